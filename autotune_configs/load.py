@@ -1,0 +1,150 @@
+"""Strict loading of config files and trees."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path, PurePath
+from typing import Any, cast
+
+import yaml
+
+from autotune_configs import lookup
+from autotune_configs import yaml_nodes as nodes
+from autotune_configs.configs import CONFIG_TYPES, Config, make_config
+from autotune_configs.errors import InputError
+from autotune_configs.files import read_text
+from autotune_configs.names import LAYOUTS, VENDORS, canonical_arch, canonical_dtype, one_of
+from autotune_configs.problems import HINTS
+from autotune_configs.sets import EVIDENCE, FORMAT, ConfigFile, ConfigSet, ConfigTree, Evidence
+
+SHIPPED_TREE = Path(__file__).parent
+MAX_FILE_BYTES = 16 << 20
+
+_SET_KEYS = ("name", "evidence", "source", "gpu", "triton", "note", "when", "unless", "configs")
+_NAMED_TRAITS: dict[str, Callable[[str], str]] = {
+    "dtype": canonical_dtype,
+    "layout": lambda text: one_of("layout", text, LAYOUTS),
+    "hint": lambda text: one_of("hint", text, HINTS),
+}
+
+
+def load_tree(root: Path) -> ConfigTree:
+    if not root.is_dir():
+        raise InputError("no such config folder", root)
+    files: dict[PurePath, ConfigFile] = {}
+    for path in sorted(root.rglob("*")):
+        if not is_config_path(path.relative_to(root)):
+            continue
+        file = parse_file(read_text(path, MAX_FILE_BYTES), path.relative_to(root), path)
+        if twin := files.get(file.relative_path):
+            raise InputError(f"it is another spelling of {twin.path}; keep one of them", path)
+        files[file.relative_path] = file
+    return ConfigTree(tuple(files[name] for name in sorted(files)))
+
+
+def is_config_path(relative: PurePath) -> bool:
+    """Editors' and archivers' hidden files are not part of a tree."""
+    hidden = any(part.startswith((".", "__")) for part in relative.parts)
+    return relative.suffix.lower() in (".yaml", ".yml") and not hidden
+
+
+def parse_file(text: str, relative: PurePath, path: Path) -> ConfigFile:
+    """`relative`, the place in the tree, gives the arch, variant and op; `path` is for messages."""
+    try:
+        arch, variant, op, role = _parse_place(relative)
+        root = nodes.compose(text, path)
+        if root is None:
+            raise InputError("the file is empty; it needs `format: 1` and `sets`", line=1)
+        _check_format(root)
+        entries = nodes.mapping(root, ("format", "workload", "sets"), required=("format",))
+        sets = tuple(_parse_set(node, op) for node in nodes.items(entries["sets"])) if "sets" in entries else ()
+        _check_names(sets)
+        return ConfigFile(arch, op, sets, variant, role, _optional_text(entries, "workload"), path)
+    except InputError as error:
+        raise error.at(path, error.line) from None
+
+
+def canonical_variant(text: str) -> str:
+    name = text.strip().lower()
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]*", name):
+        raise InputError(f"a variant's name takes letters, digits, '.', '_' and '-', not {text!r}")
+    return name
+
+
+def _parse_place(relative: PurePath) -> tuple[str, str | None, str, str]:
+    *folders, _ = relative.parts
+    if len(folders) not in (1, 2):
+        raise InputError("a config file belongs at <arch>/<op>.yaml or <arch>/<variant>/<op>.yaml")
+    arch = folders[0].lower() if folders[0].lower() in VENDORS else canonical_arch(folders[0])
+    op, _, role = relative.stem.lower().partition(".")
+    variant = canonical_variant(folders[1]) if len(folders) == 2 else None
+    return arch, variant, one_of("op", op, tuple(CONFIG_TYPES)), role
+
+
+def _check_format(root: yaml.Node) -> None:
+    """First of all, since a later format may have keys that would be called unknown."""
+    for key, value in root.value if isinstance(root, yaml.MappingNode) else ():
+        if str(key.value).lower() == "format" and nodes.integer(value) != FORMAT:
+            cause = f"format {value.value} is not one that this release reads ({FORMAT}); upgrade inductor-tuner"
+            raise InputError(cause, line=nodes.line_of(value))
+
+
+def _check_names(sets: tuple[ConfigSet, ...]) -> None:
+    first: dict[str, ConfigSet] = {}
+    for entry in sets:
+        if first.setdefault(entry.name, entry) is not entry:
+            raise InputError(f"a set on line {first[entry.name].line} is also named {entry.name!r}", line=entry.line)
+
+
+def _optional_text(entries: dict[str, yaml.Node], key: str) -> str | None:
+    return nodes.text(entries[key]) if key in entries else None
+
+
+def _parse_set(node: yaml.Node, op: str) -> ConfigSet:
+    entries = nodes.mapping(node, _SET_KEYS, required=("name", "evidence", "source", "configs"))
+    with nodes.located(entries["evidence"]):
+        evidence = one_of("evidence", nodes.text(entries["evidence"]), EVIDENCE)
+    configs = nodes.items(entries["configs"])
+    if not configs:
+        raise InputError("a set needs at least one config", line=nodes.line_of(entries["configs"]))
+    return ConfigSet(
+        name=nodes.text(entries["name"]),
+        evidence=cast(Evidence, evidence),
+        source=nodes.text(entries["source"]),
+        configs=tuple(_parse_config(config, CONFIG_TYPES[op]) for config in configs),
+        gpu=_optional_text(entries, "gpu"),
+        triton=_optional_text(entries, "triton"),
+        note=_optional_text(entries, "note"),
+        when=_parse_condition(entries["when"], op) if "when" in entries else {},
+        unless=[_parse_condition(item, op) for item in nodes.items(entries["unless"])] if "unless" in entries else [],
+        line=nodes.line_of(node),
+        config_lines=tuple(map(nodes.line_of, configs)),
+    )
+
+
+def _parse_config(node: yaml.Node, kind: type[Config]) -> Config:
+    with nodes.located(node):
+        entries = nodes.mapping(node, kind.__struct_fields__)
+        return make_config(kind, {name: nodes.integer(value) for name, value in entries.items()})
+
+
+def _parse_condition(node: yaml.Node, op: str) -> lookup.Condition:
+    sample = lookup.gemm_traits("fp16", 1, 1, 1) if op in lookup.GEMM_OPS else lookup.loop_traits(1)
+    entries = nodes.mapping(node, sample)
+    return {name: _parse_test(name, entries[name], sample[name]) for name in sample if name in entries}
+
+
+def _parse_test(name: str, node: yaml.Node, sample: Any) -> Any:
+    with nodes.located(node):
+        if name in _NAMED_TRAITS:
+            if not nodes.items(node):
+                raise InputError(f"an empty list for {name} matches nothing")
+            return list(dict.fromkeys(_NAMED_TRAITS[name](nodes.text(item)) for item in nodes.items(node)))
+        if isinstance(sample, bool):
+            return nodes.boolean(node)
+        ends = dict.fromkeys(("min", "max"), node)
+        if not isinstance(node, yaml.ScalarNode):
+            ends = nodes.mapping(node, ends)
+        bounds = {end: nodes.integer(ends[end]) for end in ("min", "max") if end in ends}
+        if bounds.get("min", 1) > bounds.get("max", float("inf")):
+            raise InputError(f"the range for {name} is empty")
+        return bounds

@@ -1,0 +1,50 @@
+"""Canonical names for dtypes and archs, from the spellings that people use."""
+
+import re
+
+from autotune_configs.errors import InputError, unknown
+
+DTYPE_BYTES = {"fp16": 2, "bf16": 2, "fp32": 4, "tf32": 4, "fp8": 1, "int8": 1}
+LAYOUTS = ("nn", "nt", "tn", "tt")
+VENDORS = ("cuda", "rocm")
+
+_DTYPE_ALIASES = {
+    "fp16": ("float16", "half", "f16"),
+    "bf16": ("bfloat16",),
+    "fp32": ("float32", "float", "f32", "single"),
+    "tf32": ("tfloat32", "tensorfloat32", "xf32"),
+    "fp8": ("float8", "f8", "float8_e4m3fn", "float8_e4m3fnuz", "fp8_e4m3", "e4m3"),
+    "int8": ("i8", "char"),
+}
+_DTYPES = {alias: name for name, aliases in _DTYPE_ALIASES.items() for alias in (name, *aliases)}
+
+
+def canonical_dtype(text: str) -> str:
+    """`torch.bfloat16`, `BFloat16` and `bf16` are all `bf16`."""
+    name = _DTYPES.get(text.strip().lower().removeprefix("torch.").removeprefix("c10::"))
+    if name is None:
+        raise unknown("dtype", text, DTYPE_BYTES)
+    return name
+
+
+def canonical_arch(text: str) -> str:
+    """`SM90`, `sm_90a` and `gfx942:sramecc+:xnack-` lose their decoration. The arch need not be in the GPU table."""
+    name = text.strip().lower().partition(":")[0]
+    if nvidia := re.fullmatch(r"sm[_ -]?(\d{2,3})[af]?", name):
+        return f"sm_{nvidia[1]}"
+    if re.fullmatch(r"gfx[0-9a-f]{3,4}", name):
+        return name
+    raise InputError(f"{text!r} is not an arch; they are written like gfx942 or sm_90")
+
+
+def vendor_of(arch: str) -> str:
+    """`rocm` or `cuda`, for an arch or for a vendor's own folder name."""
+    return "rocm" if arch.startswith(("gfx", "rocm")) else "cuda"
+
+
+def one_of(kind: str, text: str, choices: tuple[str, ...]) -> str:
+    """The choice that `text` spells, in any letter case."""
+    name = text.strip().lower()
+    if name not in choices:
+        raise unknown(kind, text, choices)
+    return name

@@ -1,0 +1,77 @@
+"""Config sets, and the files and trees that hold them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from autotune_configs import lookup
+from autotune_configs.configs import Config
+from autotune_configs.names import vendor_of
+from autotune_configs.problems import Problem
+
+FORMAT = 1
+EVIDENCE = ("measured", "predicted", "imported")
+Evidence = Literal["measured", "predicted", "imported"]
+
+
+@dataclass(frozen=True)
+class ConfigSet:
+    """Candidates for the shapes that match `when` and none of `unless`."""
+
+    name: str
+    evidence: Evidence
+    source: str
+    configs: tuple[Config, ...]
+    gpu: str | None = None
+    triton: str | None = None
+    note: str | None = None
+    when: lookup.Condition = field(default_factory=dict)
+    unless: list[lookup.Condition] = field(default_factory=list)  # shapes that a later run took over
+    line: int | None = field(default=None, compare=False)
+    config_lines: tuple[int, ...] = field(default=(), compare=False)
+
+    def covers(self, problem: Problem) -> bool:
+        return lookup.covers(self.when, self.unless, problem.traits())
+
+
+@dataclass(frozen=True)
+class ConfigFile:
+    """`<arch>/[<variant>/]<op>[.<role>].yaml`. `arch` is `cuda` or `rocm` for what a vendor's archs share."""
+
+    arch: str
+    op: str
+    sets: tuple[ConfigSet, ...]
+    variant: str | None = None
+    role: str = ""  # `tuned` is the tuner's own file, `stock` is Inductor's list; any other is a person's
+    workload: str | None = None  # what a variant is tuned on
+    path: Path | None = field(default=None, compare=False)  # where it was read
+
+    @property
+    def relative_path(self) -> PurePosixPath:
+        name = ".".join(filter(None, (self.op, self.role, "yaml")))
+        return PurePosixPath(self.arch, self.variant or "", name)
+
+    def serves(self, arch: str) -> bool:
+        return self.arch in (arch, vendor_of(arch))
+
+
+@dataclass(frozen=True)
+class ConfigTree:
+    files: tuple[ConfigFile, ...] = ()
+
+    def __iter__(self) -> Iterator[ConfigFile]:
+        return iter(self.files)
+
+    @property
+    def variants(self) -> list[str]:
+        return sorted({file.variant for file in self.files if file.variant})
+
+    def find(self, arch: str, op: str, role: str, variant: str | None = None) -> ConfigFile | None:
+        wanted = (arch, op, role, variant)
+        return next((file for file in self if (file.arch, file.op, file.role, file.variant) == wanted), None)
+
+    def with_file(self, new: ConfigFile) -> "ConfigTree":
+        """The tree with `new` in place of any file of its name."""
+        others = [file for file in self.files if file.relative_path != new.relative_path]
+        return ConfigTree(tuple(sorted([*others, new], key=lambda file: file.relative_path)))

@@ -1,0 +1,57 @@
+"""Canonical YAML: one config to a line, so that a git diff reads well."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from autotune_configs.files import write_atomically
+from autotune_configs.sets import FORMAT, ConfigFile, ConfigSet
+
+_HEADERS = {
+    "tuned": "# Written by inductor-tuner, which will rewrite it. Put your own sets in {op}.yaml.",
+    "stock": "# Inductor's own list, written by `inductor-tuner import`.",
+}
+
+
+def dump_file(file: ConfigFile) -> str:
+    lines = [_HEADERS[file.role].format(op=file.op)] if file.role in _HEADERS else []
+    lines.append(f"format: {FORMAT}")
+    if file.workload:
+        lines.append(f"workload: {_scalar(file.workload)}")
+    lines.append("sets:" if file.sets else "sets: []")
+    for entry in file.sets:
+        lines += _set_lines(entry)
+    return "\n".join(lines) + "\n"
+
+
+def write_file(root: Path, file: ConfigFile) -> Path:
+    path = root / file.relative_path
+    write_atomically(path, dump_file(file))
+    return path
+
+
+def flow(value: Any) -> str:
+    """A condition or a config on one line."""
+    return yaml.safe_dump(value, default_flow_style=True, sort_keys=False, width=sys.maxsize).strip()
+
+
+def _set_lines(entry: ConfigSet) -> list[str]:
+    lines = [f"  - name: {_scalar(entry.name)}"]
+    for key in ("evidence", "source", "gpu", "triton", "note"):
+        if (value := getattr(entry, key)) is not None:
+            lines.append(f"    {key}: {_scalar(value)}")
+    if entry.when:
+        lines.append(f"    when: {flow(entry.when)}")
+    if entry.unless:
+        lines += ["    unless:", *(f"      - {flow(exception)}" for exception in entry.unless)]
+    return [*lines, "    configs:", *(f"      - {flow(config.knobs())}" for config in entry.configs)]
+
+
+def _scalar(text: str) -> str:
+    """Plain where YAML reads it back unchanged, otherwise quoted and escaped on one line."""
+    plain = yaml.safe_dump({"key": text}, allow_unicode=True, width=sys.maxsize)
+    if plain == f"key: {text}\n":
+        return text
+    return yaml.safe_dump(text, default_style='"', width=sys.maxsize).strip()

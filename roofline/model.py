@@ -1,0 +1,80 @@
+"""What every kernel family's model provides."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+from roofline.config_array import ConfigArray, Floats, Ints, Mask
+from roofline.gpus import Gpu
+
+
+class Binary(Struct, frozen=True):
+    """What the compiler really made of a config."""
+
+    shared_bytes: int
+    registers: int  # for each thread
+    spills: int  # 32-bit values of each thread that live in scratch memory
+    code_hash: str = ""  # equal for configs that compile to the same code
+    compile_s: float = 0.0
+
+
+@dataclass(frozen=True)
+class Breach:
+    """The configs that break one rule, and the reason that a user reads for the one at an index."""
+
+    broken: Mask
+    reason: Callable[[int], str]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Physics alone, with a value for each config. It does not know whether the config is legal."""
+
+    time_us: Floats
+    terms_us: dict[str, Floats]  # the largest names the bound
+    shared_bytes: Ints
+    grid_size: Ints
+    features: Callable[[], dict[str, Floats]]  # for calibration and the sampler; built only when asked for
+
+    def bound(self, index: int) -> str:
+        return max(self.terms_us, key=lambda term: self.terms_us[term][index])
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The work that any kernel must do for a problem."""
+
+    flops: float
+    bytes: float
+
+
+class Model(Protocol):
+    """A family's package is its model. `problem` and `config` are of that family's types."""
+
+    def check_problem(self, problem: Any, gpu: Gpu) -> None:
+        """Raise InputError if the GPU lacks the dtype, or the memory."""
+
+    def counts(self, problem: Any) -> Counts: ...
+
+    def floor_us(self, problem: Any, gpu: Gpu) -> float:
+        """The plain roofline: no kernel is faster with a cold cache."""
+
+    def space(self, problem: Any, gpu: Gpu) -> ConfigArray:
+        """Every config worth considering, clamped to the shape, legal or not, none twice."""
+
+    def hard_limits(self, configs: ConfigArray, problem: Any, gpu: Gpu) -> list[Breach]:
+        """Configs that cannot run, or would give wrong numbers."""
+
+    def wasteful(self, configs: ConfigArray, problem: Any, gpu: Gpu) -> list[Breach]:
+        """Legal configs never worth a compile: they stall the compiler, or give another config's code."""
+
+    def estimate(self, configs: ConfigArray, problem: Any, gpu: Gpu, binary: Binary | None = None) -> Estimate:
+        """With `binary`, for one config, its true resources stand in for the estimated ones."""
+
+    def has_headroom(self, configs: ConfigArray, problem: Any, gpu: Gpu) -> Mask:
+        """Configs with registers to spare for a fused epilogue."""
+
+    def keep_within(self, calibrated: bool) -> float:
+        """Pruning keeps configs estimated within this factor of the best."""

@@ -1,0 +1,11 @@
+#!/usr/bin/env python3
+"""The same as `inductor-tuner benchmark`, run from this checkout."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from tuner.cli import main
+
+sys.exit(main(["benchmark", *sys.argv[1:]]))

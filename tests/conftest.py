@@ -1,0 +1,60 @@
+import contextlib
+import functools
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from roofline.gpus import find_gpu
+from tuner.cli import main
+from tuner.workers import specs
+from tuner.workers.process import Worker
+
+ROOT = Path(__file__).resolve().parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's cache, and workers can import tasks from `tests`."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (str(ROOT), os.environ.get("PYTHONPATH"))))
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process: `cli("tune", "--op", "mm")` has `.status`, `.out` and `.err`."""
+
+    def run(*words):
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def worker():
+    """`worker("compiler", "gfx942")`, shared by all tests since importing torch takes seconds."""
+    with contextlib.ExitStack() as stack:
+        yield functools.cache(lambda kind, gpu: stack.enter_context(Worker(getattr(specs, kind)(find_gpu(gpu)))))
+
+
+@functools.cache
+def gpu_is_present():
+    probe = "import sys, torch; sys.exit(not torch.cuda.is_available())"
+    return subprocess.run([sys.executable, "-c", probe], capture_output=True).returncode == 0
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not gpu_is_present():
+        pytest.skip("no GPU")

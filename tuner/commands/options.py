@@ -1,0 +1,43 @@
+"""Flags that several commands share."""
+
+import argparse
+from pathlib import Path
+
+from autotune_configs.errors import InputError
+from autotune_configs.load import SHIPPED_TREE
+from autotune_configs.names import canonical_arch
+from roofline.gpus import Gpu, find_gpu, gpu_for_arch
+
+
+def add_gpu(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--arch", help="an arch, such as gfx942 or sm_90; it stands for its best-known part")
+    parser.add_argument("--gpu", metavar="NAME", help="a GPU's name, device string or short form, or a YAML file")
+
+
+def chosen_gpu(arguments: argparse.Namespace) -> Gpu:
+    if not arguments.gpu:
+        if not arguments.arch:
+            raise InputError("name a GPU with --arch or --gpu")
+        return gpu_for_arch(arguments.arch)
+    gpu = find_gpu(arguments.gpu)
+    if arguments.arch and canonical_arch(arguments.arch) != gpu.arch:
+        raise InputError(f"{gpu.name} is {gpu.arch}, not {arguments.arch}")
+    return gpu
+
+
+def add_configs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--configs", type=Path, default=SHIPPED_TREE, metavar="DIR", help="the config tree (default: the shipped one)"
+    )
+
+
+def add_calibration(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--calibration", metavar="none|FILE", help="the model's correction (default: the one shipped for the GPU)"
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number of at least 1, not {text!r}")
+    return int(text)

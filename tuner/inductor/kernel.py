@@ -1,0 +1,40 @@
+"""What a kernel family gives the timers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import torch
+
+from autotune_configs.configs import Config
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """One config of Inductor's own kernel, ready to compile."""
+
+    autotuner: Any  # Inductor's CachingAutotuner, which holds the kernel
+    config: Any  # the triton.Config to compile it with
+    grid: tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Operands:
+    """Random inputs for one launch, and what eager makes of them."""
+
+    args: list[Any]  # the kernel's arguments in order, without its constexprs
+    outputs: list[torch.Tensor]  # those of `args` that it writes
+    expected: list[torch.Tensor]
+    reset: Callable[[], object]  # before a checked launch: poison plain outputs, restore those updated in place
+    library: Callable[[], object] | None = None  # the same work in the vendor library
+
+
+class Kernel(Protocol):
+    """Built as `Kernel(problem)` in a worker, and kept while the problem is in use, so it holds no tensors."""
+
+    def stock_configs(self) -> list[Config]:
+        """What the installed Inductor tries under max-autotune, with the knobs that really reach the compiler."""
+
+    def render(self, config: Any) -> Rendered: ...
+
+    def operands(self, device: torch.device) -> Operands: ...

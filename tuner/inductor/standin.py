@@ -1,0 +1,66 @@
+"""Stand in for an absent GPU, far enough for Inductor to generate code and Triton to compile it."""
+
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+import triton
+from triton.backends.compiler import GPUTarget
+
+from roofline.gpus import Gpu
+
+
+def stand_in(gpu: Gpu) -> None:
+    """Call before anything imports `torch._inductor`."""
+    properties = _properties(gpu)
+    torch.version.hip, torch.version.cuda = ("7.1.0", None) if gpu.is_amd else (None, torch.version.cuda or "13.0")
+    torch.cuda.get_device_properties = lambda device=None: properties
+    torch.cuda.get_device_capability = lambda device=None: (properties.major, properties.minor)
+    torch.cuda.get_device_name = lambda device=None: properties.name
+    torch.cuda.current_device = lambda: 0
+    torch.cuda.is_bf16_supported = lambda *args, **kwargs: True
+    target = GPUTarget("hip", gpu.arch, gpu.wave_size) if gpu.is_amd else GPUTarget("cuda", int(gpu.arch[3:]), 32)
+    triton.runtime.driver.set_active(SimpleNamespace(get_current_target=lambda: target, get_current_device=lambda: 0))
+    _convince_inductor(properties)
+
+
+def _properties(gpu: Gpu) -> Any:
+    digits = gpu.arch[3:]
+    major, minor = (int(digits[:-2]), int(digits[-2], 16)) if gpu.is_amd else divmod(int(digits), 10)
+    name = gpu.device_names[0] if gpu.device_names else gpu.name
+    cus_reported_as_one = gpu.cus // gpu.reported_cus
+    properties = SimpleNamespace(
+        name=name,
+        gcnArchName=gpu.arch if gpu.is_amd else name,
+        major=major,
+        minor=minor,
+        multi_processor_count=gpu.reported_cus,
+        warp_size=gpu.wave_size,
+        regs_per_multiprocessor=gpu.regfile_kib_per_cu * 256 * cus_reported_as_one,
+        max_threads_per_multi_processor=gpu.max_waves_per_cu * gpu.wave_size * cus_reported_as_one,
+        max_threads_per_block=gpu.max_threads,
+        total_memory=int(gpu.mem_gb * 2**30),
+        shared_memory_per_block=gpu.shared_bytes_per_block if gpu.is_amd else 48 * 1024,
+        shared_memory_per_multiprocessor=gpu.shared_bytes_per_cu,
+        L2_cache_size=int(gpu.l2_mib_per_die * 2**20),
+    )
+    if not gpu.is_amd:
+        properties.shared_memory_per_block_optin = gpu.shared_bytes_per_block
+    return properties
+
+
+def _convince_inductor(properties: Any) -> None:
+    import torch.utils._triton
+
+    torch.utils._triton.has_triton = lambda *args, **kwargs: True
+
+    from torch._dynamo import device_interface
+    from torch._inductor.fx_passes import joint_graph
+    from torch._inductor.runtime import triton_helpers
+
+    device_interface.caching_worker_device_properties["cuda"] = [properties]
+    triton_helpers.set_driver_to_gpu = lambda: None
+    if not torch.backends.cuda.is_built():
+        # Inductor traces its patterns on the input's device, which a CPU build cannot fake.
+        trace_patterns = joint_graph.lazy_init
+        joint_graph.lazy_init = lambda *args, **kwargs: trace_patterns(torch.device("cpu"))

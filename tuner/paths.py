@@ -1,0 +1,20 @@
+"""Where the tuner may write."""
+
+import os
+from pathlib import Path
+
+from autotune_configs.errors import InputError
+
+
+def cache_dir() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "inductor-tuner"
+
+
+def require_own_tree(root: Path) -> None:
+    """An installed package is replaced by the next upgrade, along with anything written into it."""
+    if {"site-packages", "dist-packages"} & set(root.resolve().parts):
+        raise InputError(
+            "this config tree is part of an installed package; "
+            "make your own with `inductor-tuner init DIR`, and pass --configs DIR",
+            root,
+        )

@@ -1,0 +1,58 @@
+"""What a run learns, as it passes from the timers to selection and the reports."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec import Struct
+
+from autotune_configs.configs import Config
+from autotune_configs.problems import Problem
+from autotune_configs.sets import Evidence
+from roofline.gpus import Gpu
+from roofline.model import Binary
+
+Phase = Literal["search", "final"]
+
+
+class Timing(Struct, frozen=True):
+    """A time, or the reason that there is none. The run's evidence says whether it was measured."""
+
+    time_us: float | None = None
+    noise_us: float = 0.0  # two times closer than this cannot be told apart; 0 when unknown
+    error: str = ""
+    binary: Binary | None = None
+
+
+@dataclass(frozen=True)
+class Funnel:
+    space: int
+    legal: int
+    kept: int
+
+
+@dataclass
+class ShapeResult:
+    """Every config here is as it was compiled for this problem, so already clamped."""
+
+    problem: Problem
+    count: float
+    funnel: Funnel
+    trials: dict[Config, Timing] = field(default_factory=dict)  # the search, in the order tried
+    times: dict[Config, Timing] = field(default_factory=dict)  # finalists and stock, comparable with each other
+    eligible: set[Config] = field(default_factory=set)  # those of `times` that a set may offer
+    stock: list[Config] = field(default_factory=list)  # all that Inductor offers; a recording may lack some
+    library: Timing | None = None
+
+
+@dataclass
+class RunResult:
+    """One op on one GPU."""
+
+    op: str
+    gpu: Gpu
+    evidence: Evidence
+    source: str  # for the sets' `source`
+    triton: str | None  # major.minor of the Triton that made the times, where known
+    shapes: list[ShapeResult]
+    variant: str | None = None
+    notes: list[str] = field(default_factory=list)  # what a reader of the report must know

@@ -1,0 +1,1 @@
+"""Worker processes: the only place where torch loads, and where a crash costs one task."""

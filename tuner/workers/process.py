@@ -1,0 +1,138 @@
+"""One long-lived worker process, which is replaced when it hangs or dies.
+
+A general process pool would not do: each worker needs its own environment from its first instruction
+(the visible GPU, Triton's interpreter), and a timeout must also end the compilers that it started.
+"""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from pathlib import Path
+from types import TracebackType
+from typing import IO, Any
+
+from autotune_configs.errors import TunerError
+from tuner.paths import cache_dir
+
+START_TIMEOUT_S = 300.0
+
+
+class TaskFailed(TunerError):
+    """A task raised, hung or killed its worker. The message is the reason that a user reads."""
+
+
+class WorkerLost(TunerError):
+    """The worker itself is unusable, through no fault of the task."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """A call named as `module:function`, so that the parent need not import it."""
+
+    function: str
+    args: tuple[Any, ...] = ()
+    timeout_s: float = 600.0
+
+
+@dataclass(frozen=True)
+class WorkerSpec:
+    label: str
+    setup: Task | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+class Worker:
+    """Starts on its first task. Use it from one thread: on Linux the process ends with the thread that started it."""
+
+    def __init__(self, spec: WorkerSpec) -> None:
+        self.spec = spec
+        self._process: subprocess.Popen[bytes] | None = None
+        self._connection: Connection
+        self._output: IO[bytes]
+
+    def run(self, task: Task) -> Any:
+        self.start()
+        return self._call(task)
+
+    def start(self) -> None:
+        if self._process and self._process.poll() is None:
+            return
+        self.close()
+        self._spawn()
+        try:
+            if self.spec.setup:
+                self._call(Task(self.spec.setup.function, self.spec.setup.args, START_TIMEOUT_S))
+        except TaskFailed as error:
+            self.close()
+            raise WorkerLost(f"{self.spec.label} could not start: {error}") from None
+
+    def kill(self) -> None:
+        """Safe from any thread."""
+        if process := self._process:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        if self._process:
+            self.kill()
+            self._process.wait()
+            self._process = None
+            self._connection.close()
+            self._output.close()
+
+    def __enter__(self) -> "Worker":
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()
+
+    def _spawn(self) -> None:
+        ours, theirs = socket.socketpair()
+        caches = {"TRITON_CACHE_DIR": cache_dir() / "triton", "TORCHINDUCTOR_CACHE_DIR": cache_dir() / "inductor"}
+        env = {**{name: str(path) for name, path in caches.items()}, **os.environ, **self.spec.env}
+        script = Path(__file__).with_name("serve.py")
+        self._output = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, str(script), str(theirs.fileno()), str(os.getpid())],
+                pass_fds=[theirs.fileno()],
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=self._output,
+                stderr=self._output,
+                start_new_session=True,  # its own group, which Ctrl-C does not reach and `kill` ends whole
+            )
+        self._connection = Connection(ours.detach())
+
+    def _call(self, task: Task) -> Any:
+        try:
+            self._connection.send((task.function, task.args))
+            if not self._connection.poll(task.timeout_s):
+                self.close()
+                raise TaskFailed(f"hung: no answer in {task.timeout_s:g} s")
+            value, error, poisoned = self._connection.recv()
+        except (EOFError, OSError):
+            raise TaskFailed(self._cause_of_death()) from None
+        if poisoned:
+            self.close()
+        if error:
+            raise error
+        return value
+
+    def _cause_of_death(self) -> str:
+        assert self._process
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(5)
+        status = self._process.returncode or 0
+        self._output.seek(max(0, self._output.seek(0, os.SEEK_END) - 400))
+        last_words = self._output.read().decode(errors="replace").strip().splitlines()[-1:]
+        self.close()
+        cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        return ": ".join([f"crashed: {cause}", *last_words])
