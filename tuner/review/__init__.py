@@ -1,0 +1,5 @@
+"""What a reviewer asks of a config tree: is it sound, what does it hold, and what did a change do."""
+
+from tuner.review.legality import load_checked
+
+__all__ = ["load_checked"]

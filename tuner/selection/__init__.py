@@ -1,0 +1,17 @@
+"""From a run's times to a few configs for each shape class, and into the config tree."""
+
+from tuner.selection.comparison import Comparison, ShapeComparison, compare
+from tuner.selection.merging import merge
+from tuner.selection.selecting import CurvePoint, Selection, select
+from tuner.selection.unjudged import keep_unjudged_stock
+
+__all__ = [
+    "Comparison",
+    "CurvePoint",
+    "Selection",
+    "ShapeComparison",
+    "compare",
+    "keep_unjudged_stock",
+    "merge",
+    "select",
+]

@@ -1,0 +1,96 @@
+"""Shape classes, grown as a decision tree whose leaves each hold a few configs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from autotune_configs.lookup import Condition
+from roofline.config_array import Floats, Ints, Mask
+from tuner.selection.losses import Losses
+from tuner.selection.questions import Question, Questions
+from tuner.selection.subsets import choose, served
+
+MAX_CLASSES = 16
+_FEWEST_SIZES = 3  # distinct sizes in a class
+_LEAST_GAIN = 0.03  # of a split, in log time summed over shapes of average weight
+_LEAST_MEAN_GAIN = 1e-4
+_QUESTIONS_TRIED = 4
+
+
+@dataclass(frozen=True)
+class Kind:
+    """All that is known of one kind of shape."""
+
+    losses: Losses
+    questions: Questions
+
+
+@dataclass(frozen=True)
+class ShapeClass:
+    kind: Kind
+    tests: tuple[Condition, ...]  # the answers that lead here
+    members: Mask  # the shapes that it covers
+    rows: Ints  # those of them that it may learn from
+    budget: int
+
+    @cached_property
+    def columns(self) -> list[int]:
+        return self.columns_for(self.budget)
+
+    def columns_for(self, budget: int) -> list[int]:
+        losses = self.kind.losses
+        return choose(losses.judged[self.rows], losses.weights[self.rows], budget, losses.has_headroom)
+
+    @cached_property
+    def row_losses(self) -> Floats:
+        return served(self.kind.losses.judged[self.rows], self.columns)
+
+    @property
+    def loss(self) -> float:
+        return float(self.kind.losses.weights[self.rows] @ self.row_losses)
+
+    @cached_property
+    def best_split(self) -> tuple[float, list["ShapeClass"]]:
+        """The gain, and the two halves."""
+        splits = [self._split(question) for question in self._promising_questions()]
+        gains = [self.loss - sum(half.loss for half in halves) for halves in splits]
+        return (max(gains), splits[int(np.argmax(gains))]) if splits else (0.0, [])
+
+    def _split(self, question: Question) -> list["ShapeClass"]:
+        sides = ((question.yes, question.answers), (question.no, ~question.answers))
+        return [
+            ShapeClass(self.kind, (*self.tests, test), self.members & side, self.rows[side[self.rows]], self.budget)
+            for test, side in sides
+        ]
+
+    def _promising_questions(self) -> list[Question]:
+        """Solving both halves for every question is slow, so rank them by what one change of config gains."""
+        questions = self.kind.questions.dividing(self.rows, _FEWEST_SIZES)
+        if not questions:
+            return []
+        judged, weights = self.kind.losses.judged[self.rows], self.kind.losses.weights[self.rows]
+        kept = [[other for other in self.columns if other != column] for column in self.columns]
+        kept += [self.columns] if len(self.columns) < self.budget else []
+        changed = np.hstack([np.minimum(judged, served(judged, others)[:, None]) for others in kept])
+        yes = (np.array([question.answers[self.rows] for question in questions]) * weights) @ changed
+        totals = yes.min(axis=1) + (weights @ changed - yes).min(axis=1)
+        return [questions[index] for index in np.argsort(totals.round(9), kind="stable")[:_QUESTIONS_TRIED]]
+
+
+def grow(kinds: list[Kind], learn_from: list[Mask], budget: int) -> list[ShapeClass]:
+    """Split the class that gains most, for as long as a gain is more than a few shapes' chance."""
+    classes = [
+        ShapeClass(kind, (), np.ones_like(known), known.nonzero()[0], budget)
+        for kind, known in zip(kinds, learn_from, strict=True)
+        if known.any()
+    ]
+    weights = np.concatenate([kind.losses.weights for kind in kinds])
+    least_gain = max(_LEAST_GAIN * weights.mean(), _LEAST_MEAN_GAIN * weights.sum())
+    while 0 < len(classes) < MAX_CLASSES:
+        index = max(range(len(classes)), key=lambda index: classes[index].best_split[0])
+        gain, halves = classes[index].best_split
+        if gain < least_gain:
+            break
+        classes[index : index + 1] = halves
+    return classes

@@ -1,0 +1,55 @@
+"""Speed against candidates, on the tuned shapes and on shapes that selection did not see."""
+
+import math
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from roofline.config_array import Ints, Mask
+from tuner.selection.classes import Kind, ShapeClass, grow
+from tuner.selection.subsets import served
+
+_FOLDS = 4
+_FEWEST_SIZES = 2 * _FOLDS
+_BUDGETS = (1, 2, 3, 4, 6, 8)
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """A speed is a share of the best time that the run found: a geometric mean weighted by calls."""
+
+    candidates: int
+    speed: float
+    held_out_speed: float | None  # None when the run has too few shapes to hold any out
+
+
+def curve(kinds: list[Kind], classes: list[ShapeClass], budget: int) -> list[CurvePoint]:
+    """Every point keeps the classes grown for `budget`, and changes only how many configs each holds."""
+    held_out = []
+    if sum(len(set(kind.questions.size_ids.tolist())) for kind in kinds) >= _FEWEST_SIZES:
+        folds = [_folds(kind) for kind in kinds]
+        for fold in range(_FOLDS):
+            for shape_class in grow(kinds, [of_kind != fold for of_kind in folds], budget):
+                unseen = shape_class.members.copy()
+                unseen[shape_class.rows] = False
+                held_out.append((shape_class, unseen))
+    tuned = [(shape_class, shape_class.members) for shape_class in classes]
+    budgets = sorted({*_BUDGETS, budget})
+    return [CurvePoint(size, _speed(tuned, size), _speed(held_out, size) if held_out else None) for size in budgets]
+
+
+def _folds(kind: Kind) -> Ints:
+    """By size, so that a shape is never judged by its twin in another layout."""
+    distinct = np.unique(kind.questions.sizes, axis=0).tolist()
+    shuffled = np.argsort([zlib.crc32(str(sizes).encode()) for sizes in distinct], kind="stable")
+    return (np.argsort(shuffled) % _FOLDS)[kind.questions.size_ids]
+
+
+def _speed(judged_on: list[tuple[ShapeClass, Mask]], budget: int) -> float:
+    loss = weight = 0.0
+    for shape_class, rows in judged_on:
+        losses = shape_class.kind.losses
+        loss += losses.weights[rows] @ served(losses.timed[rows], shape_class.columns_for(budget))
+        weight += losses.weights[rows].sum()
+    return math.exp(-loss / weight) if weight else 1.0
