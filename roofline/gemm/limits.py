@@ -1,0 +1,133 @@
+"""Configs that cannot run, and configs not worth a compile. Each rule gives the reason that a user reads."""
+
+import numpy as np
+
+from autotune_configs import lookup
+from autotune_configs.problems import GemmProblem
+from roofline.config_array import ConfigArray, Mask
+from roofline.gemm.resources import accumulators, register_budget, registers_wanted, shared_bytes
+from roofline.gemm.tiling import Tiling
+from roofline.gpus import Gpu
+from roofline.model import Breach
+
+instruction_k = getattr(lookup, "instruction_k", lambda arch, dtype, side: 256 // side)  # TEMPORARY
+_MAX_TENSOR_ELEMENTS = 1 << 20
+_MAX_PROGRAMS = 2**31 - 1
+_MAX_ROCM_THREADS = 2**32 - 1
+_TENSOR_MEMORY_VALUES = 128 * 512
+_EPILOGUE_REGISTERS = 0.5  # for each accumulator
+
+
+def hard_limits(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Breach]:
+    tiling = Tiling(configs, problem, gpu)
+    rules = [_tile_too_small, _tile_too_large, _too_many_threads, _too_much_shared_memory, _grid_too_large]
+    if tiling.arch.instruction == "mfma":
+        rules += [_no_such_instruction, _instruction_exceeds_tile, _kpack_exceeds_block_k]
+    if tiling.arch.instruction == "tcgen05":
+        rules.append(_too_much_tensor_memory)
+    return [rule(tiling) for rule in rules]
+
+
+def wasteful(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Breach]:
+    tiling = Tiling(configs, problem, gpu)
+    return [_accumulator_overflows(tiling), _kpack_is_ignored(tiling)]
+
+
+def has_headroom(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> Mask:
+    """An epilogue runs when the K loop's registers are free again, and needs some beside each accumulator."""
+    tiling = Tiling(configs, problem, gpu)
+    wanted = np.maximum(registers_wanted(tiling), accumulators(tiling) * (2 + _EPILOGUE_REGISTERS))
+    return wanted <= register_budget(tiling)
+
+
+def _tile_too_small(tiling: Tiling) -> Breach:
+    least_k = 32 if tiling.problem.element_bytes == 1 and not tiling.gpu.is_amd else 16
+    broken = (np.minimum(tiling.block_m, tiling.block_n) < 16) | (tiling.block_k < least_k)
+    return Breach(broken, lambda _: f"a {tiling.problem.dtype} tile must be at least 16x16x{least_k}")
+
+
+def _tile_too_large(tiling: Tiling) -> Breach:
+    m, n, k = tiling.block_m, tiling.block_n, tiling.block_k
+    elements = np.maximum(m * n, np.maximum(m, n) * k)
+    return Breach(
+        elements > _MAX_TENSOR_ELEMENTS,
+        lambda i: f"a block of {elements[i]:,.0f} elements, and Triton allows {_MAX_TENSOR_ELEMENTS:,}",
+    )
+
+
+def _too_many_threads(tiling: Tiling) -> Breach:
+    """Triton compiles such a kernel without complaint; only the launch fails."""
+    threads, gpu = tiling.threads, tiling.gpu
+    return Breach(
+        threads > gpu.max_threads, lambda i: f"{threads[i]:,.0f} threads, and {gpu.name} allows {gpu.max_threads:,}"
+    )
+
+
+def _too_much_shared_memory(tiling: Tiling) -> Breach:
+    needed, gpu = shared_bytes(tiling), tiling.gpu
+    return Breach(
+        needed > gpu.shared_bytes_per_block,
+        lambda i: f"{needed[i]:,.0f} bytes of shared memory, and {gpu.name} allows {gpu.shared_bytes_per_block:,}",
+    )
+
+
+def _too_much_tensor_memory(tiling: Tiling) -> Breach:
+    """Blackwell accumulates in 128 lanes by 512 columns of tensor memory."""
+    values = tiling.block_m * tiling.block_n
+    return Breach(
+        tiling.warp_group & (values > _TENSOR_MEMORY_VALUES),
+        lambda i: f"{values[i]:,.0f} accumulators, and tensor memory holds {_TENSOR_MEMORY_VALUES:,}",
+    )
+
+
+def _grid_too_large(tiling: Tiling) -> Breach:
+    """ROCm counts a launch in threads, CUDA in programs."""
+    programs = tiling.grid_m * tiling.grid_n
+    size, unit, limit = (
+        (programs * tiling.threads, "threads", _MAX_ROCM_THREADS)
+        if tiling.gpu.is_amd
+        else (programs, "programs", _MAX_PROGRAMS)
+    )
+    return Breach(size > limit, lambda i: f"a launch of {size[i]:,.0f} {unit}, and the limit is {limit:,}")
+
+
+def _no_such_instruction(tiling: Tiling) -> Breach:
+    side = tiling.instruction_side
+    return Breach((side != 16) & (side != 32), lambda i: f"matrix_instr_nonkdim is {side[i]:.0f}; use 0, 16 or 32")
+
+
+def _instruction_exceeds_tile(tiling: Tiling) -> Breach:
+    """It compiles, and is known to give wrong numbers."""
+    side, m, n = tiling.instruction_side, tiling.block_m, tiling.block_n
+    return Breach(
+        side > np.minimum(m, n),
+        lambda i: f"the {side[i]:.0f}x{side[i]:.0f} instruction is larger than the {m[i]:.0f}x{n[i]:.0f} tile",
+    )
+
+
+def _kpack_exceeds_block_k(tiling: Tiling) -> Breach:
+    """Some Triton versions give wrong numbers for this, without an error."""
+    k_16, k_32 = (instruction_k(tiling.gpu.arch, tiling.problem.dtype, side) for side in (16, 32))
+    kpack = tiling.configs.kpack
+    least = kpack * np.where(tiling.instruction_side == 16, k_16, k_32)
+    return Breach(
+        (tiling.block_k < least) & (kpack > 1) & _packs_k(tiling),
+        lambda i: f"kpack {kpack[i]} needs block_k of at least {least[i]} with this instruction",
+    )
+
+
+def _kpack_is_ignored(tiling: Tiling) -> Breach:
+    ignored = (tiling.configs.kpack > 1) & (not _packs_k(tiling))
+    return Breach(ignored, lambda _: f"{tiling.gpu.arch} ignores kpack, so this is the same kernel as with kpack 1")
+
+
+def _packs_k(tiling: Tiling) -> bool:
+    return tiling.gpu.arch in ("gfx90a", "gfx942")
+
+
+def _accumulator_overflows(tiling: Tiling) -> Breach:
+    """Such a kernel takes up to a minute to compile, and spills thousands of values."""
+    values, budget = accumulators(tiling), register_budget(tiling)
+    return Breach(
+        values >= budget, lambda i: f"{values[i]:,.0f} accumulators for each thread, with {budget[i]:.0f} registers"
+    )

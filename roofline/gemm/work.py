@@ -1,0 +1,37 @@
+"""What a GEMM asks of any kernel, whatever its config."""
+
+from autotune_configs.errors import InputError
+from autotune_configs.problems import GemmProblem
+from roofline.gpus import Gpu
+from roofline.model import Counts
+
+
+def output_element_bytes(problem: GemmProblem) -> int:
+    """int8 products are returned as int32, and fp8 ones as bf16."""
+    return {"int8": 4, "fp8": 2}.get(problem.dtype, problem.element_bytes)
+
+
+def epilogue_bytes(problem: GemmProblem) -> float:
+    """The output, and the bias or fp32 scales that go into it."""
+    m, n = problem.m, problem.n
+    bias = {"full": m * n, "broadcast": n}.get(problem.bias, 0)
+    scales = {"tensorwise": 2, "rowwise": m + n}.get(problem.scaling, 0)
+    return (problem.batch * m * n + bias) * output_element_bytes(problem) + 4.0 * scales
+
+
+def counts(problem: GemmProblem) -> Counts:
+    m, n, k = problem.m, problem.n, problem.k
+    flops = problem.batch * m * n * (2.0 * k + bool(problem.bias))
+    return Counts(flops, problem.batch * (m + n) * k * problem.element_bytes + epilogue_bytes(problem))
+
+
+def floor_us(problem: GemmProblem, gpu: Gpu) -> float:
+    work = counts(problem)
+    return max(work.flops / gpu.peak_tflops(problem.dtype) / 1e6, work.bytes / gpu.mem_gb_s / 1e3)
+
+
+def check_problem(problem: GemmProblem, gpu: Gpu) -> None:
+    gpu.peak_tflops(problem.dtype)
+    needed_gb = counts(problem).bytes / 2**30
+    if needed_gb > gpu.mem_gb:
+        raise InputError(f"{problem} needs {needed_gb:,.0f} GB, and {gpu.name} has {gpu.mem_gb:g}")
