@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$&#]|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d*)([-+=.)])(?=\s|$|[-=]+$)")
 _UNESCAPED_PIPE = re.compile(r"(`+).+?(?<!`)\1(?!`)|\\.|\|")
-_NO_MENTION = "@\N{WORD JOINER}"  # a PR comment must not notify whoever a set happens to name
+_NO_MENTION = "@&#8288;"  # with a word joiner, so that a PR comment notifies nobody whom a set happens to name
 
 
 def text(value: object) -> str:
