@@ -40,4 +40,6 @@ def prune(configs: ConfigArray, problem: Problem, estimator: Estimator) -> Prune
         return f"estimated {found.times_us[index] / best_us:.2f}x the best time, bound by {found.estimate.bound(index)}"
 
     breaches = [*found.limits, *waste, Breach(far, too_slow)]
-    return Pruned(configs, found.estimate, found.times_us, found.trust, found.legal, sensible, sensible & ~far, breaches)
+    return Pruned(
+        configs, found.estimate, found.times_us, found.trust, found.legal, sensible, sensible & ~far, breaches
+    )

@@ -21,6 +21,8 @@ class Arch:
     issue_cycles: float = 1  # for one instruction of one wave
     load_latency_cycles: float = 600
     barrier_cycles: float = 60
+    transpose_cost: float = 0.5
+    warp_hiding: float = 0.3
     launch_us: float = 4
     sustained: float = 0.8  # share of the peak matrix rate that power allows, where none is published
 

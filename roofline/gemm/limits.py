@@ -10,7 +10,6 @@ from roofline.gemm.tiling import Tiling
 from roofline.gpus import Gpu
 from roofline.model import Breach
 
-instruction_k = getattr(lookup, "instruction_k", lambda arch, dtype, side: 256 // side)  # TEMPORARY
 _MAX_TENSOR_ELEMENTS = 1 << 20
 _MAX_PROGRAMS = 2**31 - 1
 _MAX_ROCM_THREADS = 2**32 - 1
@@ -107,7 +106,7 @@ def _instruction_exceeds_tile(tiling: Tiling) -> Breach:
 
 def _kpack_exceeds_block_k(tiling: Tiling) -> Breach:
     """Some Triton versions give wrong numbers for this, without an error."""
-    k_16, k_32 = (instruction_k(tiling.gpu.arch, tiling.problem.dtype, side) for side in (16, 32))
+    k_16, k_32 = (lookup.instruction_k(tiling.gpu.arch, tiling.problem.dtype, side) for side in (16, 32))
     kpack = tiling.configs.kpack
     least = kpack * np.where(tiling.instruction_side == 16, k_16, k_32)
     return Breach(

@@ -3,22 +3,24 @@
 import numpy as np
 
 from roofline.config_array import Floats
-from roofline.gemm.tiling import Operand, Tiling
+from roofline.gemm.tiling import LINE_BYTES, Operand, Tiling
 
-_LINE_BYTES = 128
 _PART_LINE_COST = 0.3
+_L1_PART_LINE_COST = 0.3
 _LEGACY_MMA_RATE = 0.62
-_MATRIX_EFFICIENCY = 0.95
 _FMA_EFFICIENCY = 0.9
-_FMA_SHARED_READS = 2.0
+_FMA_SHARED_READS = 1.0
+_FMA_CONFLICTS = 4.0
 _SHARED_WRITE_COST = 1.0
-_TRANSPOSE_COST = 2.0
+_STAGED_WRITE_COST = 1.0
+_TURN_COST = 10.0
 _LOOP_INSTRUCTIONS = 20.0
 _LOAD_INSTRUCTIONS = 4.0
 _STAGED_LOAD_INSTRUCTIONS = 4.0
 _MASK_COST = 0.3
 _SPILL_COST = 1.0
 _GROUP_READ_COST = 1.0
+_WRAPPED_COST = 0.3
 
 
 def flops_per_cycle(tiling: Tiling) -> float:
@@ -29,10 +31,9 @@ def flops_per_cycle(tiling: Tiling) -> float:
 
 def matrix_cycles(tiling: Tiling) -> Floats:
     """Padding and repeated work count in full."""
-    flops = 2 * tiling.warp_m * tiling.warp_n * tiling.warps * tiling.block_k
+    cycles = 2 * tiling.warp_m * tiling.warp_n * tiling.warps * tiling.block_k / flops_per_cycle(tiling)
     if not tiling.on_matrix_units:
-        return flops / (flops_per_cycle(tiling) * _FMA_EFFICIENCY)
-    cycles = flops / (flops_per_cycle(tiling) * _MATRIX_EFFICIENCY)
+        return cycles / _FMA_EFFICIENCY
     if tiling.arch.instruction in ("wgmma", "tcgen05"):
         return np.where(tiling.warp_group, cycles, cycles / _LEGACY_MMA_RATE)
     return cycles
@@ -42,28 +43,45 @@ def shared_cycles(tiling: Tiling) -> Floats:
     """Each operand is written once, and read by every warp (or warp group) that needs it."""
     a, b = tiling.operands
     row_bytes = tiling.block_k * tiling.problem.element_bytes * tiling.warps
-    read_a = tiling.warp_m * row_bytes * _read_cost(tiling, a)
-    read_b = tiling.warp_n * row_bytes * _read_cost(tiling, b)
-    in_groups = _GROUP_READ_COST * (read_a + read_b * tiling.warp_m / 64)
-    reads = np.where(tiling.warp_group, in_groups, read_a + read_b)
-    return (reads + _SHARED_WRITE_COST * (a.tile_bytes + b.tile_bytes)) / tiling.arch.shared_bytes_per_cycle
+    if not tiling.on_matrix_units:
+        per_thread = tiling.block_m * tiling.block_n / tiling.threads
+        reads = (
+            row_bytes * tiling.gpu.wave_size * np.sqrt(per_thread) * (_FMA_SHARED_READS + _FMA_CONFLICTS * b.k_major)
+        )
+    else:
+        in_groups = _GROUP_READ_COST * tiling.warp_m * (1 + tiling.warp_n / 64)
+        by_warps = tiling.warp_m * _read_cost(tiling, a) + tiling.warp_n * _read_cost(tiling, b)
+        reads = row_bytes * np.where(tiling.warp_group, in_groups, by_warps)
+    writes = sum(
+        o.tile_bytes
+        * (
+            np.where(o.pipelined & tiling.arch.async_copy, _SHARED_WRITE_COST, _STAGED_WRITE_COST)
+            + _TURN_COST * o.turned
+        )
+        for o in tiling.operands
+    )
+    return (reads + writes) / tiling.arch.shared_bytes_per_cycle
 
 
 def _read_cost(tiling: Tiling, operand: Operand) -> float:
     """Matrix instructions want K contiguous, and only some archs transpose 16-bit values as they read."""
-    if not tiling.on_matrix_units:
-        return _FMA_SHARED_READS
     transposes_free = tiling.arch.async_copy and tiling.problem.element_bytes == 2
-    return 1.0 if operand.k_major or transposes_free else _TRANSPOSE_COST
+    return 1.0 if operand.k_major or transposes_free else 1 + tiling.arch.transpose_cost
 
 
 def fetched_bytes(operand: Operand) -> Floats:
     """A run shorter than a cache line pays for part of the rest."""
-    return operand.distinct_bytes * (1 + _PART_LINE_COST * (np.maximum(_LINE_BYTES / operand.run_bytes, 1) - 1))
+    return operand.distinct_bytes + _PART_LINE_COST * (operand.lines * LINE_BYTES - operand.distinct_bytes)
 
 
 def load_cycles(tiling: Tiling) -> Floats:
-    return (fetched_bytes(tiling.a) + fetched_bytes(tiling.b)) / tiling.arch.load_bytes_per_cycle
+    loaded = sum(
+        o.distinct_bytes
+        + _L1_PART_LINE_COST * (o.lines * LINE_BYTES - o.distinct_bytes)
+        + _WRAPPED_COST * (o.tile_bytes - o.distinct_bytes)
+        for o in tiling.operands
+    )
+    return loaded / tiling.arch.load_bytes_per_cycle
 
 
 def issue_cycles(tiling: Tiling) -> Floats:
@@ -71,7 +89,7 @@ def issue_cycles(tiling: Tiling) -> Floats:
     instructions = _LOOP_INSTRUCTIONS * tiling.warps
     masked = 1 + _MASK_COST * (tiling.steps * tiling.block_k != tiling.problem.k)
     for operand in tiling.operands:
-        each = _LOAD_INSTRUCTIONS + _STAGED_LOAD_INSTRUCTIONS * ~(operand.pipelined & tiling.arch.async_copy)
+        each = np.where(operand.pipelined & tiling.arch.async_copy, _LOAD_INSTRUCTIONS, _STAGED_LOAD_INSTRUCTIONS)
         instructions = instructions + masked * each * operand.tile_bytes / operand.vector_bytes / tiling.gpu.wave_size
     return instructions * tiling.arch.issue_cycles / tiling.arch.simds
 

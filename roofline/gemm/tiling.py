@@ -9,6 +9,7 @@ from roofline.config_array import ConfigArray, Floats, Mask
 from roofline.gemm.archs import arch_of
 from roofline.gpus import Gpu
 
+LINE_BYTES = 128
 _WIDEST_LOAD_BYTES = 16
 _NARROWEST_PIPELINED_BYTES = 4
 
@@ -20,8 +21,9 @@ class Operand:
     k_major: bool  # K is the contiguous dimension
     tile_bytes: Floats
     distinct_bytes: Floats  # rows past the edge of the matrix wrap round to rows already loaded
-    run_bytes: Floats  # contiguous in memory
+    lines: Floats  # of the cache that the loads touch
     vector_bytes: Floats  # for one load of one thread
+    turned: Mask
     pipelined: Mask
 
 
@@ -38,11 +40,11 @@ class Tiling:
         self.grid_m, self.grid_n = np.ceil(problem.m / self.block_m), np.ceil(problem.n / self.block_n)
         self.blocks = self.grid_m * self.grid_n * problem.batch
         self.steps = np.ceil(problem.k / self.block_k)
+        self.on_matrix_units = problem.dtype in gpu.matrix_tflops or self.arch.instruction == "mfma"
+        self.warp_group = self._uses_warp_groups()
         self.a = self._operand(self.block_m, problem.m, k_major=problem.layout[0] == "n")
         self.b = self._operand(self.block_n, problem.n, k_major=problem.layout[1] == "t")
         self.operands = (self.a, self.b)
-        self.on_matrix_units = problem.dtype in gpu.matrix_tflops or self.arch.instruction == "mfma"
-        self.warp_group = self._uses_warp_groups()
         self.instruction_side = self._instruction_side()
         self.warps_m = self._warps_along_m()
         self.warps_n = self.warps / self.warps_m
@@ -54,16 +56,15 @@ class Tiling:
         element_bytes, k = self.problem.element_bytes, self.problem.k
         tile_bytes = block * self.block_k * element_bytes
         run, stride = (self.block_k, k) if k_major else (block, size)
-        aligned_bytes = np.gcd(stride * element_bytes, _WIDEST_LOAD_BYTES)
-        vector_bytes = np.clip(tile_bytes / self.threads, element_bytes, aligned_bytes)
-        return Operand(
-            k_major,
-            tile_bytes,
-            np.minimum(block, size) * np.minimum(self.block_k, k) * element_bytes,
-            np.minimum(run, stride) * element_bytes,
-            vector_bytes,
-            (self.stages > 1) & (self.steps > 1) & (vector_bytes >= _NARROWEST_PIPELINED_BYTES),
-        )
+        aligned_bytes = np.gcd(stride * element_bytes, LINE_BYTES)
+        vector_bytes = np.clip(tile_bytes / self.threads, element_bytes, np.minimum(aligned_bytes, _WIDEST_LOAD_BYTES))
+        distinct_bytes = np.minimum(block, size) * np.minimum(self.block_k, k) * element_bytes
+        run_bytes = np.where(run >= stride, distinct_bytes, run * element_bytes)
+        lines = distinct_bytes / run_bytes * (1 + np.maximum(run_bytes - aligned_bytes, 0) / LINE_BYTES)
+        # A warp group reads only 16-bit operands across K; others are turned round in registers first.
+        turned = self.warp_group & (not k_major and element_bytes != 2)
+        pipelined = (self.stages > 1) & (self.steps > 1) & (vector_bytes >= _NARROWEST_PIPELINED_BYTES)
+        return Operand(k_major, tile_bytes, distinct_bytes, lines, vector_bytes, turned, pipelined)
 
     def _uses_warp_groups(self) -> Mask:
         """Hopper's and Blackwell's instructions read shared memory themselves, and need four warps and 64 rows."""

@@ -50,7 +50,9 @@ def missed_bytes(tiling: Tiling, window: Window, cache_bytes: float, copies: int
     # Blocks drift apart along K, and then no longer share what the others load.
     drift = _DRIFT * window_miss
     a_loads = a_first + (a_loads - a_first) * window_miss + (tiling.grid_n - a_loads) * drift
-    b_loads = b_first + (b_loads - b_first) * _miss_rate(a_held + b_bytes, cache_bytes) + (tiling.grid_m - b_loads) * drift
+    b_loads = (
+        b_first + (b_loads - b_first) * _miss_rate(a_held + b_bytes, cache_bytes) + (tiling.grid_m - b_loads) * drift
+    )
     return problem.batch * (a_bytes * a_loads + b_bytes * b_loads) + epilogue_bytes(problem)
 
 

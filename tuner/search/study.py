@@ -9,7 +9,6 @@ from autotune_configs.configs import Config
 from autotune_configs.problems import Problem
 from roofline.config_array import ConfigArray, Floats
 from roofline.estimator import Estimator
-from roofline.pruning import Pruned
 
 
 class Study(ABC):
@@ -43,15 +42,9 @@ class Study(ABC):
 class Sweep(Study):
     """With a trial for every config there is nothing to choose, so they go in the model's order."""
 
-    def __init__(self, estimator: Estimator, problem: Problem, pruned: Pruned) -> None:
+    def __init__(self, estimator: Estimator, problem: Problem, configs: ConfigArray) -> None:
         super().__init__(estimator, problem)
-        self._untried = list(dict.fromkeys(pruned.configs.take(best_first(pruned))))[::-1]
+        self._untried = iter(configs)
 
     def ask(self) -> Config | None:
-        return self._untried.pop() if self._untried else None
-
-
-def best_first(pruned: Pruned) -> np.ndarray:
-    """Indices of the configs that a search may try."""
-    indices = np.flatnonzero(pruned.sensible)
-    return indices[np.argsort(pruned.times_us[indices], kind="stable")]
+        return next(self._untried, None)

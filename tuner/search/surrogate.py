@@ -3,49 +3,37 @@
 One level is shared by all the shapes of a run, and the other belongs to one shape.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
+from scipy.special import ndtr
 
-from roofline.config_array import ConfigArray, Floats, Ints
-from roofline.model import Estimate
+from roofline.config_array import Floats, Ints
+from roofline.pruning import Pruned
 
-_BASIS_SIZE = 96
+# Spreads are standard deviations of log time.
 _SHARED_SPREAD = 0.15
 _LEVEL_SPREAD = 1.0
-_NOISE = 0.01
-_OWN_SPREAD = (0.15, 0.06)
-_KNOB_LENGTH = 3.0
+_UNTRUSTED_SPREAD = 0.12
+_TRUSTED_SPREAD = 0.05
+_SLOPE_SPREAD = 0.3  # the model may overstate or understate how much slower a config is
+_UNIQUE = 0.15  # of a config's spread, which no neighbour shares
+_NOISE = 0.005
+_PRIOR_TRIALS = 4  # how many trials it takes to outweigh the spreads above
+_WORST_SURPRISE = 0.7  # a failure, or a tenfold slowdown, says no more about its neighbours than this
+
+_KNOB_LENGTH = 3.0  # in doublings
 _TERM_LENGTH = 1.0
-_UNIQUE = 0.15
+_MINOR_KNOBS = {"group_m": 0.4, "waves_per_eu": 0.3}  # they leave the tile's code much as it is
+_BASIS_SIZE = 96
 
 
-def coordinates(configs: ConfigArray, estimate: Estimate, which: Ints) -> Floats:
+def coordinates(pruned: Pruned, which: Ints) -> Floats:
     """Configs are alike when their knobs are, and when the same terms bound them."""
-    knobs = np.log2(np.maximum(configs.columns[:, which], 0.5)) / _KNOB_LENGTH
+    configs, estimate = pruned.configs, pruned.estimate
+    weights = np.array([[_MINOR_KNOBS.get(knob, 1) / _KNOB_LENGTH] for knob in configs.kind.__struct_fields__])
+    knobs = np.log2(np.maximum(configs.columns[:, which], 0.5)) * weights
     shares = [term[which] / estimate.time_us[which] / _TERM_LENGTH for term in estimate.terms_us.values()]
     return np.vstack([knobs, *shares]).T
-
-
-@dataclass(frozen=True)
-class Points:
-    """Configs on one shape, as the process sees them."""
-
-    coordinates: Floats
-    basis: Floats
-    spread: Floats  # of the estimate's error
-
-    def take(self, which: Ints | list[int]) -> "Points":
-        return Points(self.coordinates[which], self.basis[which], self.spread[which])
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """One shape's trials, as the normal equations of the shared level."""
-
-    precision: Floats
-    pull: Floats
 
 
 class Lessons:
@@ -55,49 +43,84 @@ class Lessons:
         self._precision = np.eye(_BASIS_SIZE) / _SHARED_SPREAD**2
         self._pull = np.zeros(_BASIS_SIZE)
 
-    def points(self, coordinates: Floats, trust: Floats) -> Points:
-        directions = np.random.default_rng(0).normal(size=(coordinates.shape[1], _BASIS_SIZE // 2))
-        angles = (coordinates @ directions).astype(np.float32)
-        basis = np.hstack([np.cos(angles), np.sin(angles)]) / np.float32(np.sqrt(_BASIS_SIZE / 2))
-        return Points(coordinates, basis, np.interp(trust, (0, 1), _OWN_SPREAD))
+    def basis(self, points: Floats) -> Floats:
+        directions = np.random.default_rng(0).normal(size=(points.shape[1], _BASIS_SIZE // 2))
+        angles = (points @ directions).astype(np.float32)
+        return np.hstack([np.cos(angles), np.sin(angles)]) / np.float32(np.sqrt(_BASIS_SIZE / 2))
 
-    def count(self, evidence: Evidence, sign: int) -> None:
-        self._precision += sign * evidence.precision
-        self._pull += sign * evidence.pull
+    def count(self, basis: Floats, errors: Floats, sign: int) -> None:
+        """Add one shape's whitened trials, or take them back."""
+        self._precision += sign * basis.T @ basis
+        self._pull += sign * basis.T @ errors
 
-    def weights_without(self, own: Evidence) -> Floats:
+    def weights_without(self, basis: Floats, errors: Floats) -> Floats:
         """A shape's own trials reach it through its own level, and must not count twice."""
-        factor = cho_factor(self._precision - own.precision, check_finite=False)
-        return cho_solve(factor, self._pull - own.pull, check_finite=False)
-
-
-def covariance(left: Points, right: Points) -> Floats:
-    """Matern 3/2, and a constant: a shape's times may all be off by one factor."""
-    a, b = left.coordinates, right.coordinates
-    squared = np.square(a).sum(1)[:, None] + np.square(b).sum(1) - 2 * a @ b.T
-    distance = np.sqrt(3 * np.maximum(squared, 0))
-    return _LEVEL_SPREAD**2 + np.outer(left.spread, right.spread) * (1 + distance) * np.exp(-distance)
+        factor = cho_factor(self._precision - basis.T @ basis, check_finite=False)
+        return cho_solve(factor, self._pull - basis.T @ errors, check_finite=False)
 
 
 class Surrogate:
-    """One shape's level, given the errors seen at `seen`."""
+    """One shape's level, over the configs at `pool`. A trial that is still out is believed to go as expected."""
 
-    def __init__(self, seen: Points, errors: Floats) -> None:
-        self.seen, self.errors = seen, errors
-        noise = np.diag(_NOISE**2 + np.square(_UNIQUE * seen.spread))
-        self._root = np.linalg.cholesky(covariance(seen, seen) + noise)
+    def __init__(self, pruned: Pruned, pool: Ints, lessons: Lessons) -> None:
+        self._lessons = lessons
+        self._points = coordinates(pruned, pool)
+        self._basis = lessons.basis(self._points)
+        self._prior = np.log(pruned.times_us[pool])
+        self._slope = _SLOPE_SPREAD * (self._prior - self._prior.min())
+        self._spread = np.interp(pruned.trust[pool], (0, 1), (_UNTRUSTED_SPREAD, _TRUSTED_SPREAD))
+        self._variance = _LEVEL_SPREAD**2 + self._slope**2 + (1 + _UNIQUE**2) * self._spread**2 + _NOISE**2
+        self._factor = np.zeros((0, len(pool)))  # of the covariance, by Cholesky: a row for each config asked for
+        self._asked: list[int] = []
+        self._log_times: dict[int, float] = {}  # by place in `_asked`
+        self._told = np.zeros(0, np.int64)
+        self._evidence = np.zeros((0, _BASIS_SIZE)), np.zeros(0)
 
-    def evidence(self) -> Evidence:
-        basis = self._whiten(self.seen.basis)
-        return Evidence(basis.T @ basis, basis.T @ self._whiten(self.errors))
+    def choose(self) -> int:
+        """The config not yet asked for with the greatest expected improvement."""
+        mean, deviation = self._predict()
+        if self._asked:
+            z = (mean[self._asked].min() - mean) / deviation
+            gain = deviation * (z * ndtr(z) + np.exp(-z * z / 2) / np.sqrt(2 * np.pi))
+            gain[self._asked] = -np.inf
+        index = int(np.argmax(gain if self._asked else -mean))
+        self._condition_on(index)
+        return index
 
-    def predict(self, points: Points, lessons: Lessons) -> tuple[Floats, Floats]:
-        """The mean and standard deviation of the error at `points`."""
-        weights = lessons.weights_without(self.evidence())
-        related = self._whiten(covariance(self.seen, points))
-        mean = points.basis @ weights.astype(np.float32) + self._whiten(self.errors - self.seen.basis @ weights) @ related
-        variance = _LEVEL_SPREAD**2 + (1 + _UNIQUE**2) * np.square(points.spread) - np.square(related).sum(0)
-        return mean, np.sqrt(np.maximum(variance, 1e-12))
+    def observe(self, index: int, time_us: float) -> None:
+        """A failure is an infinite time."""
+        self._log_times[self._asked.index(index)] = np.log(time_us)
+        told = np.array(sorted(self._log_times))
+        indices = np.array(self._asked)[told]
+        log_times = np.array([self._log_times[place] for place in told])
+        if np.isinf(log_times).all():
+            return
+        errors = log_times - self._prior[indices]
+        errors = np.minimum(errors, errors[np.argmin(log_times)] + _WORST_SURPRISE)
+        root = self._factor[np.ix_(told, indices)].T
+        whitened = solve_triangular(root, np.c_[self._basis[indices], errors], lower=True, check_finite=False)
+        self._lessons.count(*self._evidence, sign=-1)
+        self._told, self._evidence = told, (whitened[:, :-1], whitened[:, -1])
+        self._lessons.count(*self._evidence, sign=1)
 
-    def _whiten(self, values: Floats) -> Floats:
-        return solve_triangular(self._root, values, lower=True, check_finite=False) if len(values) else values
+    def _predict(self) -> tuple[Floats, Floats]:
+        """Log times. The deviations widen when trials have surprised the model, and the search then looks further."""
+        basis, errors = self._evidence
+        weights = self._lessons.weights_without(basis, errors)
+        surprises = np.zeros(len(self._asked))
+        surprises[self._told] = errors - basis @ weights
+        mean = self._prior + self._basis @ weights.astype(np.float32) + surprises @ self._factor
+        widening = (_PRIOR_TRIALS + surprises[1:] @ surprises[1:]) / (_PRIOR_TRIALS + max(len(self._told) - 1, 0))
+        return mean, np.sqrt(widening * np.maximum(self._variance, 1e-12))
+
+    def _condition_on(self, index: int) -> None:
+        """The covariance is Matern 3/2, a slope, and a constant: a shape's times may all be off by one factor."""
+        apart = self._points - self._points[index]
+        distance = np.sqrt(3 * np.einsum("ij,ij->i", apart, apart))
+        covariance = self._spread * self._spread[index] * (1 + distance) * np.exp(-distance)
+        covariance += _LEVEL_SPREAD**2 + self._slope * self._slope[index] - self._factor[:, index] @ self._factor
+        covariance[index] = self._variance[index]
+        row = covariance / np.sqrt(self._variance[index])
+        self._factor = np.vstack([self._factor, row])
+        self._variance -= row * row
+        self._asked.append(index)

@@ -1,0 +1,43 @@
+"""A few small neural networks side by side, as plain arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from roofline.config_array import Floats
+
+_MARGIN = 0.3  # in standard deviations: how far past the data an input may go before trust is mostly lost
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Each member is fitted from its own random start, so they agree only where the data has a say."""
+
+    inputs: list[str]
+    mean: Floats
+    scale: Floats
+    least: Floats  # with `most`, the range of each input in the data
+    most: Floats
+    weights: list[Floats]  # for each layer: members x inputs x outputs
+    biases: list[Floats]  # for each layer: members x 1 x outputs
+
+    def standardised(self, values: Floats) -> Floats:
+        return (np.clip(values, self.least, self.most) - self.mean) / self.scale
+
+    def activations(self, standardised: Floats) -> list[Floats]:
+        """What goes into each layer, and what comes out of the last."""
+        layers = [standardised]
+        for index, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True), 1):
+            layer = layers[-1] @ weights
+            layer += biases
+            layers.append(layer if index == len(self.weights) else np.maximum(layer, 0, out=layer))
+        return layers
+
+    def outputs(self, values: Floats) -> Floats:
+        """A row for each member."""
+        return self.activations(self.standardised(values))[-1][..., 0]
+
+    def inside(self, values: Floats) -> Floats:
+        """1 within the range of the data, falling to 0 outside it."""
+        beyond = (values - np.clip(values, self.least, self.most)) / (_MARGIN * self.scale)
+        return np.exp(-np.einsum("ij,ij->i", beyond, beyond))
