@@ -63,10 +63,15 @@ def located(node: yaml.Node) -> Iterator[None]:
         raise InputError(error.cause, error.path, error.line or line_of(node)) from None
 
 
-def mapping(node: yaml.Node, keys: Collection[str], required: Collection[str] = ()) -> dict[str, yaml.Node]:
-    """Entries by lower-case key. Unknown, repeated and missing keys are refused; an empty value counts as missing."""
+def mapping(node: yaml.Node, keys: Collection[str] | None, required: Collection[str] = ()) -> dict[str, yaml.Node]:
+    """Entries by lower-case key. Unknown, repeated and missing keys are refused; an empty value counts as missing.
+
+    With `keys` None, no key is unknown.
+    """
     if not isinstance(node, yaml.MappingNode):
-        raise InputError(f"expected a mapping with keys from {', '.join(keys)}", line=line_of(node))
+        raise InputError(
+            f"expected a mapping with keys from {', '.join(keys)}" if keys else "expected a mapping", line=line_of(node)
+        )
     merged: dict[str, yaml.Node] = {}
     entries: dict[str, yaml.Node] = {}
     for key_node, value in node.value:
@@ -75,7 +80,7 @@ def mapping(node: yaml.Node, keys: Collection[str], required: Collection[str] = 
                 merged |= mapping(source, keys)
             continue
         key = text(key_node).strip().lower()
-        if key not in keys:
+        if keys is not None and key not in keys:
             raise InputError(unknown("key", key_node.value, keys).cause, line=line_of(key_node))
         if key in entries:
             raise InputError(f"duplicate key {key!r}, first on line {line_of(entries[key])}", line=line_of(key_node))

@@ -1,0 +1,40 @@
+"""Logs, traces and built-in workloads as one workload CSV."""
+
+import argparse
+import csv
+import logging
+import sys
+
+from tuner.commands import options
+
+log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("workloads", nargs="+", metavar="FILE", help="a log, trace or CSV, or a built-in workload")
+    parser.add_argument("--op", help="keep only this op")
+    parser.add_argument("--dtype", help="the dtype of files that give none (default: fp16)")
+    parser.add_argument("--limit", type=options.positive, metavar="N", help="keep N shapes that stand for the rest")
+    options.add_gpu(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from autotune_configs.names import canonical_dtype
+    from tuner.records import Record, columns_for, format_record
+    from tuner.workloads import load_workload, only_op, representative
+
+    workload = load_workload(arguments.workloads, arguments.dtype and canonical_dtype(arguments.dtype))
+    if arguments.op:
+        workload = only_op(workload, arguments.op)
+    if arguments.limit:
+        gpu, total = options.chosen_gpu(arguments), len(workload)
+        workload, share = representative(workload, gpu, arguments.limit)
+        log.info(
+            "kept %d of %d shapes: %.1f%% of the estimated time on %s", len(workload), total, 100 * share, gpu.name
+        )
+    columns = columns_for(sorted({problem.op for problem in workload}))
+    writer = csv.DictWriter(
+        sys.stdout, columns[: columns.index("count") + 1], extrasaction="ignore", lineterminator="\n"
+    )
+    writer.writeheader()
+    writer.writerows(format_record(Record(problem, count=count)) for problem, count in workload.items())

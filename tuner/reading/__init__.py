@@ -1,0 +1,1 @@
+"""Text files as people and tools really save them, read as streams. Nothing here knows what a GEMM is."""

@@ -1,0 +1,110 @@
+"""A text file of any size, plain or gzipped, read once from start to end so that a pipe serves too."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+
+from autotune_configs.errors import InputError
+from autotune_configs.files import encoding_of
+
+MAX_BYTES = 64 << 30
+MAX_LINE_CHARS = 16 << 20
+MAX_GZIP_RATIO = 500  # a log that repeats one line shrinks about 300 times, and a bomb 1,000
+
+_CHUNK_BYTES = 1 << 20
+_RATIO_FREE_BYTES = 32 << 20
+_NOT_TEXT = {
+    b"PK\x03\x04": "a zip archive or a workbook; unpack it, or save the sheet as CSV",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook; save the sheet as CSV",
+    b"\x1f\x8b": "gzipped twice; unpack it once",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it, or use gzip",
+    b"\xfd7zXZ": "compressed with xz; unpack it, or use gzip",
+    b"BZh9": "compressed with bzip2; unpack it, or use gzip",
+}
+
+
+class TextStream:
+    """`head` is the first megabyte, for telling the format. Every line ends in `\\n`, whatever the file had."""
+
+    def __init__(self, path: Path, chunks: Iterator[str]) -> None:
+        self.path = path
+        self.head = next(chunks, "")
+        self.chunks = chain([self.head], chunks)
+
+    def blocks(self) -> Iterator[tuple[int, str]]:
+        """Runs of whole lines, each with the number of its first line."""
+        line, rest = 1, ""
+        for chunk in self.chunks:
+            whole, newline, unfinished = chunk.rpartition("\n")
+            if newline:
+                yield line, rest + whole
+                line, rest = line + chunk.count("\n"), ""
+            rest += unfinished
+            if len(rest) > MAX_LINE_CHARS:
+                raise InputError(f"this line is over the limit of {MAX_LINE_CHARS >> 20} MB", self.path, line)
+        if rest:
+            yield line, rest
+
+    def lines(self) -> Iterator[str]:
+        return (f"{line}\n" for _, block in self.blocks() for line in block.split("\n"))
+
+
+@contextmanager
+def open_stream(path: Path) -> Iterator[TextStream]:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", path) from None
+    with file:
+        yield TextStream(path, _decoded(_unpacked(file, path), path))
+
+
+class _Counted(io.RawIOBase):
+    """Counts the compressed bytes, since a pipe cannot tell its position."""
+
+    def __init__(self, file: io.BufferedReader) -> None:
+        self.file, self.size = file, 0
+
+    def read(self, size: int = -1) -> bytes:
+        data = self.file.read(size)
+        self.size += len(data)
+        return data
+
+
+def _unpacked(file: io.BufferedReader, path: Path) -> Iterator[bytes]:
+    packed = _Counted(file)
+    source = gzip.GzipFile(fileobj=packed) if file.peek(2).startswith(b"\x1f\x8b") else packed
+    size = 0
+    try:
+        while data := source.read(_CHUNK_BYTES):
+            size += len(data)
+            if size > MAX_BYTES:
+                raise InputError(f"it is over the limit of {MAX_BYTES >> 30} GB", path)
+            if size > max(_RATIO_FREE_BYTES, MAX_GZIP_RATIO * packed.size):
+                cause = f"it unpacks to over {MAX_GZIP_RATIO} times its size, the limit; if you trust it, gunzip it"
+                raise InputError(cause, path)
+            yield data
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"the gzip data is cut short or damaged: {error}", path) from None
+
+
+def _decoded(chunks: Iterator[bytes], path: Path) -> Iterator[str]:
+    head = next(chunks, b"")
+    for magic, kind in _NOT_TEXT.items():
+        if head.startswith(magic):
+            raise InputError(f"it is not text, but {kind}", path)
+    encoding = encoding_of(head)
+    try:
+        codecs.getincrementaldecoder(encoding)().decode(head)
+    except UnicodeError:
+        encoding = "cp1252"
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
+    for data in chain([head], chunks):
+        text = decoder.decode(data)
+        # A lone \r ends a line only in a file that has no other ending; elsewhere it redraws a progress bar.
+        yield text.replace("\r", "") if b"\n" in head else text.replace("\r", "\n")

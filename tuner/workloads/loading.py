@@ -1,0 +1,96 @@
+"""Telling a file's format from its content, and merging what several hold."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from autotune_configs.errors import InputError, unknown
+from autotune_configs.problems import Workload
+from tuner.reading.stream import TextStream, open_stream
+from tuner.reading.table import Table, find_table
+from tuner.records import CONFIG_COLUMNS, SCHEMA, Record, parse_rows, parse_shapes
+from tuner.workloads.autotune_log import AutotuneLog
+from tuner.workloads.blas import BenchLog, ProfileLog, TunableOpResults
+from tuner.workloads.built_in import BUILT_IN, built_in
+from tuner.workloads.log_scan import scan
+from tuner.workloads.operator_counts import OperatorCounts
+from tuner.workloads.shape_yaml import is_shape_yaml, read_shape_yaml
+from tuner.workloads.tally import Tally
+from tuner.workloads.trace import is_trace, read_trace
+
+_LINE_FORMATS = (AutotuneLog, BenchLog, ProfileLog, TunableOpResults, OperatorCounts)
+
+
+def load_workload(specs: Sequence[str], dtype: str | None = None) -> Workload:
+    """Built-in names and files, with the counts of equal problems added. `dtype` serves files that give none."""
+    merged: Workload = {}
+    for spec in specs or ["default"]:
+        for problem, count in _load(str(spec), dtype).items():
+            merged[problem] = merged.get(problem, 0) + count
+    return merged
+
+
+def read_recording(path: Path) -> Iterator[Record]:
+    """The rows of our CSV, or the choices of an AUTOTUNE log."""
+    with open_stream(path) as stream:
+        if table := table_in(stream):
+            yield from (record for _, record in parse_rows(table))
+            return
+        tally, records = Tally(path), list[Record]()
+        scan(stream, [AutotuneLog(tally, records)], tally)
+    if not tally.formats:
+        raise InputError(
+            "a recording is a CSV with op, dtype, m, n, k, a config and time_us, or an AUTOTUNE log", path, 1
+        )
+    if not any(record.config for record in records):
+        raise InputError("this AUTOTUNE log gives no configs, as older versions do not; it can be a --workload", path)
+    tally.report()
+    yield from records
+
+
+def built_in_name(spec: str) -> str | None:
+    """A file of the same name comes first."""
+    name = spec.strip().lower().replace("_", "-")
+    return name if name in BUILT_IN and not Path(spec).is_file() else None
+
+
+def table_in(stream: TextStream) -> Table | None:
+    """A log may begin with a table of its own, such as a benchmark's results."""
+    is_log = any(marker in stream.head for marker in ("AUTOTUNE ", "-bench -", "TunableOp_", "function: "))
+    table = None if is_trace(stream.head) else find_table(stream, SCHEMA)
+    return table if table and (not is_log or {"op", "dtype"} <= set(table.columns)) else None
+
+
+def read_workload(stream: TextStream, dtype: str | None) -> Workload:
+    tally = Tally(stream.path, dtype)
+    if is_trace(stream.head):
+        read_trace(stream, tally)
+    elif table := table_in(stream):
+        _read_table(table, tally, dtype)
+    elif is_shape_yaml(stream):
+        read_shape_yaml(stream, tally)
+    else:
+        scan(stream, [kind(tally) for kind in _LINE_FORMATS], tally)
+    tally.report()
+    return tally.calls
+
+
+def _load(spec: str, dtype: str | None) -> Workload:
+    if name := built_in_name(spec):
+        return built_in(name)
+    path = Path(spec)
+    if spec == path.stem and not path.exists():
+        raise InputError(f"{unknown('workload', spec, BUILT_IN).cause} (no file has that name either)")
+    with open_stream(path) as stream:
+        return read_workload(stream, dtype)
+
+
+def _read_table(table: Table, tally: Tally, dtype: str | None) -> None:
+    """A recording has a row for each config of a problem, and the problem counts once."""
+    tally.formats["a CSV"] = None
+    is_recording = bool(set(CONFIG_COLUMNS) & set(table.columns))
+    for record in parse_shapes(table, dtype):
+        if not (is_recording and record.problem in tally.calls):
+            try:
+                tally.add(record.problem, record.count)
+            except InputError as error:
+                raise error.at(table.path, record.line) from None

@@ -1,0 +1,47 @@
+"""Parts of a workload: one op, or a few shapes that stand for thousands."""
+
+import numpy as np
+
+from autotune_configs.errors import InputError
+from autotune_configs.problems import Problem, Workload
+from roofline.gpus import Gpu
+from tuner.ops import OPS, find_op
+
+_LAUNCH_US = 2.0
+_SIZES = ("m", "n", "k", "batch", "x", "y", "z", "r")
+_OTHER_KIND = 64.0  # as far as a size that differs 256-fold
+
+
+def only_op(workload: Workload, op_name: str) -> Workload:
+    op = find_op(op_name).name
+    if part := {problem: count for problem, count in workload.items() if problem.op == op}:
+        return part
+    raise InputError(f"the workload has no {op}, only {', '.join(sorted({problem.op for problem in workload}))}")
+
+
+def representative(workload: Workload, gpu: Gpu, limit: int) -> tuple[Workload, float]:
+    """At most `limit` shapes, and the share of the workload's estimated time that they themselves take.
+
+    Half are the costliest. Each of the rest is the one whose cost, times its distance from those already chosen,
+    is greatest, so that a family of many cheap shapes gets a voice too.
+    """
+    if len(workload) <= limit:
+        return dict(workload), 1.0
+    problems = sorted(workload, key=lambda problem: (problem.op, problem))
+    cost = np.array([workload[p] * (OPS[p.op].model.floor_us(p, gpu) + _LAUNCH_US) for p in problems])
+    sizes = np.log2([[getattr(problem, name, 1) for name in _SIZES] for problem in problems])
+    kinds = np.unique([_kind(problem) for problem in problems], return_inverse=True)[1]
+    distance = np.full(len(problems), np.inf)
+    chosen = np.zeros(len(problems), bool)
+    for turn in range(limit):
+        merit = cost if 2 * turn < limit else cost * distance
+        pick = np.argmax(np.where(chosen, -1, merit))
+        chosen[pick] = True
+        apart = np.square(sizes - sizes[pick]).sum(axis=1) + _OTHER_KIND * (kinds != kinds[pick])
+        distance = np.minimum(distance, apart)
+    subset = {problems[index]: workload[problems[index]] for index in np.flatnonzero(chosen)}
+    return subset, float(cost[chosen].sum() / cost.sum())
+
+
+def _kind(problem: Problem) -> str:
+    return " ".join(getattr(problem, name, "") for name in ("op", "dtype", "layout", "hint"))
