@@ -115,7 +115,7 @@ def _bias(cells: Mapping[str, str], m: int, n: int) -> str:
     if flag := cells.get("bias_1d_y", "").lower():
         return "broadcast" if _TRUTH[one_of("bias_1d_y", flag, tuple(_TRUTH))] else "full"
     text = cells.get("bias", "").lower()
-    if not text or text in _TRUTH and text != str(n):
+    if not text or (text in _TRUTH and text != str(n)):
         return "broadcast" if _TRUTH.get(text) else ""
     if not re.match(r"[(\[]?\d", text):
         return one_of("bias", text, BIASES)

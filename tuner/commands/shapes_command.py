@@ -19,11 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from autotune_configs.names import canonical_dtype
     from tuner.records import Record, columns_for, format_record
     from tuner.workloads import load_workload, only_op, representative
 
-    workload = load_workload(arguments.workloads, arguments.dtype and canonical_dtype(arguments.dtype))
+    workload = load_workload(arguments.workloads, arguments.dtype)
     if arguments.op:
         workload = only_op(workload, arguments.op)
     if arguments.limit:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from autotune_configs.errors import InputError
 
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
+_PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _SPACED_GROUPS = re.compile(r"(?<=\d)[\s'\u2019_](?=\d{3}(?!\d))")
 _WITH_MARK = {
@@ -34,8 +34,12 @@ def plain_number(text: str, mark: str | None, whole: bool) -> str:
     return digits.replace(",", "") if mark == "." else digits.replace(".", "").replace(",", ".")
 
 
+def is_number(text: str) -> bool:
+    return bool(_PLAIN.fullmatch(text))
+
+
 def to_float(name: str, text: str) -> float:
-    if not _PLAIN.fullmatch(text):
+    if not is_number(text):
         raise InputError(f"{name} is {shown(text)}, which is not a number")
     return float(text)
 

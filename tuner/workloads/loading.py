@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autotune_configs.errors import InputError, unknown
+from autotune_configs.names import canonical_dtype
 from autotune_configs.problems import Workload
 from tuner.reading.stream import TextStream, open_stream
 from tuner.reading.table import Table, find_table
@@ -47,12 +48,6 @@ def read_recording(path: Path) -> Iterator[Record]:
     yield from records
 
 
-def built_in_name(spec: str) -> str | None:
-    """A file of the same name comes first."""
-    name = spec.strip().lower().replace("_", "-")
-    return name if name in BUILT_IN and not Path(spec).is_file() else None
-
-
 def table_in(stream: TextStream) -> Table | None:
     """A log may begin with a table of its own, such as a benchmark's results."""
     is_log = any(marker in stream.head for marker in ("AUTOTUNE ", "-bench -", "TunableOp_", "function: "))
@@ -60,7 +55,12 @@ def table_in(stream: TextStream) -> Table | None:
     return table if table and (not is_log or {"op", "dtype"} <= set(table.columns)) else None
 
 
+def has_configs(table: Table) -> bool:
+    return not set(CONFIG_COLUMNS).isdisjoint(table.columns)
+
+
 def read_workload(stream: TextStream, dtype: str | None) -> Workload:
+    dtype = dtype and canonical_dtype(dtype)
     tally = Tally(stream.path, dtype)
     if is_trace(stream.head):
         read_trace(stream, tally)
@@ -75,9 +75,9 @@ def read_workload(stream: TextStream, dtype: str | None) -> Workload:
 
 
 def _load(spec: str, dtype: str | None) -> Workload:
-    if name := built_in_name(spec):
+    path, name = Path(spec), spec.strip().lower().replace("_", "-")
+    if name in BUILT_IN and not path.is_file():
         return built_in(name)
-    path = Path(spec)
     if spec == path.stem and not path.exists():
         raise InputError(f"{unknown('workload', spec, BUILT_IN).cause} (no file has that name either)")
     with open_stream(path) as stream:
@@ -87,7 +87,7 @@ def _load(spec: str, dtype: str | None) -> Workload:
 def _read_table(table: Table, tally: Tally, dtype: str | None) -> None:
     """A recording has a row for each config of a problem, and the problem counts once."""
     tally.formats["a CSV"] = None
-    is_recording = bool(set(CONFIG_COLUMNS) & set(table.columns))
+    is_recording = has_configs(table)
     for record in parse_shapes(table, dtype):
         if not (is_recording and record.problem in tally.calls):
             try:

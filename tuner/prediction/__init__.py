@@ -1,0 +1,1 @@
+"""What the model says of configs and workloads, without a GPU."""

@@ -1,0 +1,26 @@
+"""A problem's place on a GPU's roofline."""
+
+from dataclasses import dataclass
+
+from autotune_configs.problems import GemmProblem, Problem
+from roofline.gpus import Gpu
+from tuner.ops import OPS
+
+
+@dataclass(frozen=True)
+class RooflinePoint:
+    roof: str  # the units whose peak applies: a dtype's matrix instructions, or `vector`
+    peak_tflops: float
+    intensity: float  # FLOP for each byte
+    tflops: float
+    total_us: float  # of all its calls
+    bound: str  # `compute` or `memory`, by the side of the ridge that it is on
+
+
+def roofline_point(problem: Problem, gpu: Gpu, time_us: float, count: float) -> RooflinePoint:
+    counts = OPS[problem.op].model.counts(problem)
+    is_gemm = isinstance(problem, GemmProblem)
+    roof, peak = (problem.dtype, gpu.peak_tflops(problem.dtype)) if is_gemm else ("vector", gpu.vector_tflops)
+    intensity = counts.flops / counts.bytes
+    bound = "compute" if peak and intensity * gpu.mem_gb_s / 1e3 > peak else "memory"
+    return RooflinePoint(roof, peak, intensity, counts.flops / time_us / 1e6, time_us * count, bound)
