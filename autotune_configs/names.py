@@ -3,8 +3,8 @@
 import re
 
 from autotune_configs.errors import InputError, unknown
+from autotune_configs.lookup import DTYPE_BYTES
 
-DTYPE_BYTES = {"fp16": 2, "bf16": 2, "fp32": 4, "tf32": 4, "fp8": 1, "int8": 1}
 LAYOUTS = ("nn", "nt", "tn", "tt")
 VENDORS = ("cuda", "rocm")
 

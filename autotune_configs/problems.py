@@ -5,7 +5,6 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from autotune_configs import lookup
-from autotune_configs.names import DTYPE_BYTES
 
 BIASES = ("full", "broadcast")
 SCALINGS = ("tensorwise", "rowwise")
@@ -27,7 +26,7 @@ class GemmProblem(Struct, frozen=True, order=True, cache_hash=True):
 
     @property
     def element_bytes(self) -> int:
-        return DTYPE_BYTES[self.dtype]
+        return lookup.DTYPE_BYTES[self.dtype]
 
     def traits(self) -> lookup.Traits:
         """What a set's `when` can test."""
@@ -51,17 +50,25 @@ class LoopProblem(Struct, frozen=True, order=True, cache_hash=True):
     r: int = 1
     hint: str = ""  # reductions only: one of HINTS
     atomic: bool = False
+    moved_bytes: int = 0  # each buffer once; 0 when the kernel has not been inspected
+    accesses: int = 0  # loads and stores in the kernel's body
+    along_x: int = 0  # how many of them are contiguous along this dimension
+    along_y: int = 0
+    along_z: int = 0
+    along_r: int = 0
 
     @property
     def element_bytes(self) -> int:
-        return DTYPE_BYTES[self.dtype]
+        return lookup.DTYPE_BYTES[self.dtype]
 
     def traits(self) -> lookup.Traits:
         """What a set's `when` can test."""
         return lookup.loop_traits(self.x, self.y, self.z, self.r, self.hint, self.atomic)
 
     def __str__(self) -> str:
-        return f"{self.kernel} {self.dtype}"
+        sizes = {"x": self.x, "y": self.y, "z": self.z, "r": self.r}
+        extent = " ".join(f"{name}={size}" for name, size in sizes.items() if size > 1 or name == "x")
+        return f"{self.kernel} ({extent})" if self.kernel else f"{extent} {self.hint}".strip()
 
 
 Problem: TypeAlias = GemmProblem | LoopProblem

@@ -1,0 +1,139 @@
+"""Offer GEMM configs through Inductor's own templates."""
+
+import inspect
+import math
+import textwrap
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from autotune_configs.lookup import AMD_DEFAULTS, GEMM_OPS, Knobs, Traits, gemm_traits
+from autotune_configs.offers import Offer
+
+Ask = Callable[[Any, str, Traits, bool], Offer]  # device, op, traits, whether sizes are symbolic
+Patch = tuple[Any, str, Any]  # owner, attribute, new value
+
+_TEMPLATE_KEYS = {
+    "block_m": "BLOCK_M",
+    "block_n": "BLOCK_N",
+    "block_k": "BLOCK_K",
+    "num_stages": "num_stages",
+    "num_warps": "num_warps",
+    "group_m": "GROUP_M",
+}
+TORCH_DTYPES = {
+    "torch.float16": "fp16",
+    "torch.bfloat16": "bf16",
+    "torch.float32": "fp32",
+    "torch.float8_e4m3fn": "fp8",
+    "torch.float8_e4m3fnuz": "fp8",
+    "torch.int8": "int8",
+}
+
+
+def gemm_patches(ask: Ask) -> list[Patch]:
+    """The base class is patched, so any other `InductorChoices` keeps its slot and inherits the table."""
+    from torch._inductor import config
+    from torch._inductor.choices import InductorChoices
+
+    stock_choices = InductorChoices.get_ktc
+    if list(inspect.signature(stock_choices).parameters)[1:4] != ["kernel_inputs", "template", "op_name"]:
+        raise AttributeError("InductorChoices.get_ktc takes other arguments")
+
+    def get_ktc(self: Any, kernel_inputs: Any, template: Any, op_name: str, *args: Any, **kwargs: Any) -> Iterator[Any]:
+        choices = stock_choices(self, kernel_inputs, template, op_name, *args, **kwargs)
+        ours = template.uid in ("triton::mm", "triton::bmm") and op_name in GEMM_OPS
+        if not ours or config.max_autotune_gemm_search_space == "EXHAUSTIVE":
+            return choices
+        stock = list(choices)  # empty where Inductor does not autotune
+        traits, symbolic = _gemm_traits_of(kernel_inputs) if stock else (None, False)
+        if traits is None:
+            return iter(stock)
+        configs, replaces = ask(kernel_inputs.device(), op_name, traits, symbolic)
+        kept = [] if replaces else stock
+        present = [compiled_knobs(choice) for choice in kept]
+        return iter(kept + [choice_with(stock[0], knobs) for knobs in configs if knobs not in present])
+
+    return [(InductorChoices, "get_ktc", get_ktc), *amd_knob_patches()]
+
+
+def choice_with(stock: Any, knobs: Knobs) -> Any:
+    """A copy of one of Inductor's choices with our knobs, so it keeps the epilogue and precision of the op."""
+    import sympy
+    import torch
+    from torch._inductor.virtualized import V
+
+    k = stock.inputs.mnk_symbolic()[2]
+    kwargs = {name: value for name, value in stock.params.to_kwargs().items() if name not in AMD_DEFAULTS}
+    kwargs |= {key: knobs[name] for name, key in _TEMPLATE_KEYS.items()}
+    kwargs["EVEN_K"] = V.graph.sizevars.statically_known_true(sympy.Eq(sympy.Mod(k, knobs["block_k"]), 0))
+    if torch.version.hip:
+        amd = {name: knobs.get(name, default) for name, default in AMD_DEFAULTS.items()}
+        kwargs |= amd | {"triton_meta": {"backend_options": amd}}  # only these options reach the compiler
+    return type(stock)(stock.template, type(stock.params)(kwargs), stock.extra_kwargs, stock.layout, stock.inputs)
+
+
+def compiled_knobs(choice: Any) -> Knobs:
+    """The config that a choice will compile to, which for a stock one on ROCm is not the config that it prints."""
+    kwargs = choice.params.to_kwargs()
+    reaching = kwargs.get("triton_meta", {}).get("backend_options")
+    if reaching is None:
+        forwarded = () if _has_backend_options() else ("waves_per_eu", "matrix_instr_nonkdim")
+        reaching = {name: kwargs[name] for name in forwarded if name in kwargs}
+    amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
+    return {name: kwargs[key] for name, key in _TEMPLATE_KEYS.items()} | amd
+
+
+def amd_knob_patches() -> list[Patch]:
+    """Before torch 2.13 nothing passes `kpack` on. The mend goes into the kernel's source, for the compile workers."""
+    from torch._inductor.select_algorithm import TritonTemplateKernel
+
+    if _has_backend_options():
+        return []
+    stock_lines = TritonTemplateKernel.jit_lines
+    preamble = f"{embeddable(_forward_backend_options)}\n_forward_backend_options(triton_heuristics)\n"
+
+    def jit_lines(self: Any) -> str:
+        lines = stock_lines(self)
+        return preamble + textwrap.dedent(lines) if "'backend_options'" in lines else lines
+
+    return [(TritonTemplateKernel, "jit_lines", jit_lines)]
+
+
+def embeddable(*functions: Callable[..., Any]) -> str:
+    """Source for a kernel's module. Inductor quotes that, so it must hold no backslash or triple single quote."""
+    return "\n".join(["from typing import Any", *map(inspect.getsource, functions)])
+
+
+def _forward_backend_options(heuristics: Any) -> None:
+    stock = heuristics.CachingAutotuner._create_compile_options
+
+    def with_backend_options(self: Any, config: Any, meta: Any) -> Any:
+        return stock(self, config, meta) | meta.get("backend_options", {})
+
+    if stock.__name__ != with_backend_options.__name__:
+        heuristics.CachingAutotuner._create_compile_options = with_backend_options
+
+
+def _has_backend_options() -> bool:
+    from torch._inductor.runtime.triton_heuristics import CachingAutotuner
+
+    return "backend_options" in CachingAutotuner._create_compile_meta.__code__.co_consts
+
+
+def _gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
+    """Symbolic sizes count as their hints. There are no traits for a dtype that no set can name."""
+    import torch
+    from torch._inductor.virtualized import V
+
+    a, b = inputs.mat1mat2()
+    dtype = TORCH_DTYPES.get(str(a.get_dtype()))
+    if dtype is None or str(b.get_dtype()) not in TORCH_DTYPES:
+        return None, False
+    if dtype == "fp32" and torch.backends.cuda.matmul.fp32_precision == "tf32":
+        dtype = "tf32"
+    hint = getattr(V.graph.sizevars, "optimization_hint", None) or V.graph.sizevars.size_hint
+    sizes = [*inputs.mnk_symbolic(), math.prod(a.get_size()[:-2])]
+    m, n, k, batch = (int(hint(size)) for size in sizes)
+    strides = [operand.maybe_get_stride() or (0, 1) for operand in (a, b)]
+    layout = "".join("t" if hint(stride[-2]) == 1 and hint(stride[-1]) != 1 else "n" for stride in strides)
+    return gemm_traits(dtype, m, n, k, layout, batch), any(getattr(size, "free_symbols", ()) for size in sizes)
