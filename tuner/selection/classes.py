@@ -1,6 +1,6 @@
 """Shape classes, grown as a decision tree whose leaves each hold a few configs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,8 @@ _FEWEST_SIZES = 3  # distinct sizes in a class
 _LEAST_GAIN = 0.03  # of a split, in log time summed over shapes of average weight
 _LEAST_MEAN_GAIN = 1e-4
 _QUESTIONS_TRIED = 4
+_NEIGHBOUR_WEIGHT = 0.03  # of a shape just outside a class, beside one inside
+_NEIGHBOUR_DOUBLINGS = 2  # over which that weight falls to 1/e
 
 
 @dataclass(frozen=True)
@@ -31,24 +33,31 @@ class ShapeClass:
     kind: Kind
     tests: tuple[Condition, ...]  # the answers that lead here
     members: Mask  # the shapes that it covers
-    rows: Ints  # those of them that it may learn from
+    distances: Floats  # of every shape from the class, in doublings of a size
+    known: Mask  # the shapes of the kind that it may learn from
     budget: int
 
     @cached_property
-    def columns(self) -> list[int]:
-        return self.columns_for(self.budget)
+    def rows(self) -> Ints:
+        return (self.members & self.known).nonzero()[0]
 
-    def columns_for(self, budget: int) -> list[int]:
+    def choice(self, budget: int) -> list[int]:
+        """Shapes just outside have a small say, since they resemble the unseen shapes at the class's edges."""
         losses = self.kind.losses
-        return choose(losses.judged[self.rows], losses.weights[self.rows], budget, losses.has_headroom)
+        nearness = _NEIGHBOUR_WEIGHT * np.exp(-self.distances / _NEIGHBOUR_DOUBLINGS)
+        weights = np.where(self.members, losses.weights, np.median(losses.weights[self.rows]) * nearness)
+        return choose(losses.judged[self.known], weights[self.known], budget, losses.has_headroom)
 
     @cached_property
-    def row_losses(self) -> Floats:
-        return served(self.kind.losses.judged[self.rows], self.columns)
+    def columns(self) -> list[int]:
+        """The best for its own shapes alone, by which splits are judged."""
+        losses = self.kind.losses
+        return choose(losses.judged[self.rows], losses.weights[self.rows], self.budget, losses.has_headroom)
 
-    @property
+    @cached_property
     def loss(self) -> float:
-        return float(self.kind.losses.weights[self.rows] @ self.row_losses)
+        losses = self.kind.losses
+        return float(losses.weights[self.rows] @ served(losses.judged[self.rows], self.columns))
 
     @cached_property
     def best_split(self) -> tuple[float, list["ShapeClass"]]:
@@ -60,7 +69,12 @@ class ShapeClass:
     def _split(self, question: Question) -> list["ShapeClass"]:
         sides = ((question.yes, question.answers), (question.no, ~question.answers))
         return [
-            ShapeClass(self.kind, (*self.tests, test), self.members & side, self.rows[side[self.rows]], self.budget)
+            replace(
+                self,
+                tests=(*self.tests, test),
+                members=self.members & side,
+                distances=self.distances + question.margins * ~side,
+            )
             for test, side in sides
         ]
 
@@ -81,7 +95,7 @@ class ShapeClass:
 def grow(kinds: list[Kind], learn_from: list[Mask], budget: int) -> list[ShapeClass]:
     """Split the class that gains most, for as long as a gain is more than a few shapes' chance."""
     classes = [
-        ShapeClass(kind, (), np.ones_like(known), known.nonzero()[0], budget)
+        ShapeClass(kind, (), np.ones_like(known), np.zeros(len(known)), known, budget)
         for kind, known in zip(kinds, learn_from, strict=True)
         if known.any()
     ]

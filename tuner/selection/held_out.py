@@ -31,9 +31,7 @@ def curve(kinds: list[Kind], classes: list[ShapeClass], budget: int) -> list[Cur
         folds = [_folds(kind) for kind in kinds]
         for fold in range(_FOLDS):
             for shape_class in grow(kinds, [of_kind != fold for of_kind in folds], budget):
-                unseen = shape_class.members.copy()
-                unseen[shape_class.rows] = False
-                held_out.append((shape_class, unseen))
+                held_out.append((shape_class, shape_class.members & ~shape_class.known))
     tuned = [(shape_class, shape_class.members) for shape_class in classes]
     budgets = sorted({*_BUDGETS, budget})
     return [CurvePoint(size, _speed(tuned, size), _speed(held_out, size) if held_out else None) for size in budgets]
@@ -50,6 +48,6 @@ def _speed(judged_on: list[tuple[ShapeClass, Mask]], budget: int) -> float:
     loss = weight = 0.0
     for shape_class, rows in judged_on:
         losses = shape_class.kind.losses
-        loss += losses.weights[rows] @ served(losses.timed[rows], shape_class.columns_for(budget))
+        loss += losses.weights[rows] @ served(losses.timed[rows], shape_class.choice(budget))
         weight += losses.weights[rows].sum()
     return math.exp(-loss / weight) if weight else 1.0

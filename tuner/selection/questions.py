@@ -8,7 +8,7 @@ import numpy as np
 
 from autotune_configs.lookup import Condition, matches, next_power_of_two
 from autotune_configs.problems import Problem
-from roofline.config_array import Ints, Mask
+from roofline.config_array import Floats, Ints, Mask
 from tuner.selection.reach import MARGIN, SMALLEST_TILE, sizes_of
 from tuner.selection.regions import opposites
 
@@ -20,6 +20,7 @@ class Question:
     yes: Condition
     no: Condition
     answers: Mask  # for each shape
+    margins: Floats  # how many doublings of a size would change each shape's answer; 1 for other tests
 
 
 class Questions:
@@ -33,7 +34,10 @@ class Questions:
         ]
         tests = [{name: True} for name in traits[0] if name.endswith("_aligned")]
         tests += [{"layout": layouts} for layouts in _LAYOUT_TESTS if "layout" in traits[0]]
-        self._others = [_question(test, np.array([matches(test, shape) for shape in traits])) for test in tests]
+        self._others = [
+            _question(test, np.array([matches(test, shape) for shape in traits]), np.ones(len(traits)))
+            for test in tests
+        ]
 
     def dividing(self, rows: Ints, fewest_sizes: int) -> list[Question]:
         """Those that leave enough distinct sizes on each side; one size in four layouts is still one example."""
@@ -62,9 +66,9 @@ def _limits(name: str, sizes: Ints) -> list[int]:
 
 
 def _up_to(name: str, limit: int, sizes: Ints) -> Question:
-    return _question({name: {"max": limit}}, sizes <= limit)
+    return _question({name: {"max": limit}}, sizes <= limit, np.abs(np.log2(sizes / limit)))
 
 
-def _question(yes: Condition, answers: Mask) -> Question:
+def _question(yes: Condition, answers: Mask, margins: Floats) -> Question:
     ((name, test),) = yes.items()
-    return Question(yes, {name: opposites(name, test)[0]}, answers)
+    return Question(yes, {name: opposites(name, test)[0]}, answers, margins)

@@ -81,14 +81,15 @@ def _as_set(run: RunResult, reach: Condition, shape_class: ShapeClass) -> Config
     losses = shape_class.kind.losses
     tests: Condition = functools.reduce(lambda first, second: intersect(first, second) or {}, shape_class.tests, {})
     when = intersect(reach, tests) or {}
-    stranded = [losses.problems[row] for row in shape_class.rows[shape_class.row_losses >= FAILED]]
+    columns = shape_class.choice(shape_class.budget)
+    stranded = [losses.problems[row] for row in shape_class.rows if losses.judged[row, columns].min() >= FAILED]
     for problem in stranded:
         log.warning("%s keeps Inductor's list: none of its class's configs is known to work on it", problem)
     return ConfigSet(
         name=class_name(kind_of(losses.problems[0]), tests),
         evidence=run.evidence,
         source=run.source,
-        configs=tuple(sorted(losses.configs[column] for column in shape_class.columns)),
+        configs=tuple(sorted(losses.configs[column] for column in columns)),
         gpu=run.gpu.name,
         triton=run.triton,
         when=when,

@@ -5,7 +5,7 @@ import numpy as np
 from roofline.config_array import Floats, Mask
 from tuner.selection.losses import FAILED
 
-LEAST_GAIN = 1e-4  # of the mean loss; a candidate that gains less is not worth its compile
+_LEAST_GAIN = 1e-4  # of the mean loss; a candidate that gains less is not worth its compile
 
 
 def choose(losses: Floats, weights: Floats, budget: int, has_headroom: Mask) -> list[int]:
@@ -23,7 +23,7 @@ def choose(losses: Floats, weights: Floats, budget: int, has_headroom: Mask) -> 
     total = np.inf
     while len(chosen) < budget:
         column, with_it = best_partner(chosen, len(chosen) == budget - 1)
-        if total - with_it < LEAST_GAIN:
+        if total - with_it < _LEAST_GAIN:
             if roomy[chosen].any() or not roomy.any():
                 break
             column, with_it = best_partner(chosen, True)
@@ -46,7 +46,7 @@ def _without_idle(losses: Floats, weights: Floats, chosen: list[int], roomy: Mas
     """Swaps can leave an early pick with nothing to win."""
     for column in list(chosen):
         others = [other for other in chosen if other != column]
-        if others and roomy[others].any() == roomy[chosen].any():
-            if weights @ (served(losses, others) - served(losses, chosen)) < LEAST_GAIN / 2:
-                chosen = others
+        gain = weights @ (served(losses, others) - served(losses, chosen))
+        if others and roomy[others].any() == roomy[chosen].any() and gain < _LEAST_GAIN / 2:
+            chosen = others
     return chosen
