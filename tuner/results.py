@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from autotune_configs.configs import Config
-from autotune_configs.problems import Problem
+from autotune_configs.problems import GemmProblem, LoopProblem, Problem
 from autotune_configs.sets import Evidence
 from roofline.gpus import Gpu
 from roofline.model import Binary
@@ -21,6 +21,22 @@ class Timing(Struct, frozen=True):
     noise_us: float = 0.0  # two times closer than this cannot be told apart; 0 when unknown
     error: str = ""
     binary: Binary | None = None
+
+
+class Measured(Struct, frozen=True):
+    """A timing worker's answer. The key None is the vendor library."""
+
+    timings: dict[Config | None, Timing]
+    device: str = ""
+    reference_us: float | None = None  # a fixed kernel, timed now and then to notice a busy or throttling GPU
+
+
+class Captured(Struct, frozen=True):
+    """The problems of one program, each with its calls."""
+
+    gemms: list[tuple[GemmProblem, int]]
+    loops: list[tuple[LoopProblem, int]]
+    fixed: int  # kernels whose config a table cannot change
 
 
 @dataclass(frozen=True)

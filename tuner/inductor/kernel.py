@@ -15,17 +15,18 @@ class Rendered:
 
     autotuner: Any  # Inductor's CachingAutotuner, which holds the kernel
     config: Any  # the triton.Config to compile it with
-    grid: tuple[int, int, int]
+    extra_args: tuple[Any, ...] = ()  # after the operands; a template takes its grid here
 
 
 @dataclass(frozen=True)
 class Operands:
-    """Random inputs for one launch, and what eager makes of them."""
+    """Inputs for one launch, and what eager makes of them."""
 
     args: list[Any]  # the kernel's arguments in order, without its constexprs
     outputs: list[torch.Tensor]  # those of `args` that it writes
     expected: list[torch.Tensor]
     reset: Callable[[], object]  # before a checked launch: poison plain outputs, restore those updated in place
+    tolerance: float = 0.0  # where the arithmetic is coarser than the outputs' dtype
     library: Callable[[], object] | None = None  # the same work in the vendor library
 
 

@@ -1,16 +1,23 @@
 """What a worker does first. One process serves one GPU, since Inductor reads the vendor when it is imported."""
 
+import logging
+import platform
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import torch
 
-from roofline.gpus import Gpu
+from roofline.gpus import Device, Gpu
+
+_NVIDIA_VERSIONS = ("/sys/module/nvidia/version", "/proc/driver/nvidia/version")
 
 
 @dataclass
 class _Role:
     gpu: Gpu
     device: torch.device | None  # where tensors live; None in a worker that only compiles
+    label: str = ""
 
 
 role: _Role
@@ -22,18 +29,53 @@ def as_compiler(gpu: Gpu) -> None:
     global role
     stand_in(gpu)
     role = _Role(gpu, None)
+    logging.getLogger("torch._inductor.runtime.triton_heuristics").disabled = True  # it prints whole kernels
 
 
 def as_interpreter(gpu: Gpu) -> None:
-    from tuner.inductor.interpreter import mend_interpreter
-
     as_compiler(gpu)
+    from tuner.inductor.interpreter import mend_interpreter  # only now may Inductor be imported
+
     mend_interpreter()
     role.device = torch.device("cpu")
 
 
-def as_device(gpu: Gpu, index: int) -> None:
-    """`index` is 0: the worker's environment hides every other GPU."""
+def as_device(gpu: Gpu, label: str) -> None:
+    """The worker's environment hides every other GPU. A GPU that cannot add up fails here, and is dropped."""
     global role
-    torch.cuda.set_device(index)
-    role = _Role(gpu, torch.device("cuda", index))
+    role = _Role(gpu, torch.device("cuda", 0), label)
+    if torch.ones(1024, device=role.device).sum().item() != 1024:
+        raise RuntimeError("it gives wrong numbers")
+
+
+def device() -> torch.device:
+    assert role.device, "this worker only compiles"
+    return role.device
+
+
+def on_gpu() -> bool:
+    return role.device is not None and role.device.type == "cuda"
+
+
+def visible_devices() -> list[Device]:
+    found = (torch.cuda.get_device_properties(index) for index in range(torch.cuda.device_count()))
+    return [Device(card.name, _arch_of(card), card.multi_processor_count, card.total_memory) for card in found]
+
+
+def software() -> dict[str, str]:
+    """What a time depends on, apart from the GPU and the kernel."""
+    import triton
+
+    return {"torch": str(torch.__version__), "triton": triton.__version__, "driver": _driver_version()}
+
+
+def _arch_of(card: "torch._C._CudaDeviceProperties") -> str:
+    return card.gcnArchName.partition(":")[0] if torch.version.hip else f"sm_{card.major}{card.minor}"
+
+
+def _driver_version() -> str:
+    """amdgpu has a version of its own only when it does not come with the kernel."""
+    for path in map(Path, ("/sys/module/amdgpu/version",) if torch.version.hip else _NVIDIA_VERSIONS):
+        if path.exists() and (found := re.search(r"\d+\.\d+(\.\d+)?", path.read_text())):
+            return found[0]
+    return f"Linux {platform.release()}"

@@ -13,7 +13,8 @@ from roofline.gpus import Gpu
 def stand_in(gpu: Gpu) -> None:
     """Call before anything imports `torch._inductor`."""
     properties = _properties(gpu)
-    torch.version.hip, torch.version.cuda = ("7.1.0", None) if gpu.is_amd else (None, torch.version.cuda or "13.0")
+    hip, cuda = torch.version.hip or "7.1.0", torch.version.cuda or "13.0"
+    torch.version.hip, torch.version.cuda = (hip, None) if gpu.is_amd else (None, cuda)
     torch.cuda.get_device_properties = lambda device=None: properties
     torch.cuda.get_device_capability = lambda device=None: (properties.major, properties.minor)
     torch.cuda.get_device_name = lambda device=None: properties.name

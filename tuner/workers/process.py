@@ -57,6 +57,10 @@ class Worker:
         self._connection: Connection
         self._output: IO[bytes]
 
+    @property
+    def label(self) -> str:
+        return self.spec.label
+
     def run(self, task: Task) -> Any:
         self.start()
         return self._call(task)
@@ -71,7 +75,7 @@ class Worker:
                 self._call(Task(self.spec.setup.function, self.spec.setup.args, START_TIMEOUT_S))
         except TaskFailed as error:
             self.close()
-            raise WorkerLost(f"{self.spec.label} could not start: {error}") from None
+            raise WorkerLost(f"{self.label} could not start: {error}") from None
 
     def kill(self) -> None:
         """Safe from any thread."""

@@ -1,25 +1,43 @@
-"""The three kinds of worker that load torch."""
+"""The kinds of worker. `callables` are the `file.py:function` workloads that a worker may run."""
+
+import json
+import os
+from collections.abc import Sequence
 
 from roofline.gpus import Gpu
 from tuner.workers.process import Task, WorkerSpec
+
+CALLABLES_VARIABLE = "INDUCTOR_TUNER_CALLABLES"
 
 _ONE_CORE = {"TORCHINDUCTOR_COMPILE_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _NO_DEVICE = {"CUDA_VISIBLE_DEVICES": "", "HIP_VISIBLE_DEVICES": ""}
 
 
-def compiler(gpu: Gpu) -> WorkerSpec:
+def plain(label: str) -> WorkerSpec:
+    """Sees what the parent's environment lets it see, and loads torch only if a task does."""
+    return WorkerSpec(label, env=_ONE_CORE)
+
+
+def compiler(gpu: Gpu, callables: Sequence[str] = ()) -> WorkerSpec:
     """Renders and cross-compiles for `gpu`, without touching a device."""
     setup = Task("tuner.inductor.setup:as_compiler", (gpu,))
-    return WorkerSpec(f"the {gpu.arch} compiler", setup, {**_ONE_CORE, **_NO_DEVICE, "TRITON_INTERPRET": "0"})
+    return WorkerSpec(f"the {gpu.arch} compiler", setup, _env(callables) | _NO_DEVICE)
 
 
-def interpreter(gpu: Gpu) -> WorkerSpec:
-    """Renders for `gpu`, and runs on CPU tensors through Triton's interpreter. Its times mean nothing."""
+def interpreter(gpu: Gpu, callables: Sequence[str] = ()) -> WorkerSpec:
+    """Renders for `gpu`, and runs on CPU tensors through Triton's interpreter. It cannot time."""
     setup = Task("tuner.inductor.setup:as_interpreter", (gpu,))
-    return WorkerSpec("Triton's interpreter", setup, {**_ONE_CORE, **_NO_DEVICE, "TRITON_INTERPRET": "1"})
+    return WorkerSpec("Triton's interpreter", setup, _env(callables) | _NO_DEVICE | {"TRITON_INTERPRET": "1"})
 
 
-def device(gpu: Gpu, index: int) -> WorkerSpec:
-    """Runs on one of the visible GPUs."""
-    setup = Task("tuner.inductor.setup:as_device", (gpu, index))
-    return WorkerSpec(f"GPU {index}", setup, {**_ONE_CORE, "TRITON_INTERPRET": "0"})
+def device(gpu: Gpu, index: int, callables: Sequence[str] = (), label: str = "") -> WorkerSpec:
+    """Runs on one of the visible GPUs, and sees no other. `index` counts among those visible now."""
+    variables = ("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES") if gpu.is_amd else ("CUDA_VISIBLE_DEVICES",)
+    listed = next((os.environ[name].split(",") for name in variables if os.environ.get(name)), None)
+    only = dict.fromkeys(variables, listed[index].strip() if listed else str(index))
+    label = label or f"GPU {index}"
+    return WorkerSpec(label, Task("tuner.inductor.setup:as_device", (gpu, label)), _env(callables) | only)
+
+
+def _env(callables: Sequence[str]) -> dict[str, str]:
+    return _ONE_CORE | {"TRITON_INTERPRET": "0", CALLABLES_VARIABLE: json.dumps(list(callables))}

@@ -1,0 +1,116 @@
+"""Compile a rendered kernel as Inductor would, and read what the compiler made of it."""
+
+import hashlib
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import triton
+from torch._inductor import config as inductor_config
+from triton.runtime.cache import get_cache_manager
+
+from autotune_configs.configs import Config
+from autotune_configs.errors import TunerError
+from autotune_configs.lookup import AMD_DEFAULTS
+from roofline.gpus import Gpu
+from roofline.model import Binary
+from tuner.inductor.kernel import Rendered
+
+CacheEntry = tuple[str, dict[str, bytes]]  # Triton's key for a kernel, and its files
+
+
+class Rejected(TunerError):
+    """The config is unusable, and the worker is unharmed."""
+
+
+@dataclass(frozen=True)
+class Compiled:
+    result: Any  # Inductor's TritonCompileResult
+    seconds: float
+
+    def knobs(self) -> dict[str, int]:
+        """The options that the compiler was really given."""
+        metadata = self.result.kernel.metadata
+        names = ("num_stages", "num_warps", *AMD_DEFAULTS)
+        return {name: getattr(metadata, name) for name in names if hasattr(metadata, name)}
+
+    def binary(self) -> Binary:
+        kernel = self.result.kernel
+        registers, spills, code = _read_amdgcn(kernel.asm["amdgcn"]) if "amdgcn" in kernel.asm else _read_cubin(kernel)
+        digest = hashlib.sha256(f"{kernel.metadata.num_warps} {code}".encode()).hexdigest()[:16]
+        return Binary(kernel.metadata.shared, registers, spills, digest, round(self.seconds, 3))
+
+    def cache_entry(self) -> CacheEntry:
+        kernel = self.result.kernel
+        return kernel.hash, {name: Path(path).read_bytes() for name, path in kernel.metadata_group.items()}
+
+
+def compile_kernel(rendered: Rendered) -> Compiled:
+    """Through the step that compiles one config, which never falls back on fewer stages."""
+    started = time.perf_counter()
+    static = [
+        name for name in ("use_static_cuda_launcher", "use_static_triton_launcher") if hasattr(inductor_config, name)
+    ]
+    try:
+        with inductor_config.patch(dict.fromkeys(static, False)):
+            result = rendered.autotuner._precompile_config(rendered.config)
+    except (triton.TritonError, RuntimeError) as error:
+        lines = str(error).strip().splitlines() or [type(error).__name__]
+        raise Rejected(f"does not compile: {lines[-1][:200]}") from None
+    return Compiled(result, time.perf_counter() - started)
+
+
+def check_binary(compiled: Compiled, config: Config, gpu: Gpu) -> None:
+    for name, value in compiled.knobs().items():
+        if value != getattr(config, name, value):
+            raise Rejected(f"compiled with {name} {value}, not {getattr(config, name)}")
+    needed, limit = compiled.result.kernel.metadata.shared, gpu.shared_bytes_per_block
+    if needed > limit:
+        raise Rejected(f"compiles to {needed:,} bytes of shared memory, and {gpu.name} allows {limit:,}")
+
+
+def launcher(rendered: Rendered, compiled: Compiled | None) -> Callable[[list[Any]], object]:
+    """Without `compiled`, the kernel runs in Triton's interpreter."""
+    if compiled is None:
+
+        def interpret(args: list[Any]) -> None:
+            arguments, grid = rendered.autotuner._interpret_args_grid((*args, *rendered.extra_args), rendered.config)
+            blocks = {name: size for name, size in rendered.config.kwargs.items() if name not in AMD_DEFAULTS}
+            rendered.autotuner.fn[grid](*arguments, **blocks)
+
+        return interpret
+    try:
+        launch = compiled.result.make_launcher()
+    except triton.OutOfResources as error:
+        raise Rejected(str(error).partition(". ")[0]) from None
+    stream = torch.cuda.current_stream().cuda_stream
+    return lambda args: launch(*args, *rendered.extra_args, stream=stream)
+
+
+def fill_cache(entry: CacheEntry) -> None:
+    """Take in a kernel that another machine compiled."""
+    key, files = entry
+    cache = get_cache_manager(key)
+    paths = {name: cache.put(data, name) for name, data in files.items()}
+    cache.put_group(next(name for name in files if name.endswith(".json")), paths)
+
+
+def _read_amdgcn(text: str) -> tuple[int, int, str]:
+    registers, spills = (int(re.findall(rf"\.{key}:\s+(\d+)", text)[0]) for key in ("vgpr_count", "vgpr_spill_count"))
+    return registers, spills, "\n".join(re.findall(r"^\t([a-z]\w+[^;\n]*)", text, re.MULTILINE))
+
+
+def _read_cubin(kernel: Any) -> tuple[int, int, str]:
+    with tempfile.NamedTemporaryFile(suffix=".cubin") as file:
+        file.write(kernel.asm["cubin"])
+        file.flush()
+        command = [triton.knobs.nvidia.cuobjdump.path, "-res-usage", file.name]
+        usage = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    registers, stack_bytes = (int(re.findall(rf"{key}:(\d+)", usage)[0]) for key in ("REG", "STACK"))
+    return registers, stack_bytes // 4, "\n".join(re.findall(r"^\s+([a-z@][^;\n]*);", kernel.asm["ptx"], re.MULTILINE))

@@ -1,0 +1,1 @@
+"""Where a time comes from: a GPU, a recording or the model."""

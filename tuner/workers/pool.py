@@ -1,0 +1,125 @@
+"""A queue of tasks served by several workers, on this machine or on others."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import Any, Protocol
+
+from autotune_configs.errors import TunerError
+from tuner.workers.process import Task, TaskFailed, WorkerLost
+
+log = logging.getLogger(__name__)
+
+
+class Runner(Protocol):
+    """`Worker` is one. Only `kill` is called from another thread."""
+
+    @property
+    def label(self) -> str: ...
+    def start(self) -> None: ...
+    def run(self, task: Task) -> Any: ...
+    def kill(self) -> None: ...
+    def close(self) -> None: ...
+
+
+class Pool:
+    """A task that fails its worker gets `TaskFailed`. A task whose worker is lost goes to another."""
+
+    def __init__(self, runners: Sequence[Runner], *, warm: bool = False, most_failures: int | None = None) -> None:
+        """`warm` starts the workers before their first task. One is dropped after `most_failures` in a row."""
+        self._runners, self._warm, self._most_failures = list(runners), warm, most_failures
+        self._waiting: deque[tuple[Task, Future[Any]]] = deque()
+        self._changed = threading.Condition()
+        self._alive = len(self._runners)
+        self._ended: TunerError | None = None
+        self.losses: list[str] = []
+        self._threads = [threading.Thread(target=self._serve, args=(runner,), daemon=True) for runner in runners]
+        for thread in self._threads:
+            thread.start()
+
+    def submit(self, task: Task) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._enqueue(task, future, first=False)
+        return future
+
+    def close(self) -> None:
+        self._end(WorkerLost("the run has ended"))
+        for runner, thread in zip(self._runners, self._threads, strict=True):
+            while thread.is_alive():  # it may be starting a worker just now
+                runner.kill()
+                thread.join(0.05)
+
+    def __enter__(self) -> "Pool":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _enqueue(self, task: Task, future: Future[Any], first: bool) -> None:
+        with self._changed:
+            if not self._ended:
+                (self._waiting.appendleft if first else self._waiting.append)((task, future))
+                self._changed.notify()
+                return
+        future.set_exception(self._ended)
+
+    def _next(self) -> tuple[Task, Future[Any]] | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._ended)
+            return None if self._ended else self._waiting.popleft()
+
+    def _serve(self, runner: Runner) -> None:
+        failures = 0
+        try:
+            if self._warm:
+                runner.start()
+            while job := self._next():
+                failures = 0 if self._attempt(runner, *job, failures) else failures + 1
+        except WorkerLost as error:
+            self._retire(error)
+        finally:
+            runner.close()
+
+    def _attempt(self, runner: Runner, task: Task, future: Future[Any], failures: int) -> bool:
+        try:
+            try:
+                future.set_result(runner.run(task))
+            except TaskFailed as error:
+                self._blame(runner, error, failures + 1)
+                future.set_exception(error)
+                return False
+        except WorkerLost:
+            self._enqueue(task, future, first=True)
+            raise
+        except Exception as error:  # the waiting thread must hear of it, whatever it is
+            future.set_exception(error)
+        return True
+
+    def _blame(self, runner: Runner, error: TaskFailed, failures: int) -> None:
+        """Raise WorkerLost if the fault lies with the worker, so that the task is not written off."""
+        if self._ended:
+            raise WorkerLost("the run has ended")
+        if self._most_failures:
+            if failures >= self._most_failures:
+                raise WorkerLost(f"{runner.label} failed {failures} times in a row, last with: {error}")
+            runner.start()
+
+    def _retire(self, error: WorkerLost) -> None:
+        with self._changed:
+            self._alive -= 1
+            last, quiet = not self._alive, self._ended
+        if last:
+            self._end(WorkerLost(f"no worker is left: {error}"))
+        elif not quiet:
+            self.losses.append(str(error))
+            log.warning("%s; going on without it", error)
+
+    def _end(self, reason: TunerError) -> None:
+        with self._changed:
+            self._ended = self._ended or reason
+            abandoned, self._waiting = self._waiting, deque()
+            self._changed.notify_all()
+        for _, future in abandoned:
+            future.set_exception(self._ended)
