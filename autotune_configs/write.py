@@ -12,6 +12,7 @@ from autotune_configs.sets import FORMAT, ConfigFile, ConfigSet
 _HEADERS = {
     "tuned": "# Written by inductor-tuner, which will rewrite it. Put your own sets in {op}.yaml.",
     "stock": "# Inductor's own list, written by `inductor-tuner import`.",
+    "imported": "# Tagged entries of a PyTorch tree, written by `inductor-tuner import`, which will rewrite it.",
 }
 
 

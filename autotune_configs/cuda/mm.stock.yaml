@@ -3,7 +3,7 @@ format: 1
 sets:
   - name: stock
     evidence: imported
-    source: torch 2.14.1, mm_configs
+    source: torch 2.14.1, mm_configs, digest e9e9468d
     configs:
       - {block_m: 32, block_n: 32, block_k: 16, num_stages: 1, num_warps: 2, group_m: 8}
       - {block_m: 32, block_n: 32, block_k: 128, num_stages: 2, num_warps: 4, group_m: 8}

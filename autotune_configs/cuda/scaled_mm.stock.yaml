@@ -3,7 +3,7 @@ format: 1
 sets:
   - name: stock
     evidence: imported
-    source: torch 2.14.1, scaled_mm_configs
+    source: torch 2.14.1, scaled_mm_configs, digest 1bd7961e
     configs:
       - {block_m: 128, block_n: 256, block_k: 32, num_stages: 3, num_warps: 8, group_m: 8}
       - {block_m: 256, block_n: 128, block_k: 32, num_stages: 3, num_warps: 8, group_m: 8}

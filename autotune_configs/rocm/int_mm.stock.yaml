@@ -3,7 +3,7 @@ format: 1
 sets:
   - name: stock
     evidence: imported
-    source: torch 2.14.1, int8_mm_configs
+    source: torch 2.14.1, int8_mm_configs, digest 38960739
     configs:
       - {block_m: 64, block_n: 64, block_k: 32, num_stages: 2, num_warps: 4, group_m: 8}
       - {block_m: 64, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}

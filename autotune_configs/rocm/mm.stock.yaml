@@ -3,7 +3,7 @@ format: 1
 sets:
   - name: stock
     evidence: imported
-    source: torch 2.14.1, mm_configs
+    source: torch 2.14.1, mm_configs, digest a8e3a6a6
     configs:
       - {block_m: 16, block_n: 16, block_k: 256, num_stages: 2, num_warps: 4, group_m: 4, waves_per_eu: 2, matrix_instr_nonkdim: 16}
       - {block_m: 32, block_n: 16, block_k: 256, num_stages: 2, num_warps: 4, group_m: 4, matrix_instr_nonkdim: 16}

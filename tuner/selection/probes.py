@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 
-from autotune_configs.configs import Config
+from msgspec.structs import replace
+
+from autotune_configs.configs import Config, LoopConfig
 from autotune_configs.errors import InputError
 from autotune_configs.lookup import Condition
 from autotune_configs.problems import GemmProblem, LoopProblem, Problem
+from autotune_configs.sets import ConfigSet
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
 from tuner.ops import Op
+from tuner.selection.reach import sizes_of
 from tuner.selection.regions import ends
 
 _TYPICAL_SIZE = 4096
@@ -23,6 +27,24 @@ def probes(op: Op, when: Condition, gpu: Gpu) -> list[Problem]:
     extras = {"addmm": {"bias": "broadcast"}, "scaled_mm": {"scaling": "tensorwise"}}.get(op.name, {})
     dtypes = [dtype for dtype in op.dtypes if dtype in when.get("dtype", op.dtypes) and _has_dtype(gpu, dtype)]
     return [GemmProblem(op.name, dtype, m, n, k, layout, 1, **extras) for dtype in dtypes]
+
+
+def set_probes(op: Op, entry: ConfigSet, gpu: Gpu) -> list[Problem]:
+    """A loop set that does not test `dims` serves the kernels that its configs have the blocks for."""
+    if op.problem_type is not LoopProblem or "dims" in entry.when:
+        return probes(op, entry.when, gpu)
+    return [_loop_probe(op, entry.when | {"dims": {"min": dims}}) for dims in sorted(set(map(dims_of, entry.configs)))]
+
+
+def largest(probe: Problem, when: Condition) -> Problem:
+    """The shape that clamps least: configs that are alike on it are alike on all that the condition covers."""
+    sizes = [name for name in sizes_of(probe.op, probe.traits()) if name != "mn"]
+    return replace(probe, **{name: ends(when.get(name, {}))[1] for name in sizes})
+
+
+def dims_of(config: Config) -> int:
+    """How many dimensions of a loop kernel's output it tiles."""
+    return 1 + bool(config.yblock) + bool(config.zblock) if isinstance(config, LoopConfig) else 1
 
 
 def breaches(op: Op, configs: Sequence[Config], problem: Problem, gpu: Gpu) -> dict[Config, str]:

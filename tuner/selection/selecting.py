@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from autotune_configs.configs import clamped
 from autotune_configs.lookup import Condition
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet, ConfigTree
@@ -16,6 +17,7 @@ from tuner.selection.classes import Kind, ShapeClass, grow
 from tuner.selection.held_out import CurvePoint, curve
 from tuner.selection.losses import FAILED, judged_loss, offered, tabulate, usable_times
 from tuner.selection.naming import class_name
+from tuner.selection.probes import largest
 from tuner.selection.questions import Questions
 from tuner.selection.reach import kind_of, reach_of, sizes_of
 from tuner.selection.regions import intersect
@@ -85,11 +87,13 @@ def _as_set(run: RunResult, reach: Condition, shape_class: ShapeClass) -> Config
     stranded = [losses.problems[row] for row in shape_class.rows if losses.judged[row, columns].min() >= FAILED]
     for problem in stranded:
         log.warning("%s keeps Inductor's list: none of its class's configs is known to work on it", problem)
+    widest = largest(losses.problems[0], when)
+    distinct = {clamped(losses.configs[column], widest, run.gpu.arch): losses.configs[column] for column in columns}
     return ConfigSet(
         name=class_name(kind_of(losses.problems[0]), tests),
         evidence=run.evidence,
         source=run.source,
-        configs=tuple(sorted(losses.configs[column] for column in columns)),
+        configs=tuple(sorted(distinct.values())),
         gpu=run.gpu.name,
         triton=run.triton,
         when=when,

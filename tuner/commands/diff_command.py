@@ -1,0 +1,57 @@
+"""Compare two config trees, as a PR comment."""
+
+import argparse
+import json
+import math
+import sys
+from pathlib import Path
+
+from autotune_configs.errors import TunerError
+from tuner.commands import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    for side in ("old", "new"):
+        parser.add_argument(side, metavar=side.upper(), help="a config tree, a git revision, or REVISION:PATH")
+    parser.add_argument("--path", default="autotune_configs", help="the tree's place in a revision (%(default)s)")
+    parser.add_argument("--replay", type=Path, action="append", metavar="FILE", help="measured times; repeatable")
+    options.add_gpu(parser)
+    parser.add_argument(
+        "--workload", action="append", metavar="FILE_OR_NAME", help="shapes to predict on (default: the built-in ones)"
+    )
+    parser.add_argument("--noise", type=_percent, default=0.01, metavar="PCT", help="where none is recorded (1)")
+    parser.add_argument(
+        "--fail-on-regression", type=_percent, metavar="PCT", help="exit with 1 if any shape's time grows by more"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON instead of Markdown")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from tuner.review.comment import render_comment
+    from tuner.review.diff_json import as_data
+    from tuner.review.diffing import diff_trees
+    from tuner.review.recorded import read_recorded
+    from tuner.review.revisions import load_side
+
+    old, new = (load_side(name, arguments.path) for name in (arguments.old, arguments.new))
+    gpu = options.chosen_gpu(arguments) if arguments.gpu or arguments.arch else None
+    recorded = read_recorded(arguments.replay, gpu) if arguments.replay else None
+    diff = diff_trees(old, new, gpu=gpu, recorded=recorded, workloads=arguments.workload or (), noise=arguments.noise)
+    sys.stdout.write(json.dumps(as_data(diff)) + "\n" if arguments.json else render_comment(diff))
+    limit = arguments.fail_on_regression
+    if limit is not None and (over := [pair for pair in diff.regressions() if pair[1].slowdown > limit]):
+        figures, worst = over[0]
+        raise TunerError(
+            f"{len(over):,} shapes regress by over {limit * 100:g}%; the worst is {worst.problem} "
+            f"on {figures.gpu.name}, by {worst.slowdown:.1%} ({worst.basis})"
+        )
+
+
+def _percent(text: str) -> float:
+    try:
+        share = float(text.removesuffix("%")) / 100
+    except ValueError:
+        share = math.nan
+    if not 0 <= share < math.inf:
+        raise argparse.ArgumentTypeError(f"expected a percentage of 0 or more, not {text!r}")
+    return share

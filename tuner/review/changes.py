@@ -1,0 +1,128 @@
+"""What differs between two config trees, whatever the order of their files, sets and configs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from msgspec.structs import astuple
+
+from autotune_configs.configs import Config
+from autotune_configs.lookup import Condition
+from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
+
+Status = Literal["added", "removed", "changed", "kept"]
+T = TypeVar("T")
+
+_TEXT_FIELDS = ("name", "evidence", "gpu", "triton", "source", "note")
+
+
+@dataclass(frozen=True)
+class ConfigChange:
+    config: Config  # the new one, unless it is gone
+    old: Config | None
+    new: Config | None
+
+    @property
+    def status(self) -> Status:
+        return _status(self.old, self.new, self.old == self.new)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassChange:
+    file: ConfigFile  # the new one, where the class is still there
+    entry: ConfigSet  # likewise
+    old: ConfigSet | None
+    new: ConfigSet | None
+    configs: list[ConfigChange]
+    fields: dict[str, tuple[object, object]]  # the set's other keys that differ, with the old and the new value
+
+    @property
+    def status(self) -> Status:
+        return _status(self.old, self.new, not self.fields and all(c.status == "kept" for c in self.configs))
+
+    @property
+    def is_stock(self) -> bool:
+        return _is_stock(self.file)
+
+
+def class_changes(old: ConfigTree, new: ConfigTree) -> list[ClassChange]:
+    """By arch, variant and op. A class is known by its name or its shapes, so renaming one does not replace it."""
+    before, after = _by_place(old), _by_place(new)
+    keys: list[Callable[[tuple[ConfigFile, ConfigSet]], Hashable]] = [
+        lambda pair: (pair[1].name, _shapes(pair[1]), frozenset(pair[1].configs)),
+        lambda pair: (pair[1].name, _shapes(pair[1])),
+        lambda pair: (_shapes(pair[1]), pair[1].evidence, pair[1].gpu),
+        lambda pair: pair[1].name,
+    ]
+    changes = []
+    for place in sorted(before.keys() | after.keys()):
+        found = [_class_change(was, now) for was, now in _paired(before[place], after[place], keys)]
+        changes += sorted((change for change in found if change.status != "kept"), key=lambda c: c.entry.name)
+    return changes
+
+
+def _is_stock(file: ConfigFile) -> bool:
+    return file.role == "stock" and not file.variant
+
+
+def _status(old: object, new: object, same: bool) -> Status:
+    return "added" if old is None else "removed" if new is None else "kept" if same else "changed"
+
+
+def _by_place(tree: ConfigTree) -> dict[tuple[str, str, str, bool], list[tuple[ConfigFile, ConfigSet]]]:
+    places = defaultdict(list)
+    for file in tree:
+        places[file.arch, file.variant or "", file.op, _is_stock(file)] += [(file, entry) for entry in file.sets]
+    return places
+
+
+def _shapes(entry: ConfigSet) -> Hashable:
+    return _unordered(entry.when), frozenset(map(_unordered, entry.unless))
+
+
+def _unordered(condition: Condition) -> Hashable:
+    return frozenset(
+        (name, frozenset(test.items() if isinstance(test, dict) else test) if not isinstance(test, bool) else test)
+        for name, test in condition.items()
+    )
+
+
+def _paired(old: list[T], new: list[T], keys: list[Callable[[T], Hashable]]) -> Iterator[tuple[T | None, T | None]]:
+    """Each key in turn pairs what the stricter ones before it left over."""
+    for key in keys:
+        waiting = defaultdict(list)
+        for item in old:
+            waiting[key(item)].append(item)
+        unmatched = []
+        for item in new:
+            if waiting[key(item)]:
+                yield waiting[key(item)].pop(0), item
+            else:
+                unmatched.append(item)
+        old, new = [item for items in waiting.values() for item in items], unmatched
+    yield from ((item, None) for item in old)
+    yield from ((None, item) for item in new)
+
+
+def _class_change(was: tuple[ConfigFile, ConfigSet] | None, now: tuple[ConfigFile, ConfigSet] | None) -> ClassChange:
+    old, new = (pair[1] if pair else None for pair in (was, now))
+    fields: dict[str, tuple[object, object]] = {}
+    if old and new:
+        differing = [name for name in _TEXT_FIELDS if getattr(old, name) != getattr(new, name)]
+        differing += ["when"] if _unordered(old.when) != _unordered(new.when) else []
+        differing += ["unless"] if set(map(_unordered, old.unless)) != set(map(_unordered, new.unless)) else []
+        fields = {name: (getattr(old, name), getattr(new, name)) for name in differing}
+    before, after = (sorted(set(entry.configs)) if entry else [] for entry in (old, new))
+    configs = [
+        ConfigChange(either, *pair)
+        for pair in _paired(before, after, [astuple, _blocks])
+        if (either := pair[1] or pair[0])
+    ]
+    file, entry = next(pair for pair in (now, was) if pair)
+    return ClassChange(file, entry, old, new, sorted(configs, key=lambda change: change.config), fields)
+
+
+def _blocks(config: Config) -> Hashable:
+    """A config that keeps its tile has been changed, not replaced."""
+    return tuple(value for name, value in config.knobs().items() if "block" in name)

@@ -1,0 +1,72 @@
+"""A diff as plain data, for scripts. Nothing is left out of it for length."""
+
+import math
+from typing import Any
+
+from msgspec.structs import asdict
+
+from tuner.review.changes import ClassChange, ConfigChange
+from tuner.review.diffing import USUAL_COMPILE_S, Diff, Figures
+from tuner.review.effects import Effect, Side
+
+
+def as_data(diff: Diff) -> dict[str, Any]:
+    return {
+        "classes": [_class(diff, change) for change in diff.changes],
+        "figures": [_figures(figures) for figures in diff.figures],
+        "regressions": [_place(figures) | _regression(effect) for figures, effect in diff.regressions()],
+    }
+
+
+def _class(diff: Diff, change: ClassChange) -> dict[str, Any]:
+    return {
+        "arch": change.file.arch,
+        "variant": change.file.variant,
+        "op": change.file.op,
+        "name": change.entry.name,
+        "status": change.status,
+        "evidence": change.entry.evidence,
+        "when": change.entry.when,
+        "fields": {name: {"old": old, "new": new} for name, (old, new) in change.fields.items()},
+        "configs": [_config(diff, change, config) for config in change.configs],
+    }
+
+
+def _config(diff: Diff, change: ClassChange, config: ConfigChange) -> dict[str, Any]:
+    standing = diff.standings[change, config.config]
+    return {
+        "status": config.status,
+        "old": config.old and config.old.knobs(),
+        "new": config.new and config.new.knobs(),
+        "shapes_judged": standing.judged,
+        "wins": [{"gpu": gpu.name, "evidence": e.basis, "shape": asdict(e.problem)} for gpu, e in standing.wins],
+    }
+
+
+def _place(figures: Figures) -> dict[str, Any]:
+    gpu = figures.gpu
+    return {"gpu": gpu.name, "arch": gpu.arch, "variant": figures.variant, "op": figures.op, "evidence": figures.basis}
+
+
+def _figures(figures: Figures) -> dict[str, Any]:
+    old, new = figures.candidates
+    return _place(figures) | {
+        "shapes": len(figures.effects),
+        "shapes_changed": len(figures.changed),
+        "geomean_speedup": figures.geomean_speedup(figures.changed),
+        "geomean_speedup_over_all_shapes": figures.geomean_speedup(figures.effects),
+        "noise": figures.noise,
+        "candidates": {"old": old, "new": new},
+        "estimated_compile_change_s": (new - old) * (figures.compile_s or USUAL_COMPILE_S),
+        "candidates_not_recorded": len(figures.unrecorded),
+    }
+
+
+def _regression(effect: Effect) -> dict[str, Any]:
+    sides = {"old": _side(effect.old, effect), "new": _side(effect.new, effect)}
+    return {"shape": asdict(effect.problem), "slowdown": effect.slowdown, "noise": effect.noise, **sides}
+
+
+def _side(side: Side, effect: Effect) -> dict[str, Any]:
+    key = "time_us" if effect.basis == "measured" else "predicted_us"
+    return {"config": side.winner and side.winner.knobs(), key: side.time_us if side.time_us < math.inf else None}

@@ -1,0 +1,179 @@
+"""Two config trees compared: what changed, and what that does to speed and compile time."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from autotune_configs import offers
+from autotune_configs.configs import Config, clamped
+from autotune_configs.lookup import GEMM_OPS
+from autotune_configs.problems import Problem
+from autotune_configs.sets import ConfigSet, ConfigTree
+from roofline.gpus import Gpu
+from tuner.ops import OPS
+from tuner.review.changes import ClassChange, class_changes
+from tuner.review.effects import Basis, Effect, Judge, Side
+from tuner.review.legality import gpus_served
+from tuner.review.recorded import Recorded
+from tuner.review.samples import sample_shapes
+from tuner.workloads import load_workload
+
+USUAL_COMPILE_S = 0.3  # the median of Inductor's GEMM template, cross-compiled
+_WORKLOADS = ("default", "llm", "training", "vision")
+_PREDICTED_SHAPES = 400  # in all, so that a change to the whole tree is still reviewed in seconds
+_SHAPES_OF_A_CLASS = 12
+
+_Target = tuple[Gpu, str | None, str]  # with the variant and the op
+
+
+@dataclass(frozen=True)
+class Figures:
+    """One op on one GPU, over the shapes that were judged on one basis."""
+
+    gpu: Gpu
+    variant: str | None
+    op: str
+    basis: Basis
+    effects: list[Effect]
+    compile_s: float | None  # for one candidate, where it was recorded
+
+    @property
+    def changed(self) -> list[Effect]:
+        return [effect for effect in self.effects if effect.is_changed]
+
+    @property
+    def noise(self) -> float:
+        return fmean(effect.noise for effect in self.changed or self.effects)
+
+    @property
+    def candidates(self) -> tuple[float, float]:
+        """For the mean changed shape, before and after."""
+        effects = self.changed or self.effects
+        return fmean(len(e.old.candidates) for e in effects), fmean(len(e.new.candidates) for e in effects)
+
+    @property
+    def unrecorded(self) -> set[Config]:
+        sides = [side for effect in self.changed for side in (effect.old, effect.new)]
+        return {config for side in sides for config in side.candidates if config not in side.times_us}
+
+    def geomean_speedup(self, effects: Sequence[Effect]) -> float | None:
+        """None when no change could be compared."""
+        if self.changed and not any(effect.speedup for effect in self.changed):
+            return None
+        return math.exp(fmean([math.log(effect.speedup) for effect in effects if effect.speedup] or [0]))
+
+
+@dataclass
+class Standing:
+    """How one config of a changed class does on its shapes: in the new tree, or in the old one if it is gone."""
+
+    judged: int = 0
+    wins: list[tuple[Gpu, Effect]] = field(default_factory=list)
+    bases: set[Basis] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Diff:
+    changes: list[ClassChange]
+    figures: list[Figures]
+    standings: dict[tuple[ClassChange, Config], Standing]
+
+    def regressions(self) -> list[tuple[Figures, Effect]]:
+        """Beyond the noise, worst first."""
+        found = [(figures, effect) for figures in self.figures for effect in figures.effects if effect.slowdown]
+        return sorted(found, key=lambda pair: -pair[1].slowdown)
+
+    def never_winning(self) -> list[tuple[ClassChange, Config]]:
+        idle = [key for key, standing in self.standings.items() if standing.judged and not standing.wins]
+        return [(change, config) for change, config in idle if change.new and config in change.new.configs]
+
+
+def diff_trees(
+    old: ConfigTree,
+    new: ConfigTree,
+    *,
+    gpu: Gpu | None = None,
+    recorded: Recorded | None = None,
+    workloads: Sequence[str] = (),
+    noise: float = 0.01,
+) -> Diff:
+    """`gpu` stands for its arch. `noise` is assumed where none was recorded."""
+    changes = class_changes(old, new)
+    workload = list(load_workload(workloads or _WORKLOADS))
+    targets = _targets(changes, recorded.gpu if recorded else gpu)
+    figures = []
+    standings = {(change, c.config): Standing() for change in changes for c in change.configs}
+    for (part, variant, op), of_target in targets.items():
+        own = recorded if recorded and recorded.gpu == part else None
+        budget = _PREDICTED_SHAPES // len(targets) + 1
+        shapes = [problem for problem in (own.rows if own else ()) if problem.op == op]
+        shapes = shapes or _thinned([p for p in workload if p.op == op], len(workload) if workloads else budget)
+        shapes += _for_classes_missed(of_target, shapes, part, budget)
+        judge = Judge(old, new, part, variant, own, noise)
+        effects = [effect for problem in dict.fromkeys(shapes) if (effect := judge.effect(problem))]
+        for basis in ("measured", "predicted"):
+            if of_basis := [effect for effect in effects if effect.basis == basis]:
+                figures.append(Figures(part, variant, op, basis, of_basis, own and own.compile_s))
+        for change in of_target:
+            _tally(change, part, effects, standings)
+    return Diff(changes, figures, standings)
+
+
+def _targets(changes: list[ClassChange], chosen: Gpu | None) -> dict[_Target, list[ClassChange]]:
+    """The stock files of pointwise and reduction kernels are a record only, and change nothing that is offered."""
+    targets: dict[_Target, list[ClassChange]] = defaultdict(list)
+    for change in changes:
+        if not change.is_stock or change.file.op in GEMM_OPS:
+            parts = [gpu for entry in _versions(change) for gpu in gpus_served(change.file, entry)]
+            for gpu in dict.fromkeys(chosen if chosen and chosen.arch == gpu.arch else gpu for gpu in parts):
+                targets[gpu, change.file.variant, change.file.op].append(change)
+    return targets
+
+
+def _versions(change: ClassChange) -> list[ConfigSet]:
+    return [entry for entry in (change.old, change.new) if entry]
+
+
+def _thinned(shapes: list[Problem], count: int) -> list[Problem]:
+    return shapes if len(shapes) <= count else [shapes[index * len(shapes) // count] for index in range(count)]
+
+
+def _for_classes_missed(changes: list[ClassChange], shapes: list[Problem], gpu: Gpu, budget: int) -> list[Problem]:
+    count = min(budget // len(changes) + 1, _SHAPES_OF_A_CLASS)
+    missed = [entry for change in changes for entry in _versions(change) if not any(map(entry.covers, shapes))]
+    return [shape for entry in missed for shape in sample_shapes(OPS[changes[0].file.op], entry, gpu, count)]
+
+
+def _tally(
+    change: ClassChange, gpu: Gpu, effects: list[Effect], standings: dict[tuple[ClassChange, Config], Standing]
+) -> None:
+    for effect in effects:
+        for config, side in _contests(change, effect):
+            time_us = side.times_us.get(_as_compiled(config, change, effect.problem, gpu))
+            if time_us is not None:
+                standing = standings[change, config]
+                standing.judged += 1
+                standing.bases.add(effect.basis)
+                if time_us == side.time_us < math.inf:
+                    standing.wins.append((gpu, effect))
+
+
+def _contests(change: ClassChange, effect: Effect) -> Iterator[tuple[Config, Side]]:
+    before, after = (bool(entry and entry.covers(effect.problem)) for entry in (change.old, change.new))
+    for config in change.configs if before or after else ():
+        if config.new and after:
+            yield config.new, effect.new
+        elif config.old and not config.new and before:
+            yield config.old, effect.old
+
+
+def _as_compiled(config: Config, change: ClassChange, problem: Problem, gpu: Gpu) -> Config:
+    """Inductor rewrites the entries of its own list, and drops some."""
+    if not change.is_stock:
+        return clamped(config, problem, gpu.arch)
+    alone = offers.Table({}, {(gpu.vendor, problem.op): [config.knobs()]}, {})
+    return next(
+        (type(config)(**knobs) for knobs in offers.stock_list(alone, gpu.arch, problem.op, problem.traits())), config
+    )

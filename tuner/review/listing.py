@@ -1,0 +1,56 @@
+"""What a config tree holds, as rows for a table."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from autotune_configs.sets import ConfigFile
+from autotune_configs.write import flow
+
+Row = dict[str, str | int]
+
+
+def summary_rows(files: Iterable[ConfigFile]) -> list[Row]:
+    """One for each arch, variant, op and evidence."""
+    groups = defaultdict(list)
+    for file in files:
+        for entry in file.sets:
+            evidence = "imported (stock)" if file.role == "stock" else entry.evidence
+            groups[file.arch, file.variant or "", file.op, evidence, entry.gpu or "", entry.triton or ""].append(
+                (file, entry)
+            )
+    return [
+        {
+            **dict(zip(("arch", "variant", "op", "evidence", "gpu", "triton"), key, strict=True)),
+            "sets": len(groups[key]),
+            "configs": len({config for _, entry in groups[key] for config in entry.configs}),
+            "workload": groups[key][0][0].workload or "",
+        }
+        for key in sorted(groups)
+    ]
+
+
+def set_rows(files: Iterable[ConfigFile]) -> list[Row]:
+    return [
+        {
+            "file": str(file.relative_path),
+            "set": entry.name,
+            "evidence": entry.evidence,
+            "configs": len(entry.configs),
+            "when": flow(entry.when) if entry.when else "",
+            "source": entry.source,
+        }
+        for file in files
+        for entry in file.sets
+    ]
+
+
+def aligned(rows: list[Row]) -> str:
+    """Plain columns, one row to a line so that grep finds it. A column with nothing in it is left out."""
+    names = [name for name in rows[0] if any(row[name] != "" for row in rows)]
+    lines = [[name.upper() for name in names], *([_printable(row[name]) for name in names] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def _printable(value: object) -> str:
+    return "".join(char if char.isprintable() else " " for char in str(value)) or "-"
