@@ -12,7 +12,7 @@ class RooflinePoint:
     roof: str  # the units whose peak applies: a dtype's matrix instructions, or `vector`
     peak_tflops: float
     intensity: float  # FLOP for each byte
-    tflops: float
+    gb_s: float  # reached; times the intensity, it gives the arithmetic rate
     total_us: float  # of all its calls
     bound: str  # `compute` or `memory`, by the side of the ridge that it is on
 
@@ -23,4 +23,4 @@ def roofline_point(problem: Problem, gpu: Gpu, time_us: float, count: float) -> 
     roof, peak = (problem.dtype, gpu.peak_tflops(problem.dtype)) if is_gemm else ("vector", gpu.vector_tflops)
     intensity = counts.flops / counts.bytes
     bound = "compute" if peak and intensity * gpu.mem_gb_s / 1e3 > peak else "memory"
-    return RooflinePoint(roof, peak, intensity, counts.flops / time_us / 1e6, time_us * count, bound)
+    return RooflinePoint(roof, peak, intensity, counts.bytes / time_us / 1e3, time_us * count, bound)

@@ -98,7 +98,7 @@ def _show(workload: Workload, predictor: "Predictor", arguments: argparse.Namesp
     in_detail = arguments.explain is not None or arguments.pruned or arguments.all
     shapes = outlook(workload, predictor, arguments.top) if arguments.plot or not in_detail else []
     if arguments.plot:
-        from tuner.plots import save_roofline
+        from tuner.plots.roofline import save_roofline
 
         save_roofline(arguments.plot, predictor.gpu, [shape.point for shape in shapes])
     if arguments.all:

@@ -1,0 +1,1 @@
+"""Figures. Measured results are solid and blue; predicted ones are hollow, dashed and orange."""
