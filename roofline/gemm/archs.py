@@ -1,6 +1,6 @@
 """How each family of GPUs runs a GEMM.
 
-The numbers are modelling assumptions, not vendors' specifications; docs/model.md says which data set them.
+The numbers are effective values for this model, not vendors' specifications. docs/model.md says which data set them.
 """
 
 from dataclasses import dataclass, replace
@@ -9,34 +9,87 @@ from typing import Literal
 from roofline.gpus import Gpu
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Arch:
     instruction: Literal["mma", "wgmma", "tcgen05", "mfma", "wmma"]
     async_copy: bool  # operands reach shared memory without passing through registers
+    narrowest_pipelined_bytes: int = 4  # a narrower load waits for its data, whatever the stages
     simds: int = 4  # to a CU, each with its own matrix unit
-    shared_bytes_per_cycle: float = 128  # for one CU
-    load_bytes_per_cycle: float = 64  # from L2 into one CU
-    l2_bytes_per_cycle: float = 32  # for each CU, when all of them load
-    llc_speedup: float = 1  # of the cache behind L2, over memory
+
+    shared_bytes_per_cycle: float = 128  # this and the next two are for one CU
+    load_bytes_per_cycle: float
+    store_bytes_per_cycle: float
+    l2_bytes_per_cycle: float  # for each CU, when all of them load
+    llc_speedup: float = 2.5  # of the cache behind L2, where there is one, over memory
+
     issue_cycles: float = 1  # for one instruction of one wave
-    load_latency_cycles: float = 600
-    barrier_cycles: float = 60
-    transpose_cost: float = 0.5
-    warp_hiding: float = 0.3
-    launch_us: float = 4
-    sustained: float = 0.8  # share of the peak matrix rate that power allows, where none is published
+    load_latency_cycles: float
+    barrier_cycles: float
+    start_cycles: float  # before a block's first load, and after its last store
+    launch_us: float  # as a pair of events around one kernel sees it
+
+    wrapped_cost: float  # of loading a row past the matrix's edge, against a real one
+    transpose_cost: float  # extra, for reading an operand across K
+    overlap: float  # how freely a CU's units work at once: 1 adds their times, and infinity takes the longest
+    staged_serial: float  # share of moving an operand through registers that one wave cannot overlap
+    wave_hiding: float  # how steeply more waves on a SIMD shrink that share
+    throttle: float  # power drawn with the matrix units flat out at the peak clock, over the limit
 
 
-_AMPERE = Arch("mma", async_copy=True)
-_HOPPER = replace(_AMPERE, instruction="wgmma")
-_CDNA3 = Arch("mfma", async_copy=False, llc_speedup=2.5, issue_cycles=4, load_latency_cycles=900, sustained=0.52)
-_RDNA = replace(_CDNA3, instruction="wmma", simds=2, issue_cycles=1, sustained=0.8)
+_AMPERE = Arch(
+    instruction="mma",
+    async_copy=True,
+    load_bytes_per_cycle=128,
+    store_bytes_per_cycle=48,
+    l2_bytes_per_cycle=39,
+    load_latency_cycles=470,
+    barrier_cycles=15,
+    start_cycles=100,
+    launch_us=7.4,
+    wrapped_cost=0.2,
+    transpose_cost=0.2,
+    overlap=8,
+    staged_serial=0.5,
+    wave_hiding=0.27,
+    throttle=0.3,
+)
+_HOPPER = replace(
+    _AMPERE,
+    instruction="wgmma",
+    load_bytes_per_cycle=93,
+    l2_bytes_per_cycle=64,
+    load_latency_cycles=865,
+    barrier_cycles=68,
+    launch_us=5.4,
+    transpose_cost=0.5,
+    staged_serial=0.2,
+    throttle=1.15,
+)
+_CDNA3 = Arch(
+    instruction="mfma",
+    async_copy=False,
+    load_bytes_per_cycle=64,
+    store_bytes_per_cycle=21.5,
+    l2_bytes_per_cycle=49,
+    issue_cycles=1.4,
+    load_latency_cycles=350,
+    barrier_cycles=58,
+    start_cycles=1740,
+    launch_us=4,
+    wrapped_cost=1,
+    transpose_cost=0.5,
+    overlap=5.25,
+    staged_serial=1,
+    wave_hiding=2.1,
+    throttle=2,
+)
+_RDNA = replace(_CDNA3, instruction="wmma", narrowest_pipelined_bytes=1, simds=2, issue_cycles=1, throttle=0.7)
 
 ARCHS = {
     "sm_80": _AMPERE,
     "sm_90": _HOPPER,
     "sm_100": replace(_HOPPER, instruction="tcgen05"),
-    "gfx90a": replace(_CDNA3, llc_speedup=1, sustained=0.8),
+    "gfx90a": replace(_CDNA3, l2_bytes_per_cycle=32, throttle=0.7),
     "gfx942": _CDNA3,
     "gfx950": replace(_CDNA3, async_copy=True, shared_bytes_per_cycle=256),
     "gfx1100": _RDNA,

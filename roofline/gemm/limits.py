@@ -5,7 +5,7 @@ import numpy as np
 from autotune_configs import lookup
 from autotune_configs.problems import GemmProblem
 from roofline.config_array import ConfigArray, Mask
-from roofline.gemm.resources import accumulators, register_budget, registers_wanted, shared_bytes
+from roofline.gemm.resources import accumulators, register_budget, registers_needed, shared_bytes
 from roofline.gemm.tiling import Tiling
 from roofline.gpus import Gpu
 from roofline.model import Breach
@@ -14,6 +14,7 @@ _MAX_TENSOR_ELEMENTS = 1 << 20
 _MAX_PROGRAMS = 2**31 - 1
 _MAX_ROCM_THREADS = 2**32 - 1
 _TENSOR_MEMORY_VALUES = 128 * 512
+_HOPELESS_REGISTERS = 2  # times the budget
 _EPILOGUE_REGISTERS = 0.5  # for each accumulator
 
 
@@ -29,13 +30,13 @@ def hard_limits(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Br
 
 def wasteful(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Breach]:
     tiling = Tiling(configs, problem, gpu)
-    return [_accumulator_overflows(tiling), _kpack_is_ignored(tiling)]
+    return [_accumulator_overflows(tiling), _spills_heavily(tiling), _kpack_is_ignored(tiling)]
 
 
 def has_headroom(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> Mask:
     """An epilogue runs when the K loop's registers are free again, and needs some beside each accumulator."""
     tiling = Tiling(configs, problem, gpu)
-    wanted = np.maximum(registers_wanted(tiling), accumulators(tiling) * (2 + _EPILOGUE_REGISTERS))
+    wanted = np.maximum(registers_needed(tiling), accumulators(tiling) * (2 + _EPILOGUE_REGISTERS))
     return wanted <= register_budget(tiling)
 
 
@@ -110,18 +111,14 @@ def _kpack_exceeds_block_k(tiling: Tiling) -> Breach:
     kpack = tiling.configs.kpack
     least = kpack * np.where(tiling.instruction_side == 16, k_16, k_32)
     return Breach(
-        (tiling.block_k < least) & (kpack > 1) & _packs_k(tiling),
+        (tiling.block_k < least) & (kpack > 1) & tiling.packs_k,
         lambda i: f"kpack {kpack[i]} needs block_k of at least {least[i]} with this instruction",
     )
 
 
 def _kpack_is_ignored(tiling: Tiling) -> Breach:
-    ignored = (tiling.configs.kpack > 1) & (not _packs_k(tiling))
+    ignored = (tiling.configs.kpack > 1) & (not tiling.packs_k)
     return Breach(ignored, lambda _: f"{tiling.gpu.arch} ignores kpack, so this is the same kernel as with kpack 1")
-
-
-def _packs_k(tiling: Tiling) -> bool:
-    return tiling.gpu.arch in ("gfx90a", "gfx942")
 
 
 def _accumulator_overflows(tiling: Tiling) -> Breach:
@@ -129,4 +126,13 @@ def _accumulator_overflows(tiling: Tiling) -> Breach:
     values, budget = accumulators(tiling), register_budget(tiling)
     return Breach(
         values >= budget, lambda i: f"{values[i]:,.0f} accumulators for each thread, with {budget[i]:.0f} registers"
+    )
+
+
+def _spills_heavily(tiling: Tiling) -> Breach:
+    """A few spills can still be the fastest. This is a kernel that keeps most of its values in memory."""
+    needed, budget = registers_needed(tiling), register_budget(tiling)
+    return Breach(
+        (needed > _HOPELESS_REGISTERS * budget) & tiling.on_matrix_units,
+        lambda i: f"about {needed[i]:,.0f} values for each thread, with {budget[i]:.0f} registers",
     )

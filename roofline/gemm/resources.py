@@ -5,8 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from roofline.config_array import Floats
-from roofline.gemm.tiling import Tiling
+from roofline.gemm.tiling import Operand, Tiling
 from roofline.model import Binary
+
+_BASE_REGISTERS = 22
+_FRAGMENT_BYTES = 64  # along K, that a warp holds at one time
+_ADDRESS_REGISTERS = 2.0  # for each load of a thread
+_FMA_FRAGMENTS = 2.6  # for each row of a thread's part of the tile
+_FMA_DEPTH = 0.275  # the same, for each element of K
+_FP8_PARTIAL_SUMS = 0.85  # Hopper's fp8 sums lose precision, so they are added into a second accumulator
+_READ_AHEAD = 0.5
+_BARRIER_BYTES = 8
+_LEAST_PADDED_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -22,32 +32,71 @@ def resources(tiling: Tiling, binary: Binary | None = None) -> Resources:
         facts = (binary.shared_bytes, binary.registers, binary.spills)
         shared, registers, spills = (np.full(len(tiling.configs), float(fact)) for fact in facts)
     else:
-        shared, wanted = shared_bytes(tiling), registers_wanted(tiling)
-        registers = np.minimum(wanted, register_budget(tiling))
-        spills = wanted - registers
+        shared, needed, budget = shared_bytes(tiling), registers_needed(tiling), register_budget(tiling)
+        registers = np.minimum(needed + _read_ahead_registers(tiling), budget)
+        spills = np.maximum(needed - budget, 0)
     return Resources(shared, registers, spills, resident_blocks(tiling, shared, registers))
 
 
 def shared_bytes(tiling: Tiling) -> Floats:
+    """For the K loop. The epilogue reuses it, and has not been seen to need more than a block may have."""
+    a, b = (_buffered_bytes(tiling, operand) for operand in tiling.operands)
+    if tiling.arch.instruction == "tcgen05":
+        return a + b + tiling.warp_group * _BARRIER_BYTES * (1 + tiling.staged)
+    if not tiling.gpu.is_amd:
+        return a + b
+    overlap = tiling.staged if tiling.arch.async_copy else tiling.a.pipelined | tiling.b.pipelined
+    return np.where(overlap, a + b, np.maximum(a, b))
+
+
+def _buffered_bytes(tiling: Tiling, operand: Operand) -> Floats:
     """A pipelined operand has a buffer for each stage in flight, and one more where it is read in place."""
-    a, b = tiling.operands
-    in_place = tiling.warp_group | (tiling.gpu.is_amd and tiling.arch.async_copy)
-    buffers = tiling.stages - 1 + in_place
-    ring = buffers * (a.tile_bytes * a.pipelined + b.tile_bytes * b.pipelined)
-    lone_a, lone_b = a.tile_bytes * ~a.pipelined, b.tile_bytes * ~b.pipelined
-    return ring + (np.maximum(lone_a, lone_b) if tiling.gpu.is_amd else lone_a + lone_b)
+    if tiling.gpu.is_amd and tiling.arch.async_copy:
+        ring = np.where(tiling.staged, tiling.stages, 1) * operand.tile_bytes
+        return ring + _padding_bytes(tiling, operand) * np.maximum(ring / 1024 - 1, 0)
+    waiting = 1 + (tiling.warp_group & tiling.staged & (tiling.arch.instruction == "tcgen05"))
+    return np.where(operand.pipelined, tiling.stages - 1 + tiling.warp_group, waiting) * operand.tile_bytes
+
+
+def _padding_bytes(tiling: Tiling, operand: Operand) -> Floats:
+    """gfx950 leaves a gap after each KiB of a directly loaded 8-bit or 16-bit tile, to avoid bank conflicts."""
+    element_bytes, side = tiling.problem.element_bytes, tiling.instruction_side
+    gap = 512 / side if operand.k_major else side * element_bytes
+    return gap * (operand.pipelined & (element_bytes <= 2) & (operand.tile_bytes >= _LEAST_PADDED_BYTES))
 
 
 def accumulators(tiling: Tiling) -> Floats:
     """32-bit values of the output tile for each thread."""
-    return tiling.block_m * tiling.block_n / tiling.threads
+    if not tiling.on_matrix_units:
+        return tiling.block_m * tiling.block_n / tiling.threads
+    return tiling.warp_m * tiling.warp_n / tiling.gpu.wave_size
 
 
-def registers_wanted(tiling: Tiling) -> Floats:
-    fragments = (tiling.warp_m + tiling.warp_n) * np.minimum(tiling.block_k, 32) * tiling.problem.element_bytes
-    loads = sum(operand.tile_bytes / operand.vector_bytes for operand in tiling.operands) / tiling.threads
-    staged = sum(o.tile_bytes * ~(o.pipelined & tiling.arch.async_copy) for o in tiling.operands) / tiling.threads / 4
-    return 24 + accumulators(tiling) + fragments / 4 / tiling.gpu.wave_size * ~tiling.warp_group + 2 * loads + staged
+def registers_needed(tiling: Tiling) -> Floats:
+    """Accumulators, fragments of the operands, addresses, and tiles on their way to shared memory."""
+    held = accumulators(tiling)
+    if not tiling.on_matrix_units:
+        fragments = np.sqrt(held) * (_FMA_FRAGMENTS + _FMA_DEPTH * tiling.block_k)
+    else:
+        fragments = _fragment_registers(tiling, _FRAGMENT_BYTES)
+    if tiling.problem.dtype == "fp8" and tiling.arch.instruction == "wgmma":
+        held = held * (1 + _FP8_PARTIAL_SUMS * tiling.warp_group)
+    addresses = sum(operand.tile_bytes / operand.vector_bytes for operand in tiling.operands)
+    passing = sum(operand.tile_bytes / 4 * ~operand.direct for operand in tiling.operands)
+    return _BASE_REGISTERS + held + fragments + (_ADDRESS_REGISTERS * addresses + passing) / tiling.threads
+
+
+def _fragment_registers(tiling: Tiling, depth_bytes: float) -> Floats:
+    """For up to `depth_bytes` along K. A warp group reads its operands in place, and holds none."""
+    depth = np.minimum(tiling.block_k * tiling.problem.element_bytes, depth_bytes)
+    return (tiling.warp_m + tiling.warp_n) * depth / 4 / tiling.gpu.wave_size * ~tiling.warp_group
+
+
+def _read_ahead_registers(tiling: Tiling) -> Floats | float:
+    """AMD's scheduler reads fragments early while it has registers to spare, and never spills for that."""
+    if tiling.arch.instruction != "mfma":
+        return 0
+    return _READ_AHEAD * (_fragment_registers(tiling, np.inf) - _fragment_registers(tiling, _FRAGMENT_BYTES))
 
 
 def register_budget(tiling: Tiling) -> Floats:

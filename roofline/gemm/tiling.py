@@ -11,7 +11,6 @@ from roofline.gpus import Gpu
 
 LINE_BYTES = 128
 _WIDEST_LOAD_BYTES = 16
-_NARROWEST_PIPELINED_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -23,8 +22,9 @@ class Operand:
     distinct_bytes: Floats  # rows past the edge of the matrix wrap round to rows already loaded
     lines: Floats  # of the cache that the loads touch
     vector_bytes: Floats  # for one load of one thread
-    turned: Mask
+    turned: Mask  # transposed on its way into shared memory
     pipelined: Mask
+    direct: Mask  # from memory to shared memory, without passing through registers
 
 
 class Tiling:
@@ -40,7 +40,9 @@ class Tiling:
         self.grid_m, self.grid_n = np.ceil(problem.m / self.block_m), np.ceil(problem.n / self.block_n)
         self.blocks = self.grid_m * self.grid_n * problem.batch
         self.steps = np.ceil(problem.k / self.block_k)
+        self.staged = (self.stages > 1) & (self.steps > 1)
         self.on_matrix_units = problem.dtype in gpu.matrix_tflops or self.arch.instruction == "mfma"
+        self.packs_k = self.arch.instruction == "mfma" and not self.arch.async_copy  # gfx950 ignores kpack
         self.warp_group = self._uses_warp_groups()
         self.a = self._operand(self.block_m, problem.m, k_major=problem.layout[0] == "n")
         self.b = self._operand(self.block_n, problem.n, k_major=problem.layout[1] == "t")
@@ -55,16 +57,19 @@ class Tiling:
     def _operand(self, block: Floats, size: int, k_major: bool) -> Operand:
         element_bytes, k = self.problem.element_bytes, self.problem.k
         tile_bytes = block * self.block_k * element_bytes
-        run, stride = (self.block_k, k) if k_major else (block, size)
-        aligned_bytes = np.gcd(stride * element_bytes, LINE_BYTES)
-        vector_bytes = np.clip(tile_bytes / self.threads, element_bytes, np.minimum(aligned_bytes, _WIDEST_LOAD_BYTES))
         distinct_bytes = np.minimum(block, size) * np.minimum(self.block_k, k) * element_bytes
+        along_k = np.logical_or(k_major, size == 1)
+        run, stride = np.where(along_k, self.block_k, block), np.where(along_k, k, size)
+        aligned_bytes = np.gcd(stride * element_bytes, LINE_BYTES)
         run_bytes = np.where(run >= stride, distinct_bytes, run * element_bytes)
         lines = distinct_bytes / run_bytes * (1 + np.maximum(run_bytes - aligned_bytes, 0) / LINE_BYTES)
-        # A warp group reads only 16-bit operands across K; others are turned round in registers first.
-        turned = self.warp_group & (not k_major and element_bytes != 2)
-        pipelined = (self.stages > 1) & (self.steps > 1) & (vector_bytes >= _NARROWEST_PIPELINED_BYTES)
-        return Operand(k_major, tile_bytes, distinct_bytes, lines, vector_bytes, turned, pipelined)
+        # Hopper's warp groups read only 16-bit operands across K; others are turned round an element at a time.
+        turned = self.warp_group & ~along_k & (self.arch.instruction == "wgmma" and element_bytes != 2)
+        widest = np.where(turned, element_bytes, np.minimum(aligned_bytes, _WIDEST_LOAD_BYTES))
+        vector_bytes = np.clip(tile_bytes / self.threads, element_bytes, widest)
+        pipelined = self.staged & (vector_bytes >= self.arch.narrowest_pipelined_bytes)
+        direct = pipelined & self.arch.async_copy
+        return Operand(k_major, tile_bytes, distinct_bytes, lines, vector_bytes, turned, pipelined, direct)
 
     def _uses_warp_groups(self) -> Mask:
         """Hopper's and Blackwell's instructions read shared memory themselves, and need four warps and 64 rows."""
@@ -82,5 +87,5 @@ class Tiling:
 
     def _warps_along_m(self) -> Floats:
         """Each warp's part is kept nearly square, except that warp groups are stacked along M first."""
-        square = np.exp2(np.floor(np.log2(self.warps * self.block_m / self.block_n) / 2 + 0.25 + 0.5 * self.gpu.is_amd))
+        square = np.exp2(np.floor(np.log2(self.warps * self.block_m / self.block_n) / 2))
         return np.clip(np.where(self.warp_group, self.block_m / 16, square), 1, self.warps)

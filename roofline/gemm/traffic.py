@@ -1,15 +1,45 @@
-"""Bytes that miss each cache, from the rectangle of tiles that run together."""
+"""Bytes that pass through each cache, from the rectangle of tiles that run together."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from roofline.config_array import Floats
-from roofline.gemm.tiling import Tiling
+from roofline.gemm.tiling import LINE_BYTES, Operand, Tiling
 from roofline.gemm.work import epilogue_bytes
 
-_USABLE_CACHE = 0.5
-_DRIFT = 0.05
+_STREAM_EFFICIENCY = 0.85  # where no achieved rate is published
+_PART_LINE_COST = 0.31
+_USABLE_CACHE = 0.84
+_DRIFT = 0.032
+
+
+@dataclass(frozen=True)
+class Traffic:
+    loaded_bytes: Floats  # from L2
+    miss_rate: Floats  # of L2
+    terms_us: dict[str, Floats]
+
+    @classmethod
+    def of(cls, tiling: Tiling, resident: Floats) -> "Traffic":
+        gpu, arch = tiling.gpu, tiling.arch
+        memory_bytes_per_us = 1e3 * gpu.achieved.get("stream_read", _STREAM_EFFICIENCY * gpu.mem_gb_s)
+        window = device_window(tiling, np.minimum(tiling.blocks, resident * gpu.cus))
+        loaded = tiling.blocks * tiling.steps * (fetched_bytes(tiling.a) + fetched_bytes(tiling.b))
+        missed = missed_bytes(tiling, window, gpu.last_level_cache_bytes)
+        terms = {
+            "L2": loaded / (arch.l2_bytes_per_cycle * gpu.cus * gpu.peak_clock_mhz),
+            "memory": missed / min(memory_bytes_per_us, 1e3 * gpu.mem_gb_s),
+        }
+        if gpu.llc_mib:
+            missed = missed_bytes(tiling, die_window(tiling, window), gpu.l2_mib_per_die * 2**20, gpu.dies)
+            terms["last-level cache"] = missed / (arch.llc_speedup * memory_bytes_per_us)
+        return cls(loaded, np.minimum(missed / loaded, 1), terms)
+
+
+def fetched_bytes(operand: Operand) -> Floats:
+    """A run that fills part of a cache line pays for some of the rest."""
+    return operand.distinct_bytes + _PART_LINE_COST * (operand.lines * LINE_BYTES - operand.distinct_bytes)
 
 
 @dataclass(frozen=True)
