@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from autotune_configs.errors import InputError
 from roofline.calibration.network import Ensemble
 from roofline.config_array import ConfigArray, Floats, Mask
 from roofline.model import Estimate
@@ -26,12 +25,8 @@ class Calibration:
     def correct(self, configs: ConfigArray, estimate: Estimate, which: Mask) -> tuple[Floats, Floats]:
         """For the configs in `which`: the factor on their time, and the trust in it from 0 to 1."""
         named = inputs(configs, estimate)
-        if unknown := {*self.level.inputs, *self.detail.inputs} - named.keys():
-            raise InputError(
-                f"the calibration uses {min(unknown)!r}, which this GPU's model lacks; run `calibrate` on it"
-            )
-        shape = np.array([[named[name][0] for name in self.level.inputs]])
-        values = np.array([named[name][which] for name in self.detail.inputs]).T
+        values = table(named, self.detail.inputs)
+        shape, values = values[:1, [self.detail.inputs.index(name) for name in self.level.inputs]], values[which]
         members = self.detail.outputs(values)
         trust = self.detail.inside(values) / (1 + np.square(members.var(0) / _DOUBT**2))
         level = self.level.outputs(shape).mean() * self.level.inside(shape)
@@ -43,3 +38,9 @@ def inputs(configs: ConfigArray, estimate: Estimate) -> dict[str, Floats]:
     knobs = dict(zip(configs.kind.__struct_fields__, np.log2(np.maximum(configs.columns, 0.5)), strict=True))
     shares = {f"{name} share": term / estimate.time_us for name, term in estimate.terms_us.items()}
     return knobs | shares | estimate.features()
+
+
+def table(named: dict[str, Floats], names: list[str]) -> Floats:
+    """A row for each config. An input that a kernel lacks, such as the block of a dimension it does not tile, is 0."""
+    absent = np.zeros(len(next(iter(named.values()))))
+    return np.array([named.get(name, absent) for name in names]).T

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
-from roofline.calibration.correction import inputs
+from roofline.calibration.correction import inputs, table
 from roofline.calibration.network import Ensemble
 from roofline.config_array import ConfigArray, Floats, Ints
 from roofline.model import Estimate
@@ -34,15 +34,13 @@ Slope = Callable[[Floats], Floats]  # of the loss, from each member's outputs
 class Sample:
     """The timed configs of one shape."""
 
-    names: list[str]
-    values: Floats  # a row for each config
+    inputs: dict[str, Floats]
     log_times: Floats
     errors: Floats  # of the physics, in log time
 
     @classmethod
     def of(cls, configs: ConfigArray, estimate: Estimate, times_us: Floats) -> "Sample":
-        named = inputs(configs, estimate)
-        return cls(list(named), np.array(list(named.values())).T, np.log(times_us), np.log(times_us / estimate.time_us))
+        return cls(inputs(configs, estimate), np.log(times_us), np.log(times_us / estimate.time_us))
 
     @property
     def gaps(self) -> Floats:
@@ -57,20 +55,27 @@ class Sample:
         return float(np.average(self.errors, weights=self.importance))
 
 
-def fit_level(samples: Sequence[Sample], rng: np.random.Generator) -> Ensemble:
-    shared = np.all([np.ptp(sample.values, axis=0) == 0 for sample in samples], axis=0)
-    names = [name for name, is_shared in zip(samples[0].names, shared, strict=True) if is_shared]
+def fit(samples: Sequence[Sample], seed: int) -> tuple[Ensemble, Ensemble]:
+    """A calibration's level and detail."""
+    rng = np.random.default_rng(seed % 2**64)
+    names = list(dict.fromkeys(name for sample in samples for name in sample.inputs))
+    tables = [table(sample.inputs, names) for sample in samples]
+    shared = np.all([np.ptp(values, axis=0) == 0 for values in tables], axis=0)
+    level = _fit_level(samples, list(compress(names, shared)), np.array([values[0, shared] for values in tables]), rng)
+    return level, _fit_detail(samples, names, np.concatenate(tables), rng)
+
+
+def _fit_level(samples: Sequence[Sample], names: list[str], values: Floats, rng: np.random.Generator) -> Ensemble:
     levels = np.array([sample.level for sample in samples], np.float32)
 
     def batch() -> tuple[Ints, Slope]:
         rows = rng.integers(len(samples), size=_BATCH * 4)
         return rows, lambda outputs: np.clip((outputs - levels[rows]) / _HUBER, -1, 1)
 
-    values = np.array([sample.values[0, shared] for sample in samples])
     return _train(names, values, _LEVEL_LAYERS, batch, _steps(samples) // 3, rng, float(np.median(levels)))
 
 
-def fit_detail(samples: Sequence[Sample], rng: np.random.Generator) -> Ensemble:
+def _fit_detail(samples: Sequence[Sample], names: list[str], values: Floats, rng: np.random.Generator) -> Ensemble:
     gaps, importance, errors = (
         np.concatenate(columns).astype(np.float32)
         for columns in zip(*((s.gaps, s.importance, s.errors - s.level) for s in samples), strict=True)
@@ -86,8 +91,7 @@ def fit_detail(samples: Sequence[Sample], rng: np.random.Generator) -> Ensemble:
 
         return rows.ravel(), slope
 
-    values = np.concatenate([sample.values for sample in samples])
-    return _train(samples[0].names, values, _DETAIL_LAYERS, batch, _steps(samples), rng)
+    return _train(names, values, _DETAIL_LAYERS, batch, _steps(samples), rng)
 
 
 def _steps(samples: Sequence[Sample]) -> int:
@@ -99,7 +103,7 @@ def _lists(samples: Sequence[Sample], rng: np.random.Generator) -> Ints:
     """Draws of each shape's configs, the better ones more often, padded with -1. A large sweep gets more draws."""
     lists, start = [], 0
     for sample in samples:
-        size = len(sample.values)
+        size = len(sample.errors)
         draws = round(8 * max(size / _LIST_LENGTH, 1) ** 0.6)
         luck = rng.exponential(size=(draws, size)) / sample.importance
         drawn = start + np.argsort(luck)[:, :_LIST_LENGTH]
@@ -132,12 +136,12 @@ def _train(
 ) -> Ensemble:
     """AdamW with a cosine schedule, from a network whose output is `start` everywhere."""
     sizes = list(pairwise((len(names), *hidden, 1)))
-    weights = [rng.normal(0, max(a, 1) ** -0.5, (_MEMBERS, a, b)).astype(np.float32) for a, b in sizes]
-    biases = [np.zeros((_MEMBERS, 1, b), np.float32) for _, b in sizes]
+    weights: list[Floats] = [rng.normal(0, max(a, 1) ** -0.5, (_MEMBERS, a, b)).astype(np.float32) for a, b in sizes]
+    biases: list[Floats] = [np.zeros((_MEMBERS, 1, b), np.float32) for _, b in sizes]
     weights[-1] *= 0.01
     biases[-1] += start
     scale = np.maximum(values.std(0), _LEAST_SCALE)
-    network = Ensemble(names, values.mean(0), scale, values.min(0), values.max(0), weights, biases)  # type: ignore[arg-type]
+    network = Ensemble(names, *map(_rounded, (values.mean(0), scale, values.min(0), values.max(0))), weights, biases)
     standardised = network.standardised(values).astype(np.float32)
     moments = [(np.zeros_like(array), np.zeros_like(array)) for array in weights + biases]
     for step in range(steps):

@@ -75,6 +75,8 @@ def read_calibration(path: Path) -> Calibration:
         if (found := msgspec.json.decode(text, type=_Header).format) != FORMAT:
             raise InputError(f"it has format {found}, and this version reads {FORMAT}; run `calibrate` again", path)
         stored = msgspec.json.decode(text, type=_Stored)
+        if not set(stored.level.inputs) <= set(stored.detail.inputs) or not stored.detail.inputs:
+            raise ValueError("its two parts have different inputs")
         return Calibration(stored.description, stored.arch, stored.ops, _arrays(stored.level), _arrays(stored.detail))
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise InputError(f"it is not a calibration written by `calibrate`: {error}", path) from None
