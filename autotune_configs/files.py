@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from autotune_configs.errors import InputError
@@ -28,16 +29,27 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """A reader, or a rerun after a crash, sees the old file or the new one and never half of either."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    write_together({path: content})
+
+
+def write_together(contents: Mapping[Path, str | bytes]) -> None:
+    """Every file is written out before the first is replaced, so a full disk changes none of them."""
+    drafts: dict[Path, Path] = {}
     try:
-        with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+        for path, content in contents.items():
+            target = path.resolve()
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = drafts[target] = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+            with draft.open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+        for target, draft in drafts.items():
+            draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None  # the user's name for it, not the draft's
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)

@@ -125,6 +125,18 @@ def find_gpu(text: str) -> Gpu:
     raise unknown("GPU", _BRANDS.sub("", text.lower()).strip() or text, [gpu.name for gpu in all_gpus()])
 
 
+def named_gpu(arch: str | None, name: str | None) -> Gpu:
+    """The GPU of `--arch` and `--gpu`, which must agree when both are given."""
+    if not name:
+        if not arch:
+            raise InputError("name a GPU with --arch or --gpu")
+        return gpu_for_arch(arch)
+    gpu = find_gpu(name)
+    if arch and canonical_arch(arch) != gpu.arch:
+        raise InputError(f"{gpu.name} is {gpu.arch}, not {arch}")
+    return gpu
+
+
 def identify(device: Device) -> Gpu:
     """Names mislead (`AMD Radeon Graphics`, partitions), so the arch and CU count must agree too."""
     alike = [gpu for gpu in all_gpus() if (gpu.arch, gpu.reported_cus) == (device.arch, device.reported_cus)]

@@ -28,6 +28,7 @@ COMMANDS = {
 
 def main(argv: list[str] | None = None) -> int:
     """Exit status: 0 done, 1 a check or the work failed, 2 bad input, 130 interrupted."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and the compilers need the cores
     words = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(prog="inductor-tuner", description="Tune Inductor's Triton configs.")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)

@@ -19,6 +19,7 @@ class Op:
     dtypes: tuple[str, ...]
     model_module: str
     kernel: str  # `module:class`; only a worker imports it, since it needs torch
+    caveat: str = ""  # what a reader of its predictions must know
 
     @property
     def config_type(self) -> type[Config]:
@@ -34,7 +35,8 @@ def _gemm(name: str, kernel: str, dtypes: tuple[str, ...] = (*_FLOATS, "tf32")) 
 
 
 def _loop(name: str) -> Op:
-    return Op(name, LoopProblem, _FLOATS, "roofline.loops", "tuner.inductor.loops:LoopKernel")
+    caveat = "The model of pointwise and reduction kernels is unvalidated: no public sweep of them exists."
+    return Op(name, LoopProblem, _FLOATS, "roofline.loops", "tuner.inductor.loops:LoopKernel", caveat)
 
 
 OPS = {

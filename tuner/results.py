@@ -11,7 +11,9 @@ from autotune_configs.sets import Evidence
 from roofline.gpus import Gpu
 from roofline.model import Binary
 
-Phase = Literal["search", "final"]
+Phase = Literal["search", "final", "stock"]  # the last two are timed side by side
+
+REFERENCE_GEMM = GemmProblem("mm", "fp16", 4096, 4096, 4096)
 
 
 class Timing(Struct, frozen=True):
@@ -37,6 +39,22 @@ class Captured(Struct, frozen=True):
     gemms: list[tuple[GemmProblem, int]]
     loops: list[tuple[LoopProblem, int]]
     fixed: int  # kernels whose config a table cannot change
+
+
+class Installation(Struct, frozen=True):
+    """A generated table's path, and the arguments of its `install`."""
+
+    table: str
+    variant: str | None = None
+    replace: bool = False
+
+
+class Built(Struct, frozen=True):
+    """A kernel as `torch.compile` would emit it: the options that its compiler got, and what came out."""
+
+    knobs: dict[str, int] = {}
+    binary: Binary | None = None
+    error: str = ""
 
 
 @dataclass(frozen=True)

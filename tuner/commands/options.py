@@ -3,10 +3,8 @@
 import argparse
 from pathlib import Path
 
-from autotune_configs.errors import InputError
 from autotune_configs.load import SHIPPED_TREE
-from autotune_configs.names import canonical_arch
-from roofline.gpus import Gpu, find_gpu, gpu_for_arch
+from roofline.gpus import Gpu, named_gpu
 
 
 def add_gpu(parser: argparse.ArgumentParser) -> None:
@@ -15,14 +13,7 @@ def add_gpu(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_gpu(arguments: argparse.Namespace) -> Gpu:
-    if not arguments.gpu:
-        if not arguments.arch:
-            raise InputError("name a GPU with --arch or --gpu")
-        return gpu_for_arch(arguments.arch)
-    gpu = find_gpu(arguments.gpu)
-    if arguments.arch and canonical_arch(arguments.arch) != gpu.arch:
-        raise InputError(f"{gpu.name} is {gpu.arch}, not {arguments.arch}")
-    return gpu
+    return named_gpu(arguments.arch, arguments.gpu)
 
 
 def add_configs(parser: argparse.ArgumentParser) -> None:

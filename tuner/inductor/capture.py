@@ -47,7 +47,7 @@ def _loop_problem(code: Generated, name: str, index: int, args: list[Any]) -> Lo
     op, traits = found
     named = dict(zip(autotuner.fn.arg_names, args, strict=False))
     x, y, z, r = (named.get(f"{prefix}numel", 1) for prefix in ("x", "y", "z", "r0_"))
-    accesses = list(_accesses(autotuner.fn.src))
+    accesses = list(_accesses(code.sources[index]))
     # What is reached through an index may be a small part of its buffer, or the same part again and again.
     direct = {buffer for buffer, index_terms in accesses if not any("tmp" in term for term in index_terms)}
     moved = [min(named[buffer].numel(), x * y * z * r) * named[buffer].element_size() for buffer in direct]

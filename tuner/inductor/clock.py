@@ -11,10 +11,10 @@ from typing import Any
 import torch
 
 from roofline.gpus import Gpu
+from tuner.results import REFERENCE_GEMM
 
 Launch = Callable[[], object]
 
-REFERENCE_SIZE = 4096
 _HOST_US_PER_LAUNCH = 60
 _SHORTEST_HIP_EVENT_US = 10  # below this HIP's events are unreliable, down to zero and less
 
@@ -51,7 +51,7 @@ class DeviceClock:
 
     @functools.cached_property
     def _reference(self) -> Launch:
-        matrix = torch.randn(REFERENCE_SIZE, REFERENCE_SIZE, dtype=torch.float16, device=self._device)
+        matrix = torch.randn(REFERENCE_GEMM.m, REFERENCE_GEMM.k, dtype=torch.float16, device=self._device)
         launch = functools.partial(torch.mm, matrix, matrix, out=torch.empty_like(matrix))
         launch()
         return launch

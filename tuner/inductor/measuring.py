@@ -41,7 +41,7 @@ def measure(
     launches: dict[Config | None, Launch] = {}
     for config in configs:
         try:
-            launches[config] = _checked(problem, config) if config else _library(problem)
+            launches[config] = checked_launch(problem, config) if config else _library(problem)
         except torch.OutOfMemoryError:
             _operands.clear()
             timings[config] = Timing(error="out of GPU memory")
@@ -84,7 +84,7 @@ def _summary(samples_us: list[float]) -> Timing:
     return Timing(round(time_us, 3), round(max(high - low, _LEAST_NOISE * time_us), 3))
 
 
-def _checked(problem: Problem, config: Config) -> Launch:
+def checked_launch(problem: Problem, config: Config) -> Launch:
     rendered = kernel_for(problem).render(config)
     compiled = compile_kernel(rendered) if setup.on_gpu() else None
     if compiled:

@@ -94,8 +94,8 @@ def permuted_add(new: New, depth: int, rows: int, columns: int) -> Call:
 
 
 def scatter_add(new: New, rows: int, columns: int) -> Call:
-    """Rows added into an eighth as many, with atomics. The sums are fp32, as in an embedding's gradient."""
-    targets = max(rows // 8, 1)
+    """Rows added into a table twice as long, with atomics and in fp32, as in an embedding's gradient."""
+    targets = 2 * rows
 
     def scatter(x: torch.Tensor, index: torch.Tensor) -> torch.Tensor:
         return x.new_zeros(targets, columns, dtype=torch.float32).index_add(0, index, x.float())

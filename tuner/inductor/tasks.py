@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import inspect
 import pkgutil
 
 from autotune_configs.configs import Config
@@ -26,7 +27,7 @@ def stock_configs(problem: Problem) -> list[Config]:
 def kernel_hash(problem: Problem) -> str:
     """Of the source of the kernel, with Inductor's first config."""
     kernel = kernel_for(problem)
-    sources = [kernel.render(config).autotuner.fn.src for config in kernel.stock_configs()[:1]]
+    sources = [inspect.getsource(kernel.render(config).autotuner.fn.fn) for config in kernel.stock_configs()[:1]]
     return hashlib.sha256("".join(sources).encode()).hexdigest()[:16]
 
 

@@ -19,6 +19,7 @@ from roofline.model import Binary
 from tuner.paths import cache_dir
 from tuner.timers.devices import cores
 from tuner.workers import specs
+from tuner.workers.futures import finished
 from tuner.workers.pool import Pool
 from tuner.workers.process import Task, TaskFailed, Worker
 
@@ -27,12 +28,19 @@ _MOST_WORKERS = 32  # each holds a torch
 
 
 class Compilers:
-    """No worker starts until an answer is missing from the cache."""
+    """Unless `warm`, no worker starts until an answer is missing from the cache."""
 
-    def __init__(self, gpu: Gpu, callables: Sequence[str] = (), pool: Pool | None = None, spare_cores: int = 0) -> None:
+    def __init__(
+        self,
+        gpu: Gpu,
+        callables: Sequence[str] = (),
+        pool: Pool | None = None,
+        spare_cores: int = 0,
+        warm: bool = False,
+    ) -> None:
         self.gpu, self._callables = gpu, callables
         count = min(max(cores() - spare_cores, 1), _MOST_WORKERS)
-        self.pool = pool or Pool([Worker(specs.compiler(gpu, callables)) for _ in range(count)])
+        self.pool = pool or Pool([Worker(specs.compiler(gpu, callables)) for _ in range(count)], warm=warm)
         self._asked: dict[str, Future[Any]] = {}
 
     def __enter__(self) -> "Compilers":
@@ -80,12 +88,6 @@ def binary_or_reason(future: Future[Binary | str]) -> Binary | str:
         return future.result()
     except TaskFailed as error:
         return f"compiler {error}"
-
-
-def finished(value: Any) -> Future[Any]:
-    future: Future[Any] = Future()
-    future.set_result(value)
-    return future
 
 
 @functools.cache

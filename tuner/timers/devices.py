@@ -36,7 +36,7 @@ def visible_devices() -> list[Device]:
 def choose_devices(
     devices: Sequence[Device], gpu: Gpu, named: bool, indices: Sequence[int] | None = None
 ) -> tuple[Gpu, list[int]]:
-    """The part to tune, and its devices. `gpu` is the part that the user `named`, or else stands for any of its arch."""
+    """The part to tune, and its devices. Unless the user `named` it, `gpu` stands for any part of its arch."""
     for index in indices or ():
         if index >= len(devices):
             raise InputError(f"--devices names GPU {index}, and {len(devices)} are visible")

@@ -12,7 +12,7 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from types import TracebackType
@@ -47,12 +47,16 @@ class WorkerSpec:
     setup: Task | None = None
     env: Mapping[str, str] = field(default_factory=dict)
 
+    def compiling_in_parallel(self) -> "WorkerSpec":
+        """With Inductor's own compile workers, as a user's `torch.compile` has them."""
+        return replace(self, env={name: value for name, value in self.env.items() if "COMPILE_THREADS" not in name})
+
 
 class Worker:
     """Starts on its first task. Use it from one thread: on Linux the process ends with the thread that started it."""
 
-    def __init__(self, spec: WorkerSpec) -> None:
-        self.spec = spec
+    def __init__(self, spec: WorkerSpec, start_timeout_s: float = START_TIMEOUT_S) -> None:
+        self.spec, self._start_timeout_s = spec, start_timeout_s
         self._process: subprocess.Popen[bytes] | None = None
         self._connection: Connection
         self._output: IO[bytes]
@@ -72,7 +76,7 @@ class Worker:
         self._spawn()
         try:
             if self.spec.setup:
-                self._call(Task(self.spec.setup.function, self.spec.setup.args, START_TIMEOUT_S))
+                self._call(Task(self.spec.setup.function, self.spec.setup.args, self._start_timeout_s))
         except TaskFailed as error:
             self.close()
             raise WorkerLost(f"{self.label} could not start: {error}") from None

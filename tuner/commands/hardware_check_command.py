@@ -1,0 +1,35 @@
+"""Exercise everything on this machine's GPU, and leave one archive."""
+
+import argparse
+import time
+from pathlib import Path
+
+from autotune_configs.errors import InputError
+from roofline.gpus import identify
+from tuner.commands import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_gpu(parser)
+    parser.add_argument("--out", type=Path, metavar="DIR", help="an empty folder; the archive is DIR.tar.gz")
+    parser.add_argument("--rehearse", action="store_true", help="take the same steps in Triton's interpreter")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from tuner.hardware_check import HardwareCheck
+    from tuner.timers.devices import choose_devices, visible_devices
+
+    named = options.chosen_gpu(arguments) if arguments.arch or arguments.gpu or arguments.rehearse else None
+    if named and arguments.rehearse:
+        gpu, device = named, None
+    else:
+        if not (devices := visible_devices()):
+            raise InputError("torch sees no GPU here; `--rehearse --arch gfx942` takes the same steps without one")
+        gpu, indices = choose_devices(devices, named or identify(devices[0]), bool(arguments.gpu))
+        if not indices:
+            raise InputError(f"no {gpu.name} is present; found {devices[0].name}")
+        device = indices[0]
+    folder = arguments.out or Path("runs", f"hardware-check-{gpu.arch}-{time.strftime('%Y%m%d-%H%M%S')}")
+    archive, summary, passed = HardwareCheck(gpu, arguments.gpu or gpu.name, device, folder).run()
+    print(f"{summary}\nAll of it is in {archive}")
+    return 0 if passed else 1

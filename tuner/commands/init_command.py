@@ -1,0 +1,37 @@
+"""Make a config tree of your own."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from autotune_configs.errors import InputError
+from autotune_configs.files import write_together
+from autotune_configs.load import SHIPPED_TREE, load_tree
+from autotune_configs.sets import ConfigTree
+from tuner.paths import require_own_tree
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder",
+        type=Path,
+        nargs="?",
+        default=Path("inductor-configs"),
+        metavar="DIR",
+        help="a new or empty folder (default: %(default)s)",
+    )
+    parser.add_argument("--empty", action="store_true", help="only Inductor's stock lists, without the shipped sets")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from tuner.tables import TABLE_NAME, render_table
+
+    folder: Path = arguments.folder
+    require_own_tree(folder)
+    if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
+        raise InputError("it is not empty, and init overwrites nothing", folder)
+    tree = ConfigTree(tuple(file for file in load_tree(SHIPPED_TREE) if file.role == "stock" or not arguments.empty))
+    copies = {folder / file.relative_path: (SHIPPED_TREE / file.relative_path).read_bytes() for file in tree}
+    write_together({**copies, folder / TABLE_NAME: render_table(tree)})
+    print(f"Made {folder}, with {len(copies)} config files and {TABLE_NAME}. Next:")
+    print(f"  inductor-tuner tune --arch ARCH --op mm --configs {shlex.quote(str(folder))} --write")

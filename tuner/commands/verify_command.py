@@ -1,0 +1,75 @@
+"""Show what Inductor offers and compiles with the table installed."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from autotune_configs.errors import TunerError
+from tuner.commands import options
+
+if TYPE_CHECKING:
+    from tuner.results import Built
+    from tuner.verification import ShapeCheck
+
+_SHORT = {"num_stages": "s", "num_warps": "w", "waves_per_eu": "waves", "matrix_instr_nonkdim": "mfma"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_gpu(parser)
+    add = parser.add_argument
+    add("--op", default="mm", help="an op, or all (default: mm)")
+    add("--workload", action="append", default=[], metavar="FILE_OR_NAME", help="where the sample shapes come from")
+    add("--shapes", type=options.positive, default=2, metavar="N", help="for each op (default: %(default)s)")
+    add("--variant", help="as install(variant=...)")
+    add("--replace", action="store_true", help="as install(replace=True)")
+    add("--rehearse", action="store_true", help="run torch.compile in Triton's interpreter; for tiny shapes only")
+    options.add_configs(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from tuner.review import load_checked
+    from tuner.run.settings import Settings, checked
+    from tuner.verification import verifying
+
+    shared = {name: getattr(arguments, name) for name in ("op", "gpu", "workload", "variant", "rehearse")}
+    settings = checked(Settings(**shared, max_shapes=arguments.shapes))
+    named, checks = options.chosen_gpu(arguments), []
+    with verifying(load_checked(arguments.configs), named, settings, arguments.replace) as (gpu, pending):
+        print(f"What Inductor does with the table installed, for {gpu.name} ({gpu.arch})", flush=True)
+        for check in pending:
+            _show(check)
+            checks.append(check)
+    if faults := sum(len(check.faults) for check in checks):
+        raise TunerError(f"the table is not live as written: {faults} faults above")
+    if not any(check.builds for check in checks):
+        print("\nNo set covers these shapes, so Inductor keeps its own lists.")
+        return
+    ran = "" if checks[0].numbers is not None else " No kernel ran: this GPU is not present."
+    print(f"\nThe table is live: its configs are offered, and compile with the knobs that they name.{ran}")
+
+
+def _show(check: "ShapeCheck") -> None:
+    from tuner.text_table import text_table
+
+    ours = f"the table's {len(check.wanted)} {'replace' if check.replaces else 'are added to'}"
+    what = ours if check.wanted else "no set covers it, which leaves"
+    print(f"\n{check.problem.op} {check.problem}: {len(check.offered)} offered; {what} Inductor's {len(check.stock)}")
+    rows = [
+        [str(config), _knobs(builds[0]), *(cell for build in builds for cell in _resources(build))]
+        for config, builds in check.builds.items()
+    ]
+    if rows:
+        header = ["config", "the binary has", "shared", "registers", "spills", "fused shared", "registers", "spills"]
+        print(text_table(header[: len(rows[0])], rows))
+    if check.numbers == "":
+        print("torch.compile gives the same numbers as eager")
+    for fault in check.faults:
+        print(f"FAULT: {fault}")
+
+
+def _knobs(build: "Built") -> str:
+    return " ".join(f"{_SHORT.get(name, name)}{value}" for name, value in build.knobs.items())
+
+
+def _resources(build: "Built") -> list[str]:
+    binary = build.binary
+    return [f"{binary.shared_bytes:,}", str(binary.registers), str(binary.spills)] if binary else ["-"] * 3

@@ -1,0 +1,59 @@
+"""A tuning run: workload x space -> prune -> search -> time finalists and stock -> select -> YAML, table, report."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+
+from autotune_configs.errors import TunerError
+from autotune_configs.problems import Workload
+from tuner.results import Funnel, RunResult, ShapeResult
+from tuner.run.budget import Budget
+from tuner.run.context import Run, open_run
+from tuner.run.finalists import choose_finalists, time_finalists
+from tuner.run.output import Outcome
+from tuner.run.progress import progress
+from tuner.run.publishing import Published, publish
+from tuner.run.searching import search
+from tuner.run.settings import Settings
+from tuner.search import Searcher
+from tuner.selection import compare, keep_unjudged_stock, select
+
+log = logging.getLogger(__name__)
+
+
+def run_pipeline(settings: Settings, announce: Callable[[str], object] = log.info) -> Published:
+    """`announce` gets the run's first line, which says where its times come from."""
+    budget = Budget(settings.time_budget)
+    with open_run(settings, announce) as run:
+        timed = {op: _time_op(run, op, part, budget.share(op, run.parts, run.gpu)) for op, part in run.parts.items()}
+        outcomes = [_select(run, op, shapes) for op, shapes in timed.items() if shapes]
+        if not outcomes:
+            raise TunerError(f"no shape was timed{' within the time budget' * budget.limited}; see {run.folder}")
+        return publish(run, outcomes)
+
+
+def _time_op(run: Run, op: str, workload: Workload, budget: Budget) -> list[ShapeResult]:
+    settings, timer, estimator = run.settings, run.timer, run.estimators[op]
+    problems = budget.order(workload, run.gpu)
+    stock = timer.stock(problems)
+    shapes = [ShapeResult(p, workload[p], Funnel(0, 0, 0), stock=s) for p, s in zip(problems, stock, strict=True)]
+    searcher = Searcher(estimator, sampler=settings.sampler, trials=run.trials, seed=settings.seed)
+    with progress(f"{op}: searching", len(shapes)) as advance:
+        searched = search(shapes, searcher, timer, run.ledger, budget.search_deadline(), advance)
+    finalists = choose_finalists(searched, estimator, run.offered_now)
+    with progress(f"{op}: finalists and stock", len(searched)) as advance:
+        return time_finalists([entry.shape for entry in searched], finalists, timer, run.ledger, budget.end, advance)
+
+
+def _select(run: Run, op: str, shapes: list[ShapeResult]) -> Outcome:
+    settings, timer = run.settings, run.timer
+    result = RunResult(
+        op, run.gpu, timer.evidence, run.source, timer.triton, shapes, settings.variant, run.notes_on(op, shapes)
+    )
+    selection = select(result, run.tree, settings.max_candidates)
+    comparison = compare(result, selection)
+    if settings.note:
+        selection = replace(selection, sets=tuple(replace(entry, note=settings.note) for entry in selection.sets))
+    if settings.keep_unjudged:
+        selection = keep_unjudged_stock(result, selection, run.estimators[op])
+    return Outcome(result, selection, comparison)

@@ -1,0 +1,132 @@
+"""Everything that a run needs before its first trial, checked in the order that fails soonest."""
+
+import contextlib
+import functools
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from autotune_configs.configs import Config
+from autotune_configs.errors import InputError
+from autotune_configs.names import one_of
+from autotune_configs.problems import Workload
+from autotune_configs.sets import ConfigTree
+from roofline.calibration import choose_calibration
+from roofline.estimator import Estimator
+from roofline.gpus import Gpu, named_gpu
+from tuner.ops import OPS
+from tuner.results import ShapeResult
+from tuner.review import load_checked
+from tuner.run.bench import Bench, open_bench
+from tuner.run.directory import MEASUREMENTS, claim, default_directory
+from tuner.run.ledger import Ledger
+from tuner.run.settings import Settings, checked
+from tuner.run.shapes import by_op, read_workload, within_limit, workload_specs
+from tuner.search import SAMPLERS
+from tuner.selection.losses import offered
+from tuner.timers.replay import ReplayTimer
+from tuner.timers.timer import Timer
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    gpu: Gpu
+    tree: ConfigTree
+    timer: Timer
+    ledger: Ledger
+    estimators: Mapping[str, Estimator]
+    parts: dict[str, Workload]  # by op
+    folder: Path
+    source: str
+    notes: list[str]
+
+    @property
+    def trials(self) -> int:
+        return self.settings.trials or self.timer.default_trials
+
+    def offered_now(self, shape: ShapeResult) -> list[Config]:
+        """By the sets that this run may replace. A prediction leaves them out, so as not to depend on the last one."""
+        file = self.tree.find(self.gpu.arch, shape.problem.op, "tuned", self.settings.variant)
+        sets = [entry for entry in file.sets if entry.gpu == self.gpu.name] if file else []
+        return offered(sets, shape.problem, self.gpu) if self.timer.evidence == "measured" else []
+
+    def notes_on(self, op: str, shapes: list[ShapeResult]) -> list[str]:
+        notes = [*self.timer.notes(), *self.notes]
+        if missed := len(self.parts[op]) - len(shapes):
+            why = "the time budget ended" if self.settings.time_budget else "no config of theirs can run"
+            notes.append(f"{missed:,} of the {len(self.parts[op]):,} {op} shapes were not tuned: {why}.")
+        if OPS[op].caveat and self.timer.evidence == "predicted":
+            notes.append(OPS[op].caveat)
+        return notes
+
+
+@contextlib.contextmanager
+def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[Run]:
+    settings = checked(settings)
+    one_of("sampler", settings.sampler, SAMPLERS)
+    gpu = named_gpu(settings.arch, settings.gpu)
+    gpu.require_rates()
+    ops = list(OPS) if settings.op == "all" else [settings.op]
+
+    @functools.cache
+    def estimators(part: Gpu) -> dict[str, Estimator]:
+        return {op: Estimator(OPS[op].model, part, choose_calibration(part, op, settings.calibration)) for op in ops}
+
+    with _held_back_log() as release, contextlib.ExitStack() as stack:
+        tree = load_checked(settings.configs)
+        specs = workload_specs(settings, tree, gpu)
+        bench = stack.enter_context(open_bench(settings, gpu, tree, estimators))
+        gpu, timer, notes = bench.gpu, bench.timer, list[str]()
+        announce(bench.headline)
+        release()
+        parts = by_op(_workload(specs, settings, bench), settings.op, gpu, notes)
+        if not settings.replay:
+            parts = {op: within_limit(part, settings.max_shapes, gpu, notes) for op, part in parts.items()}
+        identity = {"gpu": gpu.name, "op": settings.op, **timer.identity([p for part in parts.values() for p in part])}
+        folder = settings.out or default_directory(settings, gpu, timer.evidence)
+        calibrated = estimators(gpu)
+        stack.enter_context(claim(folder, settings.configs, identity))
+        ledger = stack.enter_context(contextlib.closing(Ledger(folder / MEASUREMENTS, timer, ops)))
+        if ledger.recalled:
+            log.info("resuming from %s, which holds earlier times", folder / MEASUREMENTS)
+        names = " + ".join(Path(spec).name for spec in specs)
+        source = f"workload {names}, {timer.source()}" if names else timer.source()
+        yield Run(settings, gpu, tree, timer, ledger, calibrated, parts, folder, source, notes)
+
+
+def _workload(specs: list[str], settings: Settings, bench: Bench) -> Workload:
+    """With a recording, a workload picks from its shapes and weights them."""
+    asked = read_workload(specs, settings.op, bench.compilers)
+    if not isinstance(bench.timer, ReplayTimer):
+        return asked
+    recorded = bench.timer.workload
+    both = {problem: count for problem, count in asked.items() if problem in recorded}
+    if specs and not both:
+        raise InputError("it holds none of the workload's shapes", settings.replay)
+    if len(both) < len(asked):
+        log.warning("%d of the workload's %d shapes are not in the recording", len(asked) - len(both), len(asked))
+    return both if specs else recorded
+
+
+@contextlib.contextmanager
+def _held_back_log() -> Iterator[Callable[[], None]]:
+    """Warnings about the inputs wait for the first line, which must say where the times come from."""
+    logger, held = logging.getLogger("tuner"), list[logging.LogRecord]()
+    handlers = list(logger.handlers)
+
+    def release() -> None:
+        for handler in handlers:
+            handler.removeFilter(held.append)
+        while held:
+            logger.handle(held.pop(0))
+
+    for handler in handlers:
+        handler.addFilter(held.append)
+    try:
+        yield release
+    finally:
+        release()

@@ -1,0 +1,63 @@
+"""The last step of a run: its files, and what it tells its caller."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from autotune_configs.files import write_atomically
+from tuner.run.context import Run
+from tuner.run.output import Outcome, write_proposal, write_tree
+from tuner.run.report import render_report, summary_lines
+
+
+@dataclass(frozen=True)
+class Published:
+    """What a run did. `speedups` has each op's geometric mean over the best stock config, or None without one."""
+
+    directory: Path
+    gpu: str
+    evidence: str  # `measured` or `predicted`, and so is every figure of the run
+    speedups: dict[str, float | None]
+    changed: list[Path]  # files of the config tree that the proposal changes
+    summary: str
+
+
+def publish(run: Run, outcomes: Sequence[Outcome]) -> Published:
+    """The config tree comes last, so that a run which fails leaves it as it was."""
+    from tuner.html_report import render_html
+
+    folder, root = run.folder, run.settings.configs
+    changed = write_proposal(folder, root, run.tree, outcomes)
+    write_atomically(folder / "report.md", render_report(outcomes))
+    for outcome in outcomes:
+        name = f"report-{outcome.run.op}.html" if len(outcomes) > 1 else "report.html"
+        write_atomically(folder / name, render_html(outcome.run, outcome.selection, outcome.comparison))
+    if run.settings.write:
+        write_tree(root, outcomes)
+    notes = dict.fromkeys(note for outcome in outcomes for note in outcome.run.notes)
+    lines = [line for outcome in outcomes for line in summary_lines(outcome)]
+    summary = "\n".join([*lines, "", *notes, "", *_next_steps(run, changed)])
+    speedups = {outcome.run.op: outcome.comparison.geomean_speedup for outcome in outcomes}
+    return Published(folder, run.gpu.name, run.timer.evidence, speedups, changed, summary)
+
+
+def _next_steps(run: Run, changed: list[Path]) -> list[str]:
+    folder, root = run.folder, run.settings.configs
+    steps = [f"Wrote {folder}. Next:", f"  read the report:  {folder / 'report.md'}, and the HTML one beside it"]
+    if not changed:
+        steps.append("  the config tree already has sets as good as these, or measured ones, so nothing is proposed")
+    elif run.settings.write:
+        steps.append(f"  review and commit: {', '.join(str(root / path) for path in changed)}, and the table")
+    else:
+        words = ["inductor-tuner", "diff", str(_shown(root)), str(folder / "configs")]
+        if run.timer.evidence == "measured":
+            words += ["--replay", str(folder / "measurements.csv"), "--gpu", run.settings.gpu or run.gpu.name]
+        steps += [f"  see the change:   {shlex.join(words)}", "  keep it:          the same command with --write"]
+    if run.timer.evidence == "predicted":
+        steps.append(f"  measure it:       the same command on a machine with a {run.gpu.arch} GPU")
+    return steps
+
+
+def _shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -1,0 +1,104 @@
+"""Drive many shapes' searches at once.
+
+Answers are told in the order asked, however many workers there are and whichever ends first.
+So a run is the same on any pool, and a resumed run asks the same questions as before.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+
+from autotune_configs.configs import Config
+from roofline.config_array import ConfigArray
+from roofline.pruning import prune
+from tuner.results import Funnel, ShapeResult, Timing
+from tuner.run.ledger import Ledger
+from tuner.search import Searcher, Study
+from tuner.timers.timer import Timer
+
+T = TypeVar("T")
+
+_OPEN_STUDIES = 32
+_OPEN_STUDIES_IN_A_HURRY = 8  # so that the shapes which matter most are searched to the end
+_SHORTLIST = 64
+
+
+@dataclass
+class Searched:
+    shape: ShapeResult
+    study: Study
+    shortlist: ConfigArray  # the model's favourites, among them some with registers to spare
+    pending: int = field(default=0, repr=False)
+
+
+def search(
+    shapes: Sequence[ShapeResult],
+    searcher: Searcher,
+    timer: Timer,
+    ledger: Ledger,
+    deadline: float | None,
+    advance: Callable[[float], object],
+) -> list[Searched]:
+    """The shapes that got at least one time before the deadline. `advance` hears of progress, in shapes."""
+    width = _OPEN_STUDIES_IN_A_HURRY if deadline else _OPEN_STUDIES
+    depth = min(timer.trials_in_flight, -(-width // len(shapes)))
+    unopened = _opened(shapes, searcher, timer)
+    opened: list[Searched] = []
+    queue: deque[tuple[Searched, Config, futures.Future[Timing]]] = deque()
+
+    def ask(entry: Searched) -> None:
+        while entry.pending < depth and (config := entry.study.ask()):
+            entry.pending += 1
+            queue.append((entry, config, ledger.trial(entry.shape, config, _best_us(entry.shape))))
+        if not entry.pending:
+            advance(1 - len(entry.shape.trials) / searcher.trials)
+
+    while True:
+        while len(queue) < width * depth and not expired(deadline) and (entry := next(unopened, None)):
+            opened.append(entry)
+            ask(entry)
+        if not queue:
+            break
+        entry, config, future = queue.popleft()
+        if (timing := result_by(future, deadline)) is None:
+            continue
+        entry.pending -= 1
+        entry.shape.trials[config] = timing
+        entry.study.tell(config, timing.time_us)
+        advance(1 / searcher.trials)
+        if not expired(deadline):
+            ask(entry)
+    return [entry for entry in opened if entry.shape.trials]
+
+
+def expired(deadline: float | None) -> bool:
+    return deadline is not None and time.monotonic() >= deadline
+
+
+def result_by(future: futures.Future[T], deadline: float | None) -> T | None:
+    try:
+        return future.result(None if deadline is None else max(deadline - time.monotonic(), 0))
+    except futures.TimeoutError:
+        return None
+
+
+def _opened(shapes: Sequence[ShapeResult], searcher: Searcher, timer: Timer) -> Iterator[Searched]:
+    """Lazily, since a pruned space takes megabytes."""
+    estimator = searcher.estimator
+    for shape in shapes:
+        pruned = prune(timer.space(shape.problem), shape.problem, estimator)
+        shape.funnel = Funnel(len(pruned.configs), int(pruned.legal.sum()), int(pruned.kept.sum()))
+        order = np.argsort(pruned.times_us, kind="stable")
+        order = order[pruned.sensible[order]]
+        roomy = order[estimator.model.has_headroom(pruned.configs, shape.problem, estimator.gpu)[order]]
+        best = np.array(list(dict.fromkeys([*order[:_SHORTLIST], *roomy[:4]])), np.int64)
+        yield Searched(shape, searcher.study(shape.problem, pruned), pruned.configs.take(best))
+
+
+def _best_us(shape: ShapeResult) -> float | None:
+    return min((timing.time_us for timing in shape.trials.values() if timing.time_us), default=None)

@@ -1,0 +1,92 @@
+"""Which shapes a run tunes, for each of its ops."""
+
+import logging
+from collections import Counter
+from pathlib import Path
+
+from autotune_configs.errors import InputError, unknown
+from autotune_configs.lookup import LOOP_OPS
+from autotune_configs.problems import Workload
+from autotune_configs.sets import ConfigTree
+from roofline.gpus import Gpu
+from tuner.ops import OPS
+from tuner.run.settings import Settings
+from tuner.timers.compiled import Compilers
+from tuner.workloads import BUILT_IN, load_workload, only_op, representative
+from tuner.workloads.capture import KERNEL_WORKLOADS, capture, is_callable, is_program
+
+log = logging.getLogger(__name__)
+
+
+def workload_specs(settings: Settings, tree: ConfigTree, gpu: Gpu) -> list[str]:
+    """A variant brings its own workload. That is a name in a YAML file, so it is never code to run."""
+    if settings.workload or settings.replay:
+        return list(settings.workload)
+    if not settings.variant:
+        return ["default"]
+    files = [file for file in tree if file.variant == settings.variant]
+    if not files:
+        raise InputError(f"{unknown('variant', settings.variant, tree.variants).cause} (a new one needs --workload)")
+    tied = [file for file in files if file.workload and file.serves(gpu.arch)] or [f for f in files if f.workload]
+    if not tied:
+        raise InputError(f"variant {settings.variant} names no workload; pass --workload", files[0].path)
+    spec, path = str(tied[0].workload), tied[0].path
+    if is_callable(spec):
+        raise InputError(f"code runs only when the command line names it; pass --workload {spec}", path)
+    beside = path.parent / spec if path else None
+    return [str(beside) if beside and beside.is_file() else spec]
+
+
+def read_workload(specs: list[str], op: str, compilers: Compilers | None) -> Workload:
+    """Files and built-in GEMMs are read. Pointwise and reduction kernels are generated, and only when wanted."""
+    programs, files = [], []
+    for spec in specs:
+        name = "" if Path(spec).is_file() else spec.strip().lower().replace("_", "-")
+        if is_callable(spec) or is_program(spec):
+            programs.append(spec)
+        elif name in KERNEL_WORKLOADS:
+            programs += KERNEL_WORKLOADS[name] if op in ("all", *LOOP_OPS) or name not in BUILT_IN else []
+            files += [name] if name in BUILT_IN else []
+        else:
+            files.append(spec)
+    workload = Counter(load_workload(files) if files else {})
+    if programs:
+        if not compilers:
+            raise InputError(
+                "only Inductor can generate these kernels: install torch and Triton, and leave out --replay"
+            )
+        workload.update(capture(list(dict.fromkeys(programs)), compilers))
+    return dict(workload)
+
+
+def by_op(workload: Workload, op_name: str, gpu: Gpu, notes: list[str]) -> dict[str, Workload]:
+    """One op refuses a shape that the GPU cannot run. `all` leaves it out, and says so."""
+    if not workload:
+        raise InputError("the workload is empty")
+    runnable = {}
+    refusals: Counter[str] = Counter()
+    for problem, count in (workload if op_name == "all" else only_op(workload, op_name)).items():
+        try:
+            OPS[problem.op].model.check_problem(problem, gpu)
+            runnable[problem] = count
+        except InputError as error:
+            if op_name != "all":
+                raise
+            refusals[f"{problem.op} shapes: {error}"] += 1
+    notes += [f"Left out {count} {reason}." for reason, count in refusals.items()]
+    parts = {op: part for op in OPS if (part := {p: count for p, count in runnable.items() if p.op == op})}
+    if not parts:
+        raise InputError(f"{gpu.name} can run nothing in the workload. {notes[-1]}")
+    return parts
+
+
+def within_limit(part: Workload, limit: int, gpu: Gpu, notes: list[str]) -> Workload:
+    if len(part) <= limit:
+        return part
+    subset, share = representative(part, gpu, limit)
+    notes.append(
+        f"Only {len(subset)} of the {len(part):,} {next(iter(part)).op} shapes are tuned (--max-shapes). "
+        f"They take an estimated {share:.0%} of the time of them all."
+    )
+    log.info("%s", notes[-1])
+    return subset

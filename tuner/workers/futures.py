@@ -1,0 +1,42 @@
+"""Small ways to make futures."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def finished(value: T) -> Future[T]:
+    future: Future[T] = Future()
+    future.set_result(value)
+    return future
+
+
+def mapped(source: Future[Any], function: Callable[[Any], T]) -> Future[T]:
+    """`function` of the result, called in the thread that delivers it."""
+    future: Future[T] = Future()
+
+    def deliver(done: Future[Any]) -> None:
+        try:
+            future.set_result(function(done.result()))
+        except Exception as error:  # the waiting thread must hear of it, whatever it is
+            future.set_exception(error)
+
+    source.add_done_callback(deliver)
+    return future
+
+
+def gathered(sources: list[Future[Any]]) -> Future[None]:
+    """Done when all are, whether or not they failed."""
+    future: Future[None] = Future()
+    turns = iter(range(len(sources), -1, -1))
+
+    def count(_: object) -> None:
+        if next(turns) == 0:
+            future.set_result(None)
+
+    for source in sources:
+        source.add_done_callback(count)
+    count(None)
+    return future
