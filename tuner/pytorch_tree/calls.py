@@ -114,6 +114,8 @@ def _value(node: ast.expr, sources: Sources, slot: Slot) -> int | None:
             return _value(body if verdict else orelse, sources, slot)
         case ast.Subscript(ast.Name("TRITON_MAX_BLOCK"), ast.Constant(axis)) if axis in _largest_blocks(sources):
             return _value(_largest_blocks(sources)[axis], sources, slot)
+        case ast.Call(ast.Name("min"), [ast.Name("rnumel"), limit]):  # every block is clamped so
+            return _value(limit, sources, slot)
         case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
             first, second = _value(left, sources, slot), _value(right, sources, slot)
             if first and second:

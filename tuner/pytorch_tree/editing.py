@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Callable, Mapping
 
+from msgspec.structs import astuple
+
 from autotune_configs.configs import Config, LoopConfig
 from autotune_configs.errors import InputError
 from tuner.pytorch_tree.calls import POINTWISE_HELPERS, callee, spell_config
@@ -37,7 +39,9 @@ def add_configs(sources: Sources, slot: Slot, comments: Mapping[Config, str]) ->
     in_order = [entry for entry in read_entries(sources, slot) if entry.site == site and slot.op not in _UNORDERED]
     added = []
     for config in sorted(comments):
-        before = next((entry.node for entry in in_order if entry.config and entry.config > config), None)
+        before = next(
+            (entry.node for entry in in_order if entry.config and astuple(entry.config) > astuple(config)), None
+        )
         if isinstance(config, LoopConfig) and slot.op == "persistent_reduction":
             added.append(NewEntry("", [str(config.xblock)], comments[config], before))
         else:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autotune_configs.errors import InputError
-from autotune_configs.sets import ConfigFile, ConfigSet
+from autotune_configs.sets import ConfigFile, ConfigSet, Evidence
 from tuner.pytorch_tree.calls import callee, is_config_call
 from tuner.pytorch_tree.entries import Entry, configs_of, digest, read_entries, read_entry
 from tuner.pytorch_tree.sites import Site
@@ -40,8 +40,8 @@ def import_lists(root: Path) -> Imported:
         listed[slot].append(entry)
     sets: dict[tuple[str, str, str | None], list[ConfigSet]] = defaultdict(list)
     for slot, entries in listed.items():
-        for variant, entry in _as_sets(slot, entries, sources.label):
-            sets[slot.vendor, slot.op, variant].append(entry)
+        for variant, config_set in _as_sets(slot, entries, sources.label):
+            sets[slot.vendor, slot.op, variant].append(config_set)
     if not sets:
         raise InputError("unknown layout: no config list could be read in it", root)
     files = [
@@ -68,7 +68,7 @@ def _as_sets(slot: Slot, entries: list[Entry], label: str) -> Iterator[tuple[str
         # The wrt tags are AMD's, even in a list that its fork shares with CUDA.
         if tagged and (slot.vendor == "rocm" or not variant.startswith("wrt")):
             source = f"{label}, entries tagged {variant} in {tagged[0].site.source.path.name}"
-            evidence = (
+            evidence: Evidence = (
                 "predicted" if all(entry.is_ours and "predicted" in entry.comment for entry in tagged) else "imported"
             )
             configs = list(dict.fromkeys(configs_of(tagged)))

@@ -1,7 +1,7 @@
 """A config tree as a patch to Inductor's own lists, for an upstream PR."""
 
 import difflib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from autotune_configs.load import canonical_variant
 from autotune_configs.names import vendor_of
 from autotune_configs.sets import ConfigTree
 from roofline.gpus import gpu_for_arch
-from tuner.pytorch_tree.caveats import caveats
+from tuner.pytorch_tree.caveats import Addition, caveats
 from tuner.pytorch_tree.editing import add_configs, home_of, remove_entries
 from tuner.pytorch_tree.entries import Entry, comment_for, configs_of, digest, read_entries
 from tuner.pytorch_tree.flat_list import Member, flatten
@@ -32,7 +32,7 @@ class Patch:
     @property
     def text(self) -> str:
         """For `git apply` in the folder that was named."""
-        lines = []
+        lines: list[str] = []
         for old, new in self._changed():
             name = old.path.relative_to(self.before.root).as_posix()
             lines += difflib.unified_diff(old.lines, new.lines, f"a/{name}", f"b/{name}")
@@ -75,8 +75,7 @@ def regenerate(
             after = _with_stock_edits(after, slot, tree)
     for slot in SLOTS:
         after = _with_sets(after, slot, _members_of(slot, used), variant)
-        warnings += _consequences(before, after, slot, _members_of(slot, used))
-    return Patch(before, after, warnings)
+    return Patch(before, after, [*warnings, *_consequences(before, after, used)])
 
 
 def _members_of(slot: Slot, members: list[Member]) -> list[Member]:
@@ -170,13 +169,13 @@ def _as_listed(config: Config, slot: Slot) -> Config:
     return structs.replace(config, **(config.UNSET if isinstance(config, GemmConfig) else {"waves_per_eu": 0}))
 
 
-def _consequences(before: Sources, after: Sources, slot: Slot, members: Sequence[Member]) -> Iterator[str]:
-    if before is after:
-        return
-    old, new = read_entries(before, slot), configs_of(read_entries(after, slot))
-    if added := sorted(set(new) - set(configs_of(old))):
-        yield from caveats(slot, added, members, home_of(after, slot))
-    if lost := [
-        entry for entry in old if entry.config and entry.config not in new and entry.variants and not entry.is_ours
-    ]:
-        yield f"{slot} loses {len(lost)} tagged entries that the tree lacks; `inductor-tuner import` would keep them"
+def _consequences(before: Sources, after: Sources, members: list[Member]) -> Iterator[str]:
+    additions = []
+    for slot in SLOTS if after is not before else ():
+        old, new = read_entries(before, slot), set(configs_of(read_entries(after, slot)))
+        if added := sorted(new - set(configs_of(old))):
+            origins = sorted({member.file.arch for member in _members_of(slot, members)} - {slot.vendor})
+            additions.append(Addition(slot, added, origins, home_of(after, slot).conditions))
+        if lost := set(configs_of(entry for entry in old if entry.variants and not entry.is_ours)) - new:
+            yield f"{slot} loses {len(lost)} tagged entries that the variant lacks; `inductor-tuner import` keeps them"
+    yield from caveats(additions)

@@ -55,8 +55,16 @@ class Slot:
     def of_other_vendor(self) -> "Slot":
         return replace(self, vendor="cuda" if self.vendor == "rocm" else "rocm")
 
+    @property
+    def name(self) -> str:
+        return self.op + self.suffix
+
+    @property
+    def vendor_name(self) -> str:
+        return "ROCm" if self.vendor == "rocm" else "CUDA"
+
     def __str__(self) -> str:
-        return f"the {'ROCm' if self.vendor == 'rocm' else 'CUDA'} {self.op}{self.suffix} list"
+        return f"the {self.vendor_name} {self.name} list"
 
     def passes(self, test: ast.expr) -> bool | None:
         """None where it depends on something that is not known of the slot."""

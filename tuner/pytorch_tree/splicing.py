@@ -39,7 +39,7 @@ def splice(
     source: Source, display: ast.List, removed: Collection[ast.expr], added: Sequence[NewEntry] = (), guard: str = ""
 ) -> str:
     """The file's new text. With a `guard`, the added entries count only where that condition holds."""
-    newline = "\r\n" if "\r\n" in source.lines[display.lineno - 1] else "\n"
+    newline = "\r\n" if source.lines[0].endswith("\r\n") else "\n"
     head, chunks, tail = _one_to_a_line(source, display, newline)
     indent = _indentation(chunks[0].splitlines()[-1])
     parts = [head]

@@ -13,6 +13,8 @@ from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 
 Status = Literal["added", "removed", "changed", "kept"]
 T = TypeVar("T")
+_Place = tuple[str, str, str, bool]  # arch, variant, op, and whether it is the stock list
+_Filed = tuple[ConfigFile, ConfigSet]
 
 _TEXT_FIELDS = ("name", "evidence", "gpu", "triton", "source", "note")
 
@@ -49,7 +51,7 @@ class ClassChange:
 def class_changes(old: ConfigTree, new: ConfigTree) -> list[ClassChange]:
     """By arch, variant and op. A class is known by its name or its shapes, so renaming one does not replace it."""
     before, after = _by_place(old), _by_place(new)
-    keys: list[Callable[[tuple[ConfigFile, ConfigSet]], Hashable]] = [
+    keys: list[Callable[[_Filed], Hashable]] = [
         lambda pair: (pair[1].name, _shapes(pair[1]), frozenset(pair[1].configs)),
         lambda pair: (pair[1].name, _shapes(pair[1])),
         lambda pair: (_shapes(pair[1]), pair[1].evidence, pair[1].gpu),
@@ -70,8 +72,8 @@ def _status(old: object, new: object, same: bool) -> Status:
     return "added" if old is None else "removed" if new is None else "kept" if same else "changed"
 
 
-def _by_place(tree: ConfigTree) -> dict[tuple[str, str, str, bool], list[tuple[ConfigFile, ConfigSet]]]:
-    places = defaultdict(list)
+def _by_place(tree: ConfigTree) -> dict[_Place, list[_Filed]]:
+    places: dict[_Place, list[_Filed]] = defaultdict(list)
     for file in tree:
         places[file.arch, file.variant or "", file.op, _is_stock(file)] += [(file, entry) for entry in file.sets]
     return places
@@ -105,7 +107,7 @@ def _paired(old: list[T], new: list[T], keys: list[Callable[[T], Hashable]]) -> 
     yield from ((None, item) for item in new)
 
 
-def _class_change(was: tuple[ConfigFile, ConfigSet] | None, now: tuple[ConfigFile, ConfigSet] | None) -> ClassChange:
+def _class_change(was: _Filed | None, now: _Filed | None) -> ClassChange:
     old, new = (pair[1] if pair else None for pair in (was, now))
     fields: dict[str, tuple[object, object]] = {}
     if old and new:

@@ -78,10 +78,7 @@ def _notes(diff: Diff) -> Iterator[str]:
             left_out = f" It has no time for {lacking} of the candidates, which are left out." if lacking else ""
             yield f"The noise of the {figures.op} recording is taken as {figures.noise:.1%}.{left_out}"
     if any(figures.op in LOOP_OPS for figures in diff.figures):
-        yield (
-            "Inductor's own pointwise and reduction lists are code, so those figures count the sets' configs alone, "
-            "and a shape that only one side has a set for has no baseline."
-        )
+        yield "Inductor computes part of its pointwise and reduction lists, so the baseline for those is approximate."
 
 
 def _regressions(diff: Diff) -> Iterator[str]:
@@ -145,7 +142,7 @@ def _config_row(diff: Diff, change: ClassChange, config: ConfigChange) -> list[s
     spelt = [one for one in dict.fromkeys((config.old, config.new)) if one]
     standing = diff.standings[change, config.config]
     verb = "won" if config.status == "removed" else "wins"
-    wins = f"{verb} {len(standing.wins):,} of" if standing.wins else f"never {verb} on"
+    wins = f"{verb} {len(standing.wins):,} of" if standing.wins else f"never {verb}, of"
     examples = list(dict.fromkeys(str(effect.problem) for _, effect in standing.wins))[:_MOST_EXAMPLES]
     verdict = f"{wins} {_judged(standing)}" if standing.judged else "not judged"
     return [config.status, " → ".join(map(code, spelt)), verdict, text("; ".join(examples))]

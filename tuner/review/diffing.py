@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from autotune_configs import offers
 from autotune_configs.configs import Config, clamped
-from autotune_configs.lookup import GEMM_OPS
+from autotune_configs.lookup import covers
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet, ConfigTree
 from roofline.gpus import Gpu
 from tuner.ops import OPS
+from tuner.review.candidates import as_listed
 from tuner.review.changes import ClassChange, class_changes
 from tuner.review.effects import Basis, Effect, Judge, Side
 from tuner.review.legality import gpus_served
@@ -81,12 +81,14 @@ class Diff:
     standings: dict[tuple[ClassChange, Config], Standing]
 
     def regressions(self) -> list[tuple[Figures, Effect]]:
-        """Beyond the noise, worst first."""
+        """Beyond the noise: the measured ones first, and the worst first."""
         found = [(figures, effect) for figures in self.figures for effect in figures.effects if effect.slowdown]
-        return sorted(found, key=lambda pair: -pair[1].slowdown)
+        return sorted(found, key=lambda pair: (pair[1].basis, -pair[1].slowdown))
 
     def never_winning(self) -> list[tuple[ClassChange, Config]]:
+        """Those with the most evidence against them first."""
         idle = [key for key, standing in self.standings.items() if standing.judged and not standing.wins]
+        idle.sort(key=lambda key: (min(self.standings[key].bases), -self.standings[key].judged))
         return [(change, config) for change, config in idle if change.new and config in change.new.configs]
 
 
@@ -115,20 +117,18 @@ def diff_trees(
         effects = [effect for problem in dict.fromkeys(shapes) if (effect := judge.effect(problem))]
         for basis in ("measured", "predicted"):
             if of_basis := [effect for effect in effects if effect.basis == basis]:
-                figures.append(Figures(part, variant, op, basis, of_basis, own and own.compile_s))
+                figures.append(Figures(part, variant, op, basis, of_basis, own.compile_s if own else None))
         for change in of_target:
             _tally(change, part, effects, standings)
     return Diff(changes, figures, standings)
 
 
 def _targets(changes: list[ClassChange], chosen: Gpu | None) -> dict[_Target, list[ClassChange]]:
-    """The stock files of pointwise and reduction kernels are a record only, and change nothing that is offered."""
     targets: dict[_Target, list[ClassChange]] = defaultdict(list)
     for change in changes:
-        if not change.is_stock or change.file.op in GEMM_OPS:
-            parts = [gpu for entry in _versions(change) for gpu in gpus_served(change.file, entry)]
-            for gpu in dict.fromkeys(chosen if chosen and chosen.arch == gpu.arch else gpu for gpu in parts):
-                targets[gpu, change.file.variant, change.file.op].append(change)
+        parts = [gpu for entry in _versions(change) for gpu in gpus_served(change.file, entry)]
+        for gpu in dict.fromkeys(chosen if chosen and chosen.arch == gpu.arch else gpu for gpu in parts):
+            targets[gpu, change.file.variant, change.file.op].append(change)
     return targets
 
 
@@ -149,31 +149,21 @@ def _for_classes_missed(changes: list[ClassChange], shapes: list[Problem], gpu: 
 def _tally(
     change: ClassChange, gpu: Gpu, effects: list[Effect], standings: dict[tuple[ClassChange, Config], Standing]
 ) -> None:
-    for effect in effects:
-        for config, side in _contests(change, effect):
-            time_us = side.times_us.get(_as_compiled(config, change, effect.problem, gpu))
-            if time_us is not None:
-                standing = standings[change, config]
-                standing.judged += 1
-                standing.bases.add(effect.basis)
-                if time_us == side.time_us < math.inf:
-                    standing.wins.append((gpu, effect))
+    for config, effect, side in _contests(change, effects):
+        fitted = (
+            as_listed(config, effect.problem, gpu) if change.is_stock else clamped(config, effect.problem, gpu.arch)
+        )
+        if fitted and (time_us := side.times_us.get(fitted)) is not None:
+            standing = standings[change, config]
+            standing.judged += 1
+            standing.bases.add(effect.basis)
+            if time_us == side.time_us < math.inf:
+                standing.wins.append((gpu, effect))
 
 
-def _contests(change: ClassChange, effect: Effect) -> Iterator[tuple[Config, Side]]:
-    before, after = (bool(entry and entry.covers(effect.problem)) for entry in (change.old, change.new))
-    for config in change.configs if before or after else ():
-        if config.new and after:
-            yield config.new, effect.new
-        elif config.old and not config.new and before:
-            yield config.old, effect.old
-
-
-def _as_compiled(config: Config, change: ClassChange, problem: Problem, gpu: Gpu) -> Config:
-    """Inductor rewrites the entries of its own list, and drops some."""
-    if not change.is_stock:
-        return clamped(config, problem, gpu.arch)
-    alone = offers.Table({}, {(gpu.vendor, problem.op): [config.knobs()]}, {})
-    return next(
-        (type(config)(**knobs) for knobs in offers.stock_list(alone, gpu.arch, problem.op, problem.traits())), config
-    )
+def _contests(change: ClassChange, effects: list[Effect]) -> Iterator[tuple[Config, Effect, Side]]:
+    gone = [config.config for config in change.configs if config.status == "removed"]
+    for entry, configs in ((change.new, dict.fromkeys(change.new.configs if change.new else ())), (change.old, gone)):
+        for effect in effects if entry and configs else ():
+            if entry and covers(entry.when, entry.unless, effect.traits):
+                yield from ((config, effect, effect.new if entry is change.new else effect.old) for config in configs)

@@ -2,17 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from autotune_configs.configs import Config
+from autotune_configs.lookup import Traits
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigTree
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
 from tuner.ops import OPS
+from tuner.review.candidates import candidates, inductors_own
 from tuner.review.recorded import Recorded
 from tuner.review.samples import can_run, estimator_for
-from tuner.tables import offered, stock_configs
 
 Basis = Literal["measured", "predicted"]
 
@@ -41,13 +43,17 @@ class Effect:
     new: Side
     noise: float  # as a share of the time
 
-    @property
+    @cached_property
+    def traits(self) -> Traits:
+        return self.problem.traits()
+
+    @cached_property
     def is_changed(self) -> bool:
         return set(self.old.candidates) != set(self.new.candidates)
 
     @property
     def speedup(self) -> float | None:
-        """None where a side has only Inductor's pointwise or reduction list, which is code that we do not run."""
+        """None where a tree has neither a set for the shape nor Inductor's list."""
         if not self.is_changed:
             return 1.0
         if not self.old.candidates or not self.new.candidates:
@@ -74,8 +80,10 @@ class Judge:
     usual_noise: float  # where none was recorded
 
     def effect(self, problem: Problem) -> Effect | None:
-        before, after = (offered(tree, self.gpu, problem, self.variant) for tree in (self.old, self.new))
-        if self.recorded and self._is_covered(self.recorded, problem, before, after):
+        (before, were_ours), (after, are_ours) = (
+            candidates(t, self.gpu, problem, self.variant) for t in (self.old, self.new)
+        )
+        if self.recorded and self._is_covered(self.recorded, problem, before, after, {*were_ours, *are_ours}):
             return self._measured(self.recorded, problem, before, after)
         configs = list(dict.fromkeys([*before, *after]))
         if not configs or not can_run(problem, self.gpu):
@@ -85,15 +93,17 @@ class Judge:
         old, new = (Side(side, {config: times[config] for config in side}) for side in (before, after))
         return Effect(problem, "predicted", old, new, self.usual_noise)
 
-    def _is_covered(self, recorded: Recorded, problem: Problem, before: list[Config], after: list[Config]) -> bool:
+    def _is_covered(
+        self, recorded: Recorded, problem: Problem, before: list[Config], after: list[Config], ours: set[Config]
+    ) -> bool:
         """Every config that comes or goes must have a time. Stock ones are excused, since that list keeps growing."""
         timed = recorded.rows.get(problem, {}).keys()
         differing = set(before) ^ set(after)
         if any(side and timed.isdisjoint(side) for side in (before, after, differing)) or not (before or after):
             return False
-        lacking = differing - timed
+        lacking = (differing & ours) - timed
         for tree in (self.old, self.new):
-            lacking = lacking and lacking - set(stock_configs(tree, self.gpu, problem))
+            lacking = lacking and lacking - set(inductors_own(tree, self.gpu, problem))
         return not lacking
 
     def _measured(self, recorded: Recorded, problem: Problem, before: list[Config], after: list[Config]) -> Effect:

@@ -66,7 +66,7 @@ def _illegal(file: ConfigFile) -> Iterator[Finding]:
 def _stock_notes(file: ConfigFile) -> Iterator[Finding]:
     """Inductor's own list is not ours to mend, and one line is enough for it."""
     if found := list(illegal_configs(file)):
-        message = f"{len(found)} of Inductor's own entries cannot run somewhere; first, {found[0].reason}"
+        message = f"{len(found)} of Inductor's own entries, as written, cannot run somewhere; first, {found[0].reason}"
         yield Finding("note", "illegal", message, file.path, found[0].line)
 
 

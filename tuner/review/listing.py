@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from autotune_configs.sets import ConfigFile
 from autotune_configs.write import flow
+from tuner.text_table import text_table
 
 Row = dict[str, str | int]
 
@@ -45,11 +46,9 @@ def set_rows(files: Iterable[ConfigFile]) -> list[Row]:
 
 
 def aligned(rows: list[Row]) -> str:
-    """Plain columns, one row to a line so that grep finds it. A column with nothing in it is left out."""
+    """A column with nothing in it is left out."""
     names = [name for name in rows[0] if any(row[name] != "" for row in rows)]
-    lines = [[name.upper() for name in names], *([_printable(row[name]) for name in names] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return text_table(names, [[_printable(row[name]) for name in names] for row in rows])
 
 
 def _printable(value: object) -> str:

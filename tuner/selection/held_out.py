@@ -48,6 +48,6 @@ def _speed(judged_on: list[tuple[ShapeClass, Mask]], budget: int) -> float:
     loss = weight = 0.0
     for shape_class, rows in judged_on:
         losses = shape_class.kind.losses
-        loss += losses.weights[rows] @ served(losses.timed[rows], shape_class.choice(budget))
+        loss += float(losses.weights[rows] @ served(losses.timed[rows], shape_class.choice(budget)))
         weight += losses.weights[rows].sum()
     return math.exp(-loss / weight) if weight else 1.0

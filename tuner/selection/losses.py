@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import astuple
@@ -22,6 +23,8 @@ FAILED = math.log(10)  # a shape left without a working config counts as running
 _SLOWEST = math.log(9)  # so that any config that works beats one that does not
 _TIE_BREAK = 1e-5
 _LARGEST_POOL = 384
+_CLEAR_LEAD = 2.5  # in units of the noise: too much for luck, even among thousands of timings
+_LUCKY_SHARE = 0.1  # of shapes on which an equal config leads by the noise
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,12 @@ class Losses:
     judged: Floats  # for choosing: differences within the noise go to what is already in use
 
 
+class _Loss(NamedTuple):
+    timed: float
+    judged: float
+    lead: float  # of a newcomer over all that is in use, in units of the noise; NaN for any other config
+
+
 def tabulate(run: RunResult, shapes: Sequence[ShapeResult], reach: Condition, present: Sequence[ConfigSet]) -> Losses:
     op = OPS[run.op]
     configs = _pool(shapes)
@@ -43,12 +52,14 @@ def tabulate(run: RunResult, shapes: Sequence[ShapeResult], reach: Condition, pr
     unsafe = breaches(op, configs, hardest[0], run.gpu)
     configs = [config for config in configs if config not in unsafe]
     timed, judged = np.full((2, len(shapes), len(configs)), FAILED)
+    leads = np.full_like(timed, np.nan)
     columns = _Columns(configs, run.gpu)
     for row, shape in enumerate(shapes):
         serving = columns.serving(shape.problem)
         for config, losses in _shape_losses(shape, offered(present, shape.problem, run.gpu)).items():
             for column in serving.get(config, ()):
-                timed[row, column], judged[row, column] = losses
+                timed[row, column], judged[row, column], leads[row, column] = losses
+    _discount_luck(judged, leads)
     has_headroom = op.model.has_headroom(ConfigArray.of(op.config_type, configs), hardest[0], run.gpu)
     weights = np.array([shape.count for shape in shapes], float)
     return Losses([shape.problem for shape in shapes], weights, configs, has_headroom, timed, judged)
@@ -66,20 +77,33 @@ def usable_times(shape: ShapeResult) -> dict[Config, float]:
 
 def judged_loss(shape: ShapeResult, configs: Sequence[Config], present: Sequence[Config]) -> float:
     losses = _shape_losses(shape, present)
-    return min((losses[config][1] for config in configs if config in losses), default=FAILED)
+    return min((losses[config].judged for config in configs if config in losses), default=FAILED)
 
 
-def _shape_losses(shape: ShapeResult, present: Sequence[Config]) -> dict[Config, tuple[float, float]]:
+def _shape_losses(shape: ShapeResult, present: Sequence[Config]) -> dict[Config, _Loss]:
     """A newcomer must beat stock by the noise, and stock must beat the tree's present set by it."""
     best_us, best_noise_us = min((t.time_us, t.noise_us) for t in shape.times.values() if t.time_us)
     standing = dict.fromkeys(shape.stock, 0) | dict.fromkeys(present, -1)
+    times = usable_times(shape)
+    in_use_us = min((time_us for config, time_us in times.items() if config in standing), default=math.inf)
     losses = {}
-    for config, time_us in usable_times(shape).items():
-        handicap = standing.get(config, 1)
-        doubted = max((time_us + handicap * shape.times[config].noise_us) / (best_us + best_noise_us), 1)
+    for config, time_us in times.items():
+        handicap, noise_us = standing.get(config, 1), shape.times[config].noise_us
+        doubted = max((time_us + handicap * noise_us) / (best_us + best_noise_us), 1)
         judged = min(math.log(doubted), _SLOWEST) + (handicap + 1) * _TIE_BREAK
-        losses[config] = min(math.log(time_us / best_us), _SLOWEST), judged
+        lead = math.nan if config in standing else (in_use_us - time_us) / noise_us if noise_us else math.inf
+        losses[config] = _Loss(min(math.log(time_us / best_us), _SLOWEST), judged, lead)
     return losses
+
+
+def _discount_luck(judged: Floats, leads: Floats) -> None:
+    """Among many timings, some equal config leads by the noise. Unless it does so often or clearly, it wins nothing."""
+    is_new = ~np.isnan(leads)
+    contests = is_new.sum(axis=0)
+    by_chance = _LUCKY_SHARE * contests + 2 * np.sqrt(_LUCKY_SHARE * (1 - _LUCKY_SHARE) * contests)
+    proven = (leads > _CLEAR_LEAD).any(axis=0) | ((leads > 1).sum(axis=0) > by_chance)
+    in_use = judged.min(axis=1, where=~is_new, initial=FAILED, keepdims=True)
+    np.maximum(judged, in_use + _TIE_BREAK, out=judged, where=is_new & ~proven & (in_use < FAILED))
 
 
 def _pool(shapes: Sequence[ShapeResult]) -> list[Config]:

@@ -32,7 +32,7 @@ class Questions:
         self._by_size = [
             [_up_to(name, limit, values) for limit in _limits(name, values)] for name, values in sizes.items()
         ]
-        tests = [{name: True} for name in traits[0] if name.endswith("_aligned")]
+        tests: list[Condition] = [{name: True} for name in traits[0] if name.endswith("_aligned")]
         tests += [{"layout": layouts} for layouts in _LAYOUT_TESTS if "layout" in traits[0]]
         self._others = [
             _question(test, np.array([matches(test, shape) for shape in traits]), np.ones(len(traits)))

@@ -120,4 +120,4 @@ def _still_good(
         if loss_before >= FAILED > loss_after:
             return False
         gains.append(loss_before - loss_after)
-    return np.average(gains, weights=[shape.count for shape in shapes]) < _LEAST_GAIN
+    return float(np.average(gains, weights=[shape.count for shape in shapes])) < _LEAST_GAIN

@@ -1,0 +1,197 @@
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from autotune_configs.configs import GemmConfig, LoopConfig
+from autotune_configs.errors import InputError
+from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
+from tuner.pytorch_tree import import_lists, regenerate
+
+NEW = GemmConfig(16, 64, 128, 2, 4)
+DECODE = {"m": {"max": 64}}
+
+
+def file(arch, op, *configs, variant=None, evidence="measured", when=None):
+    return ConfigFile(arch, op, (ConfigSet("set", evidence, "a test", configs, when=when or {}),), variant)
+
+
+def apply(pytorch, *files, **options):
+    """Each patch is also shown to leave nothing more to do."""
+    patch = regenerate(ConfigTree(files), pytorch.root, **options)
+    patch.write()
+    assert regenerate(ConfigTree(files), pytorch.root, **options).text == ""
+    return patch
+
+
+def changes(pytorch, *files, **options):
+    """What each vendor's lists gain and lose when the patched code runs."""
+    before = {vendor: pytorch.lists(vendor) for vendor in ("cuda", "rocm")}
+    apply(pytorch, *files, **options)
+    after = {(vendor, name): set(now) for vendor in before for name, now in pytorch.lists(vendor).items()}
+    was = {(vendor, name): set(before[vendor][name]) for vendor, name in after}
+    return {key: (after[key] - was[key], was[key] - after[key]) for key in after if after[key] != was[key]}
+
+
+@pytest.mark.parametrize("op", ["mm", "addmm", "bmm"])
+def test_a_class_displaces_the_entry_that_wins_least(pytorch, op):
+    assert changes(pytorch, file("sm_90", op, NEW, when=DECODE)) == {
+        ("cuda", "mm"): ({(16, 64, 128, 2, 4, 8)}, {(16, 16, 16, 1, 1, 8)})
+    }
+
+
+def test_only_the_entries_change(pytorch):
+    patch = apply(pytorch, file("sm_90", "mm", NEW, when=DECODE))
+    assert [line for line in patch.text.splitlines()[2:] if line[0] in "+-"] == [
+        "+            GemmConfig(16, 64, 128, 2, 4),  # inductor-tuner: measured",
+        "-            # never the fastest, naïve as it is",
+        "-            GemmConfig(16, 16, 16, 1, 1),",
+    ]
+
+
+def test_measured_classes_that_cover_every_shape_are_the_whole_list(pytorch):
+    apply(pytorch, file("sm_90", "mm", NEW))
+    assert pytorch.lists("cuda")["mm"] == [(16, 64, 128, 2, 4, 8)]
+
+
+def test_the_union_is_cut_to_the_lists_length_by_wins(pytorch):
+    slow = [GemmConfig(16, 16, 16, stages, 1) for stages in (1, 2, 3)]
+    apply(pytorch, file("sm_90", "mm", *slow, NEW, GemmConfig(128, 128, 32, 4, 4)))
+    listed = pytorch.lists("cuda")["mm"]
+    assert len(listed) == 3
+    assert {(16, 64, 128, 2, 4, 8), (128, 128, 32, 4, 4, 8)} < set(listed)
+
+
+def test_amd_knobs_are_spelt_against_the_trees_own_defaults(pytorch):
+    config = GemmConfig(32, 64, 64, 1, 4, group_m=1, waves_per_eu=3)
+    patch = apply(pytorch, file("gfx942", "mm", config))
+    assert set(pytorch.lists("rocm")["mm"]) == {(32, 64, 64, 1, 4, 1, 0, 3, 1), (256, 16, 64, 2, 4, 8, 0, 0, 1)}
+    for caveat in ("all of that vendor's archs", "num_stages to 2", "8 // num_warps", "does not pass", "Origami"):
+        assert any(caveat in warning for warning in patch.warnings)
+
+
+def test_a_list_that_the_vendors_share_changes_for_one_alone(pytorch):
+    assert changes(pytorch, file("gfx942", "int_mm", NEW, when=DECODE)) == {
+        ("rocm", "int8_mm"): ({(16, 64, 128, 2, 4, 8, 0, 0, 1)}, {(16, 16, 32, 1, 1, 8)})
+    }
+
+
+@pytest.mark.parametrize(("arch", "vendor"), [("gfx942", "rocm"), ("sm_90", "cuda")])
+@pytest.mark.parametrize(
+    ("op", "config", "when", "lists", "entry"),
+    [
+        ("pointwise", LoopConfig(128, num_warps=4), {}, ["1d", "1d-atomic"], (128, 4)),
+        ("pointwise", LoopConfig(128, num_warps=4), {"atomic": True}, ["1d-atomic"], (128, 4)),
+        ("pointwise", LoopConfig(4, 8), {}, ["2d", "2d-atomic"], (4, 8, None)),
+        ("pointwise", LoopConfig(2, 4, 8), {}, ["3d", "3d-atomic"], (2, 4, 8, None)),
+        ("reduction", LoopConfig(4, rblock=32, waves_per_eu=2), {}, ["reduction", "reduction-atomic"], (4, 32, None)),
+        ("persistent_reduction", LoopConfig(2, num_warps=1), {}, ["persistent"], 2),
+    ],
+)
+def test_a_loop_set_adds_to_its_own_list_alone(pytorch, arch, vendor, op, config, when, lists, entry):
+    assert changes(pytorch, file(arch, op, config, when=when)) == {(vendor, name): ({entry}, set()) for name in lists}
+
+
+def test_persistent_blocks_stay_in_order(pytorch):
+    apply(pytorch, file("sm_90", "persistent_reduction", LoopConfig(64), LoopConfig(2)))
+    assert pytorch.lists("cuda")["persistent"] == [1, 2, 8, 32, 64]
+
+
+def test_a_later_patch_replaces_what_an_earlier_one_added(pytorch):
+    apply(pytorch, file("sm_90", "pointwise", LoopConfig(2, 4, 8)))
+    found = changes(pytorch, file("sm_90", "pointwise", LoopConfig(8, 4, 2)))
+    assert found["cuda", "3d"] == ({(8, 4, 2, None)}, {(2, 4, 8, None)})
+
+
+def test_a_guard_goes_with_its_last_entry(pytorch):
+    apply(pytorch, file("sm_90", "pointwise", LoopConfig(2, 4, 8)))
+    apply(pytorch, file("sm_90", "pointwise", LoopConfig(16, 16, 16)))
+    assert not any(b"else []" in source for source in pytorch.contents())
+
+
+def test_additions_to_a_loop_list_at_most_double_it(pytorch):
+    apply(pytorch, file("sm_90", "pointwise", *(LoopConfig(1 << power, num_warps=4) for power in range(7, 13))))
+    assert len(pytorch.lists("cuda")["1d"]) == 4
+
+
+def test_predicted_sets_need_the_flag_and_are_marked(pytorch):
+    predicted = file("gfx942", "mm", NEW, evidence="predicted")
+    patch = apply(pytorch, predicted)
+    assert (patch.text, "--include-predicted" in patch.warnings[0]) == ("", True)
+    assert "# inductor-tuner: predicted" in apply(pytorch, predicted, include_predicted=True).text
+    assert len(pytorch.lists("rocm")["mm"]) == 3
+
+
+@pytest.mark.parametrize("variant", ["wrt5", "mine"])
+def test_a_variant_is_added_under_a_tag_that_import_reads_back(pytorch, variant):
+    overlay = file("gfx942", "mm", NEW, variant=variant, evidence="predicted")
+    assert changes(pytorch, overlay, include_predicted=True) == {}
+    found = changes(pytorch, overlay, variant=variant, include_predicted=True)
+    assert found == {("rocm", "mm"): ({(16, 64, 128, 2, 4, 8, 0, 0, 1)}, set())}
+    (back,) = (file for file in import_lists(pytorch.root).files if file.variant == variant)
+    assert (back.sets[0].configs, back.sets[0].evidence) == ((NEW,), "predicted")
+
+
+def test_replacing_a_forks_own_tagged_entries_is_warned_of(fork):
+    patch = apply(fork, file("gfx942", "mm", NEW, variant="wrt3"), variant="wrt3")
+    assert "loses 1 tagged entries" in patch.warnings[0]
+
+
+def test_arch_limits_the_sets(pytorch):
+    found = changes(pytorch, file("sm_80", "mm", NEW), file("gfx942", "mm", NEW), arch="gfx942")
+    assert list(found) == [("rocm", "mm")]
+
+
+def test_importing_and_then_regenerating_changes_nothing(pytorch):
+    tree = ConfigTree(tuple(import_lists(pytorch.root).files))
+    for variant in (None, *tree.variants):
+        assert regenerate(tree, pytorch.root, variant=variant).text == ""
+
+
+def test_an_edit_to_a_stock_file_reaches_only_the_list_that_it_came_from(pytorch):
+    tree = ConfigTree(tuple(import_lists(pytorch.root).files))
+    stock = tree.find("cuda", "mm", "stock")
+    edited = replace(stock, sets=(replace(stock.sets[0], configs=(*stock.sets[0].configs[1:], NEW)),))
+    assert changes(pytorch, edited) == {("cuda", "mm"): ({(16, 64, 128, 2, 4, 8)}, {(32, 32, 32, 2, 4, 8)})}
+    assert changes(pytorch, stock) == {}
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("folder", [".", "torch"])
+def test_git_applies_the_patch(pytorch, newline, folder):
+    for path in pytorch.paths:
+        path.write_bytes(path.read_bytes().rstrip().replace(b"\n", newline))
+    tree = ConfigTree((file("gfx942", "scaled_mm", NEW), file("gfx942", "persistent_reduction", LoopConfig(2))))
+    before = pytorch.contents()
+    patch = regenerate(tree, pytorch.root / folder)
+    assert pytorch.contents() == before
+    subprocess.run(["git", "init", "-q"], cwd=pytorch.root, check=True)
+    subprocess.run(["git", "apply"], input=patch.text.encode(), cwd=pytorch.root / folder, check=True)
+    applied = pytorch.contents()
+    patch.write()
+    assert pytorch.contents() == applied != before
+    assert all(source.count(b"\n") == source.count(newline) for source in applied)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (
+            "self.scaled_mm_configs = [GemmConfig(64, 64, 128, 2, 4)]",
+            "self.scaled_mm_configs = load()",
+            "unknown layout",
+        ),
+        ("    kpack: int = 2\n", "", "takes no kpack"),
+    ],
+)
+def test_an_unknown_layout_is_refused_with_nothing_changed(pytorch, old, new, cause):
+    pytorch.paths[0].write_bytes(pytorch.paths[0].read_bytes().replace(old.encode(), new.encode()))
+    before = pytorch.contents()
+    with pytest.raises(InputError, match=cause):
+        apply(pytorch, file("sm_90", "mm", NEW), file("gfx942", "scaled_mm", GemmConfig(32, 32, 128, 2, 4, kpack=2)))
+    assert pytorch.contents() == before
+
+
+def test_an_unknown_variant_lists_the_known_ones(pytorch):
+    with pytest.raises(InputError, match="did you mean wrt2"):
+        apply(pytorch, file("gfx942", "mm", NEW, variant="wrt2"), variant="wrt9")

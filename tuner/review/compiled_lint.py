@@ -1,0 +1,71 @@
+"""Lints that need the real compiler: each config is cross-compiled on one shape of its class."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+
+from autotune_configs.configs import clamped
+from autotune_configs.lookup import LOOP_OPS
+from autotune_configs.problems import Problem
+from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
+from roofline.gpus import Gpu
+from roofline.model import Binary
+from tuner.ops import OPS
+from tuner.review.legality import gpus_served, line_of
+from tuner.review.lint import Finding, Level, same_code
+from tuner.review.samples import sample_shapes
+from tuner.selection.probes import dims_of, largest
+from tuner.timers.compiled import Compilers
+from tuner.workloads.capture import builtin_kernels
+
+_SHAPES_TO_PICK_FROM = 24
+
+log = logging.getLogger(__name__)
+
+
+def lint_binaries(tree: ConfigTree) -> Iterator[Finding]:
+    sets = defaultdict(list)
+    for file in tree:
+        for entry in file.sets if file.role != "stock" else ():
+            for gpu in gpus_served(file, entry):
+                sets[gpu].append((file, entry))
+    for gpu, of_gpu in sets.items():
+        log.info("compiling %d configs for %s", sum(len(entry.configs) for _, entry in of_gpu), gpu.arch)
+        kernels = list(builtin_kernels("default", gpu)) if any(file.op in LOOP_OPS for file, _ in of_gpu) else []
+        with Compilers(gpu) as compilers:
+            for file, entry in of_gpu:
+                yield from _lint_set(file, entry, kernels, compilers)
+
+
+def _lint_set(file: ConfigFile, entry: ConfigSet, kernels: list[Problem], compilers: Compilers) -> Iterator[Finding]:
+    gpu = compilers.gpu
+    problem = _roomiest_shape(file, entry, kernels, gpu)
+    if problem is None:
+        message = f"set {entry.name!r} was not compiled for {gpu.arch}: no built-in kernel or usual shape is in it"
+        yield Finding("note", "not-compiled", message, file.path, entry.line)
+        return
+    configs = [config for config in entry.configs if dims_of(config) == problem.traits().get("dims", 1)]
+    pairs = [(problem, clamped(config, problem, gpu.arch)) for config in configs]
+    binaries = dict(zip(configs, compilers.binaries(pairs), strict=True))
+    for config, binary in binaries.items():
+        if isinstance(binary, str):
+            level: Level = "warning" if entry.evidence == "imported" else "error"
+            message = f"{config} fails on {gpu.arch} with {problem}: {binary}"
+            yield Finding(level, "does-not-compile", message, file.path, line_of(entry, config))
+    # A config that this shape clamps may differ from its twin on a larger one.
+    widest = largest(problem, entry.when)
+    hashes = {
+        config: binary.code_hash
+        for config, binary in binaries.items()
+        if isinstance(binary, Binary) and clamped(config, problem, gpu.arch) == clamped(config, widest, gpu.arch)
+    }
+    yield from same_code(file, entry, lambda config: hashes.get(config) or config)
+
+
+def _roomiest_shape(file: ConfigFile, entry: ConfigSet, kernels: list[Problem], gpu: Gpu) -> Problem | None:
+    """The one that clamps the fewest configs."""
+    shapes = [kernel for kernel in kernels if kernel.op == file.op and entry.covers(kernel)]
+    if file.op not in LOOP_OPS:
+        shapes = sample_shapes(OPS[file.op], entry, gpu, _SHAPES_TO_PICK_FROM)
+    shapes = [shape for shape in shapes if shape.traits().get("dims", 1) in map(dims_of, entry.configs)]
+    return max(shapes, key=lambda shape: sum(clamped(c, shape, gpu.arch) == c for c in entry.configs), default=None)
