@@ -83,7 +83,7 @@ def _parse_place(relative: PurePath) -> tuple[str, str | None, str, str]:
 def _check_format(root: yaml.Node) -> None:
     """First of all, since a later format may have keys that would be called unknown."""
     for key, value in root.value if isinstance(root, yaml.MappingNode) else ():
-        if str(key.value).lower() == "format" and nodes.integer(value) != FORMAT:
+        if nodes.text(key).lower() == "format" and nodes.integer(value) != FORMAT:
             cause = f"format {value.value} is not one that this release reads ({FORMAT}); upgrade inductor-tuner"
             raise InputError(cause, line=nodes.line_of(value))
 
@@ -130,6 +130,7 @@ def _parse_config(node: yaml.Node, kind: type[Config]) -> Config:
 def _parse_condition(node: yaml.Node, op: str) -> lookup.Condition:
     sample = lookup.gemm_traits("fp16", 1, 1, 1) if op in lookup.GEMM_OPS else lookup.loop_traits(1)
     entries = nodes.mapping(node, sample)
+    nodes.refuse_empty_values(node)
     return {name: _parse_test(name, entries[name], sample[name]) for name in sample if name in entries}
 
 
@@ -144,6 +145,7 @@ def _parse_test(name: str, node: yaml.Node, sample: Any) -> Any:
         ends = dict.fromkeys(("min", "max"), node)
         if not isinstance(node, yaml.ScalarNode):
             ends = nodes.mapping(node, ends)
+            nodes.refuse_empty_values(node)
         bounds = {end: nodes.integer(ends[end]) for end in ("min", "max") if end in ends}
         if bounds.get("min", 1) > bounds.get("max", float("inf")):
             raise InputError(f"the range for {name} is empty")

@@ -6,14 +6,22 @@ from typing import Any
 
 import yaml
 
+from autotune_configs import lookup
 from autotune_configs.files import write_atomically
 from autotune_configs.sets import FORMAT, ConfigFile, ConfigSet
 
+_TRAITS = (*lookup.gemm_traits("fp16", 1, 1, 1), *lookup.loop_traits(1))
 _HEADERS = {
     "tuned": "# Written by inductor-tuner, which will rewrite it. Put your own sets in {op}.yaml.",
     "stock": "# Inductor's own list, written by `inductor-tuner import`.",
     "imported": "# Tagged entries of a PyTorch tree, written by `inductor-tuner import`, which will rewrite it.",
 }
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        """Each line is dumped alone, so anchors on two of them would clash."""
+        return True
 
 
 def dump_file(file: ConfigFile) -> str:
@@ -35,7 +43,7 @@ def write_file(root: Path, file: ConfigFile) -> Path:
 
 def flow(value: Any) -> str:
     """A condition or a config on one line."""
-    return yaml.safe_dump(value, default_flow_style=True, sort_keys=False, width=sys.maxsize).strip()
+    return yaml.dump(value, Dumper=_Dumper, default_flow_style=True, sort_keys=False, width=sys.maxsize).strip()
 
 
 def _set_lines(entry: ConfigSet) -> list[str]:
@@ -44,14 +52,21 @@ def _set_lines(entry: ConfigSet) -> list[str]:
         if (value := getattr(entry, key)) is not None:
             lines.append(f"    {key}: {_scalar(value)}")
     if entry.when:
-        lines.append(f"    when: {flow(entry.when)}")
+        lines.append(f"    when: {_condition(entry.when)}")
     if entry.unless:
-        lines += ["    unless:", *(f"      - {flow(exception)}" for exception in entry.unless)]
+        lines += ["    unless:", *(f"      - {_condition(exception)}" for exception in entry.unless)]
     return [*lines, "    configs:", *(f"      - {flow(config.knobs())}" for config in entry.configs)]
+
+
+def _condition(condition: lookup.Condition) -> str:
+    """In the order that loading gives, so that a file written again is the same file."""
+    tests = {name: condition[name] for name in _TRAITS if name in condition}
+    return flow(tests | condition)
 
 
 def _scalar(text: str) -> str:
     """Plain where YAML reads it back unchanged, otherwise quoted and escaped on one line."""
+    text = text.encode(errors="backslashreplace").decode()  # a path in another encoding has lone surrogates
     plain = yaml.safe_dump({"key": text}, allow_unicode=True, width=sys.maxsize)
     if plain == f"key: {text}\n":
         return text

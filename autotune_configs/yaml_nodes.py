@@ -1,7 +1,9 @@
 """YAML as nodes, so that every complaint has a line and `3.10` stays text."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
@@ -9,7 +11,7 @@ import yaml
 from autotune_configs.errors import InputError, unknown
 
 MAX_DEPTH = 32
-MAX_NODES = 2_000_000
+MAX_NODES = 500_000
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _MERGE_TAG = "tag:yaml.org,2002:merge"
@@ -17,37 +19,58 @@ _MERGE_TAG = "tag:yaml.org,2002:merge"
 
 def compose(text: str, path: Path) -> yaml.Node | None:
     """The document's root, or None for an empty one. Nothing in it is constructed or run."""
+    if stray := yaml.reader.Reader.NON_PRINTABLE.search(text):
+        line = text.count("\n", 0, stray.start()) + 1
+        raise InputError(f"not valid YAML: it holds the control character {stray[0]!r}", path, line)
     try:
         _check_size(text, path)
         return yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise InputError(f"not valid YAML: {error.problem}", path, line) from None
-    except yaml.YAMLError as error:
-        raise InputError(f"not valid YAML: {str(error).splitlines()[0]}", path) from None
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        problem = ", ".join(filter(None, (error.context, error.problem)))
+        raise InputError(f"not valid YAML: {problem}{_invisible_cause(text, line)}", path, line) from None
+
+
+def _invisible_cause(text: str, line: int) -> str:
+    """The parser stumbles on such a character's line or the next, and does not name it."""
+    for number, content in list(enumerate(text.splitlines()[:line], 1))[-2:]:
+        if content.lstrip(" ").startswith("\t"):
+            return f"; line {number} is indented with a tab, and YAML takes only spaces"
+        if "\u00a0" in content:
+            return f"; line {number} has a no-break space, which YAML does not count as a space"
+    return ""
+
+
+@dataclass
+class _Extent:
+    anchor: str | None = None
+    nodes: int = 1
+    depth: int = 0
 
 
 def _check_size(text: str, path: Path) -> None:
-    """Count nodes as aliases would expand them, before anything recurses into the document."""
-    anchored: dict[str, int] = {}
-    opened: list[tuple[str | None, int]] = []
-    nodes = 0
+    """Measure the document as its aliases would expand it, before anything recurses into it."""
+    anchored: dict[str | None, _Extent] = {}
+    opened = [_Extent()]
+    total = 0
     for event in yaml.parse(text, _Loader):
-        if isinstance(event, yaml.AliasEvent):
-            nodes += anchored.get(event.anchor or "", 1)
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, start = opened.pop()
-            if anchor:
-                anchored[anchor] = nodes - start
-        elif isinstance(event, yaml.NodeEvent):
-            if isinstance(event, yaml.CollectionStartEvent):
-                opened.append((event.anchor, nodes))
-                if event.anchor:
-                    anchored[event.anchor] = MAX_NODES  # an alias inside its own anchor never ends
-            nodes += 1
-        if len(opened) > MAX_DEPTH or nodes > MAX_NODES:
-            limit = f"{MAX_NODES:,} values, counting aliases" if nodes > MAX_NODES else f"{MAX_DEPTH} levels of nesting"
-            raise InputError(f"it is over the limit of {limit}", path, line_of(event))
+        found = _Extent()
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append(_Extent(event.anchor, depth=1))
+            anchored[event.anchor] = _Extent(nodes=MAX_NODES)  # an alias inside its own anchor never ends
+            total += 1
+        elif isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent):
+            if isinstance(event, yaml.CollectionEndEvent):
+                found = opened.pop()
+                anchored[found.anchor] = found
+            else:
+                found = anchored.get(event.anchor, found) if isinstance(event, yaml.AliasEvent) else found
+                total += found.nodes
+            opened[-1].nodes += found.nodes
+            opened[-1].depth = max(opened[-1].depth, found.depth + 1)
+        if total > MAX_NODES or len(opened) - 1 + found.depth > MAX_DEPTH:
+            limit = f"{MAX_NODES:,} values" if total > MAX_NODES else f"{MAX_DEPTH} levels of nesting"
+            raise InputError(f"it is over the limit of {limit}, counting aliases", path, line_of(event))
 
 
 def line_of(node: yaml.Node | yaml.Event) -> int:
@@ -69,9 +92,8 @@ def mapping(node: yaml.Node, keys: Collection[str] | None, required: Collection[
     With `keys` None, no key is unknown.
     """
     if not isinstance(node, yaml.MappingNode):
-        raise InputError(
-            f"expected a mapping with keys from {', '.join(keys)}" if keys else "expected a mapping", line=line_of(node)
-        )
+        wanted = f"a mapping with keys from {', '.join(keys)}" if keys else "a mapping"
+        raise InputError(f"expected {wanted}", line=line_of(node))
     merged: dict[str, yaml.Node] = {}
     entries: dict[str, yaml.Node] = {}
     for key_node, value in node.value:
@@ -85,10 +107,21 @@ def mapping(node: yaml.Node, keys: Collection[str] | None, required: Collection[
         if key in entries:
             raise InputError(f"duplicate key {key!r}, first on line {line_of(entries[key])}", line=line_of(key_node))
         entries[key] = value
-    entries = {key: value for key, value in (merged | entries).items() if not value.tag.endswith(":null")}
+    entries = {key: value for key, value in (merged | entries).items() if not _is_empty(value)}
     if missing := [key for key in required if key not in entries]:
         raise InputError(f"missing {', '.join(missing)}", line=line_of(node))
     return entries
+
+
+def refuse_empty_values(node: yaml.Node) -> None:
+    """For a mapping in which leaving a key out changes the meaning."""
+    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+        if _is_empty(value):
+            raise InputError(f"{text(key)} has no value; give it one, or remove it", line=line_of(key))
+
+
+def _is_empty(node: yaml.Node) -> bool:
+    return node.tag.endswith(":null") or node.value == ""
 
 
 def items(node: yaml.Node) -> list[yaml.Node]:
@@ -105,10 +138,9 @@ def text(node: yaml.Node) -> str:
 
 
 def integer(node: yaml.Node) -> int:
-    try:
-        return int(text(node).removesuffix(".0"))
-    except ValueError:
-        raise InputError(f"expected a whole number, not {node.value!r}", line=line_of(node)) from None
+    if not (digits := re.fullmatch(r"\s*([-+]?\d(?:_?\d){0,30})(\.0*)?\s*", text(node))):
+        raise InputError(f"expected a whole number, not {node.value[:40]!r}", line=line_of(node))
+    return int(digits[1])
 
 
 def boolean(node: yaml.Node) -> bool:

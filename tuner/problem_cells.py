@@ -72,8 +72,8 @@ def _typed(field: FieldInfo, text: str) -> Any:
     return value
 
 
-def _complete(kind: Any, cells: Mapping[str, str]) -> dict[str, Any]:
-    values = typed_cells(kind, cells)
+def _complete(kind: Any, cells: Mapping[str, str], **defaults: str) -> dict[str, Any]:
+    values = defaults | typed_cells(kind, cells)
     if missing := [field.name for field in fields_of(kind) if field.required and field.name not in values]:
         raise InputError(f"the row lacks {', '.join(missing)}")
     return values
@@ -86,7 +86,7 @@ def _check_sizes(sizes: Mapping[str, int], largest: int) -> None:
 
 
 def _loop(cells: Mapping[str, str]) -> LoopProblem:
-    values = _complete(LoopProblem, cells)
+    values = _complete(LoopProblem, cells, kernel="")
     sizes = {name: values.get(name, 1) for name in "xyzr"}
     _check_sizes(sizes, MAX_ELEMENTS)
     if math.prod(sizes.values()) > MAX_ELEMENTS:
@@ -119,7 +119,7 @@ def _bias(cells: Mapping[str, str], m: int, n: int) -> str:
         return "broadcast" if _TRUTH.get(text) else ""
     if not re.match(r"[(\[]?\d", text):
         return one_of("bias", text, BIASES)
-    sizes = re.findall(r"\d+", re.sub(r"\.0+$|(?<=\d)[,. ](?=\d{3}$)", "", text) if text[0].isdigit() else text)
+    sizes = re.findall(r"\d+", re.sub(r"\.0+$|(?<=\d)[,.\s](?=\d{3}$)", "", text) if text[0].isdigit() else text)
     if sizes not in ([str(n)], ["1", str(n)], [str(m), str(n)]):
         raise InputError(f"a bias of size {shown(text)} does not fit an output of {m}x{n}")
     return "full" if m > 1 and sizes == [str(m), str(n)] else "broadcast"

@@ -60,6 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
     from tuner.workloads.loading import has_configs, read_workload, table_in
 
     predictor = Predictor(options.chosen_gpu(arguments), arguments.calibration)
+    if (arguments.layout or arguments.bias or arguments.scaling) and not arguments.shape:
+        raise InputError("--layout, --bias and --scaling go only with --shape")
     specs = [*arguments.files, *arguments.workload]
     wants_view = arguments.explain is not None or arguments.pruned or arguments.all or arguments.plot
     if len(specs) == 1 and arguments.files and not (arguments.shape or wants_view) and Path(specs[0]).exists():

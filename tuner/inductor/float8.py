@@ -66,7 +66,7 @@ def layer_step(
     fp8 = _fp8()
     x, weight = _random(dtype, m, k), _random(dtype, n, k) / k**0.5
     if not training:
-        ready = recipe and cast(weight, recipe, fp8, True)
+        ready = cast(weight, recipe, fp8, True) if recipe else None
 
         def infer(x: torch.Tensor) -> tuple[torch.Tensor]:
             x = x.relu() if fused else x

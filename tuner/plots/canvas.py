@@ -3,6 +3,7 @@
 import io
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -14,7 +15,7 @@ from autotune_configs.names import one_of
 GREY = "#6b7280"
 MANY_MARKS = 400  # beyond this, marks go into an SVG as one picture
 
-_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "inductor-tuner"}
+_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "inductor-tuner"}
 _NO_STAMPS = {"png": {}, "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")), "pdf": {"CreationDate": None}}
 
 

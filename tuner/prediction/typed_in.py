@@ -40,7 +40,7 @@ def parse_shape(text: str, op: str | None, **cells: str | None) -> Problem:
 def parse_config(text: str, problem: Problem) -> Config:
     """As the tuner prints it (`128x128x64 s2 w4`), or as YAML or a log does (`BLOCK_M=128, ...`)."""
     kind = OPS[problem.op].config_type
-    knobs = {}
+    knobs: dict[str, str] = {}
     for word in re.sub(r"\s*[=:]\s*", "=", re.sub(r"[{},'\"]", " ", text.lower())).split():
         if tile := re.fullmatch(r"(\d+)x(\d+)x(\d+)", word):
             knobs |= dict(zip(("block_m", "block_n", "block_k"), tile.groups(), strict=True))

@@ -17,7 +17,8 @@ MAX_LINE_CHARS = 16 << 20
 MAX_GZIP_RATIO = 500  # a log that repeats one line shrinks about 300 times, and a bomb 1,000
 
 _CHUNK_BYTES = 1 << 20
-_RATIO_FREE_BYTES = 32 << 20
+_PACKED_CHUNK_BYTES = 4096  # gzip would read far ahead, and so hide a bomb's ratio
+_RATIO_FREE_BYTES = 2 << 20
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive or a workbook; unpack it, or save the sheet as CSV",
     b"\xd0\xcf\x11\xe0": "an Excel workbook; save the sheet as CSV",
@@ -71,21 +72,21 @@ class _Counted(io.RawIOBase):
         self.file, self.size = file, 0
 
     def read(self, size: int = -1) -> bytes:
-        data = self.file.read(size)
+        data = self.file.read(min(size, _PACKED_CHUNK_BYTES))
         self.size += len(data)
         return data
 
 
 def _unpacked(file: io.BufferedReader, path: Path) -> Iterator[bytes]:
     packed = _Counted(file)
-    source = gzip.GzipFile(fileobj=packed) if file.peek(2).startswith(b"\x1f\x8b") else packed
+    source = gzip.GzipFile(fileobj=packed) if file.peek(2).startswith(b"\x1f\x8b") else file
     size = 0
     try:
         while data := source.read(_CHUNK_BYTES):
             size += len(data)
             if size > MAX_BYTES:
                 raise InputError(f"it is over the limit of {MAX_BYTES >> 30} GB", path)
-            if size > max(_RATIO_FREE_BYTES, MAX_GZIP_RATIO * packed.size):
+            if source is not file and size > max(_RATIO_FREE_BYTES, MAX_GZIP_RATIO * packed.size):
                 cause = f"it unpacks to over {MAX_GZIP_RATIO} times its size, the limit; if you trust it, gunzip it"
                 raise InputError(cause, path)
             yield data

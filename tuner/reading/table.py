@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from autotune_configs.errors import InputError
 from tuner.reading.numbers import decimal_mark, plain_number
@@ -58,7 +59,7 @@ class Table:
         line = self.header_line + 1
         try:
             for row in reader:
-                if cells := self._cells([cell.strip() for cell in row], mark):
+                if row and (cells := self._cells([cell.strip() for cell in row], mark)):
                     yield line, cells
                 line = self.header_line + reader.line_num + 1
         except csv.Error as error:
@@ -67,7 +68,7 @@ class Table:
             raise error.at(self.path, line) from None
 
     def _cells(self, row: list[str], mark: str | None) -> dict[str, str] | None:
-        if not any(row) or row[0].startswith("#"):
+        if not any(row) or (row[0].startswith(("#", "```")) and self._is_comment(row)):
             return None
         if any(row[len(self.columns) :]):
             raise InputError(f"this row has {len(row)} cells, and the header has {len(self.columns)}")
@@ -83,6 +84,11 @@ class Table:
             if cells.get(name, "").lower() in _NO_VALUE:
                 cells[name] = ""
         return cells
+
+    def _is_comment(self, row: list[str]) -> bool:
+        """A spreadsheet's errors begin with # too, and so may the labels in a column of the user's own."""
+        is_label = len(row) == len(self.columns) and self.columns[0] not in self._schema.columns
+        return not (is_label or re.fullmatch(r"#[A-Z/0]+[!?]|#N/A", row[0]))
 
     def _is_header_again(self, row: list[str]) -> bool:
         """As in files joined with `cat`."""
@@ -127,7 +133,7 @@ def from_cell(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def _reader(lines: Iterator[str], delimiter: str) -> "csv._reader":
+def _reader(lines: Iterator[str], delimiter: str) -> Any:
     stripped = (f"{line.strip()}\n" for line in lines) if delimiter == " " else lines
     return csv.reader(stripped, delimiter=delimiter, skipinitialspace=True, strict=True)
 

@@ -104,7 +104,7 @@ class AutotuneLog(LineFormat):
     def _problem(self, entry: _Entry) -> GemmProblem:
         if entry.op not in GEMM_SIGNATURES:
             raise Skipped(f"{shown(entry.op)} is not an op that is tuned")
-        if entry.mixed and self._records is not None:
+        if entry.mixed:
             raise Skipped("the lines of several processes are mixed; give each its own log")
         if "strides" not in entry.facts:
             self.tally.remark("assuming row-major operands where it gives no strides")
@@ -136,7 +136,7 @@ def _writer(prefix: str) -> str:
     return "".join(_WRITER.findall(prefix[:200])) if prefix.strip() else ""
 
 
-@functools.lru_cache(maxsize=1 << 14)
+@functools.lru_cache(maxsize=1 << 15)
 def _problem(op: str, sizes: str, strides: str, dtypes: str, broadcast: bool) -> GemmProblem:
     if not re.fullmatch(r"[-\dx, ]*", sizes):
         raise Skipped("the sizes are symbolic or cut short")

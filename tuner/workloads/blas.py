@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 
 from autotune_configs.problems import GemmProblem
 from tuner.problem_cells import gemm_problem
@@ -11,8 +12,7 @@ from tuner.workloads.aten import logged_dtype
 from tuner.workloads.log_scan import LineFormat
 from tuner.workloads.tally import Skipped
 
-_BENCH = re.compile(r"(hipblaslt|rocblas)-bench\s+(?=-)", re.IGNORECASE)
-_FLAG = re.compile(r"\s--?([a-z]\w*)(?:[\s=]+(?!--?[a-z])(\S+))?")
+_BENCH = re.compile(r"(hipblaslt|rocblas)-bench\s+(?=-)")
 _PROFILE = re.compile(r"\{\s*['\"]?(rocblas_)?function['\"]?\s*:", re.IGNORECASE)
 _PAIR = re.compile(r"[{,]\s*['\"]?(\w+)['\"]?\s*:\s*['\"]?([^,{}'\"\s]*)")
 _TUNABLE_OP = re.compile(r"\b([a-z]+)tunableop_(\w+)_[ntc]{2}\W{1,4}([ntc])([ntc])_(-?\d+)_(-?\d+)_(-?\d+)(\w*)")
@@ -28,6 +28,11 @@ _SYNONYMS = {
     "transposeb": "transb",
     "batch": "batch_count",
 }
+_SETTINGS = (
+    *("function", "m", "n", "k", "transa", "transb", "batch_count", "beta", "bias_vector", "grouped_gemm"),
+    *("precision", "a_type", "b_type", "compute_type", "math_mode", "scalea", "scalealpha_vector"),
+)
+_FLAGS = [f"-{name}" if len(name) == 1 else f"--{name}" for name in (*_SETTINGS, *_SYNONYMS)]
 _OFF = ("0", "false", "none")
 
 
@@ -36,12 +41,13 @@ class BenchLog(LineFormat):
     MARKERS = ("-bench",)
 
     def read(self, text: str, line: int) -> bool:
-        command = _BENCH.search(text)
+        lowered = text.lower()
+        command = "-bench" in lowered and _BENCH.search(lowered)
         if not command:
             return False
         if text.lstrip().startswith("#"):
             raise Skipped("commented out")
-        self.tally.add(_bench_problem(text[command.start() :]))
+        self.tally.add(_bench_problem(command[1], lowered[command.end() :]))
         return True
 
 
@@ -52,7 +58,7 @@ class ProfileLog(LineFormat):
     MARKERS = ("function",)
 
     def read(self, text: str, line: int) -> bool:
-        entry = _PROFILE.search(text)
+        entry = "{" in text and _PROFILE.search(text)
         if not entry:
             return False
         if text.lstrip().startswith("#"):
@@ -128,11 +134,21 @@ def _row_major(
     return gemm_problem(dtype, n, m, k, layout, batch, bias, "rowwise" if rowwise else "")
 
 
-@functools.lru_cache(maxsize=1 << 12)
-def _bench_problem(command: str) -> GemmProblem:
-    command = command.lower()
-    settings = {name: value.strip("'\"") or "true" for name, value in _FLAG.findall(command)}
-    return blas_calls(settings, "fp16" if command.startswith("hipblaslt") else "fp32")[0]
+@functools.lru_cache(maxsize=1 << 15)
+def _bench_problem(tool: str, arguments: str) -> GemmProblem:
+    """Most lines repeat exactly, and most of the rest differ only in flags that do not matter here."""
+    following = dict(pairwise([*arguments.replace("=", " ").split(), "--"]))
+    return _flags_problem(tool, tuple(map(following.get, _FLAGS)))
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def _flags_problem(tool: str, values: tuple[str | None, ...]) -> GemmProblem:
+    """`values` has the word after each of `_FLAGS`; after a switch, that is another flag."""
+    given = {flag.lstrip("-"): value.strip("'\"") for flag, value in zip(_FLAGS, values, strict=True) if value}
+    settings = {name: "true" if re.match(r"-[-a-z]", value) else value for name, value in given.items()}
+    if "true" in map(settings.get, "mnk"):
+        raise Skipped("it is cut short: a size is missing")
+    return blas_calls(settings, "fp16" if tool == "hipblaslt" else "fp32")[0]
 
 
 @functools.lru_cache(maxsize=1 << 12)

@@ -7,7 +7,7 @@ from autotune_configs.errors import InputError
 from tuner.reading.stream import TextStream
 from tuner.workloads.tally import Skipped, Tally
 
-_MAX_ENTRY_CHARS = 8000  # of a line's end; what a progress bar left before that is of no interest
+_MAX_ENTRY_CHARS = 4000  # of a line's end; what a progress bar left before that is of no interest
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 

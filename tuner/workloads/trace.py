@@ -13,11 +13,9 @@ from tuner.reading.stream import TextStream
 from tuner.workloads.aten import GEMM_SIGNATURES, Tensor, aten_problem
 from tuner.workloads.tally import Skipped, Tally
 
-_IS_TRACE = re.compile(
-    r'\s*(\{\s*".*?(?<=")(traceEvents|schemaVersion)"|\[\s*\{\s*".{0,2000}?(?<=")ph"\s*:)', re.DOTALL
-)
+_IS_TRACE = re.compile(r'\s*(\{\s*"schemaVersion"|\[\s*\{.{0,2000}?"ph"\s*:)', re.DOTALL)
 _EVENTS = re.compile(r'"traceEvents"\s*:\s*\[')
-_BARE_EVENTS = re.compile(r"\[")
+_BARE_EVENTS = re.compile(r"\s*\[(?=\s*\{)")
 # Only the ops that do the work: aten::linear and aten::matmul call one of these.
 _OPS = {f"aten::{prefix}{op}": op for op in GEMM_SIGNATURES for prefix in ("", "_")}
 _TEMPLATE = "triton_tem_"
@@ -35,13 +33,13 @@ class _Call(NamedTuple):
 
 
 def is_trace(head: str) -> bool:
-    return bool(_IS_TRACE.match(head))
+    return bool(_EVENTS.search(head) or _IS_TRACE.match(head))
 
 
 def read_trace(stream: TextStream, tally: Tally) -> None:
     """Under autocast an op holds a second call of itself, with the real dtype. The inner one counts."""
     tally.formats["a profiler trace"] = None
-    events = JsonArray(stream, _BARE_EVENTS if stream.head.lstrip().startswith("[") else _EVENTS)
+    events = JsonArray(stream, _BARE_EVENTS if _BARE_EVENTS.match(stream.head) else _EVENTS)
     latest: dict[str, _Call] = {}
     for event in events:
         name = event.get("name") if type(event) is dict else None
@@ -114,7 +112,7 @@ def _problem(name: str, tensors: tuple[Tensor, ...], tally: Tally) -> GemmProble
     return _known_problem(name, tensors)
 
 
-@functools.lru_cache(maxsize=1 << 14)
+@functools.lru_cache(maxsize=1 << 15)
 def _known_problem(name: str, tensors: tuple[Tensor, ...]) -> GemmProblem:
     if any(0 in tensor.sizes for tensor in tensors[:3]):
         raise Skipped("a size is 0, as for an expert without tokens")
