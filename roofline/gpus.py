@@ -47,6 +47,14 @@ class Gpu(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True)
     unverified: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        if _arch_or_none(self.arch) != self.arch:
+            raise ValueError(f"arch is written like gfx942 or sm_90, not {self.arch!r}")
+        for field in msgspec.structs.fields(self):
+            value, least = getattr(self, field.name), 0 if field.default == 0 else 1
+            if field.type in (int, float) and not least <= value < 2**40:
+                raise ValueError(f"{field.name} is {value}, and must be at least {least}")
+
     def __hash__(self) -> int:
         return hash(self.name)
 
