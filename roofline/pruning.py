@@ -9,6 +9,10 @@ from roofline.config_array import ConfigArray, Floats, Mask
 from roofline.estimator import Estimator, unbroken
 from roofline.model import Breach, Estimate
 
+# Where the launch takes most of the time, nearly everything is close to the best, and the order is all there is.
+_MOST_KEPT = 0.045
+_ALWAYS_KEPT = 300
+
 
 @dataclass(frozen=True)
 class Pruned:
@@ -39,7 +43,25 @@ def prune(configs: ConfigArray, problem: Problem, estimator: Estimator) -> Prune
     def too_slow(index: int) -> str:
         return f"estimated {found.times_us[index] / best_us:.2f}x the best time, bound by {found.estimate.bound(index)}"
 
-    breaches = [*found.limits, *waste, Breach(far, too_slow)]
+    most = max(_ALWAYS_KEPT, int(_MOST_KEPT * len(configs)))
+    crowded = found.times_us > _nth_least(found.times_us[sensible], most)
+    breaches = [
+        *found.limits,
+        *waste,
+        Breach(far, too_slow),
+        Breach(crowded, lambda _: f"{most} others are estimated faster"),
+    ]
     return Pruned(
-        configs, found.estimate, found.times_us, found.trust, found.legal, sensible, sensible & ~far, breaches
+        configs,
+        found.estimate,
+        found.times_us,
+        found.trust,
+        found.legal,
+        sensible,
+        sensible & ~far & ~crowded,
+        breaches,
     )
+
+
+def _nth_least(values: Floats, n: int) -> float:
+    return np.partition(values, n - 1)[n - 1] if len(values) > n else np.inf

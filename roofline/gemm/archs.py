@@ -24,6 +24,7 @@ class Arch:
 
     issue_cycles: float = 1  # for one instruction of one wave
     load_latency_cycles: float
+    exposed_latency: float  # the wait of a step with no load in flight, in those latencies
     barrier_cycles: float
     start_cycles: float  # before a block's first load, and after its last store
     launch_us: float  # as a pair of events around one kernel sees it
@@ -43,6 +44,7 @@ _AMPERE = Arch(
     store_bytes_per_cycle=48,
     l2_bytes_per_cycle=39,
     load_latency_cycles=470,
+    exposed_latency=0.75,
     barrier_cycles=15,
     start_cycles=100,
     launch_us=7.4,
@@ -73,6 +75,7 @@ _CDNA3 = Arch(
     l2_bytes_per_cycle=49,
     issue_cycles=1.4,
     load_latency_cycles=350,
+    exposed_latency=4,
     barrier_cycles=58,
     start_cycles=1740,
     launch_us=4,

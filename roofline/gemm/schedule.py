@@ -17,7 +17,6 @@ _IDLE_SIMD_COST = 1.2
 _CHAIN_CYCLES = 0.08  # for each element of K: an instruction waits for the one before it
 _MISS_LATENCY = 0.24  # extra, when every load misses L2
 _TRANSFER_SHARE = 0.54  # of a step's load cycles, which its last bytes arrive after its first
-_UNPIPELINED_LATENCY = 0.75
 _PIPELINE_OVERLAP = 7.0
 
 _WARP_START_CYCLES = 8.0
@@ -63,20 +62,20 @@ def step_wait_cycles(tiling: Tiling, step: Step, busy: Floats, miss_rate: Floats
     latency = tiling.arch.load_latency_cycles * (1 + _MISS_LATENCY * miss_rate)
     round_trip = latency + step.shared + step.issue + _TRANSFER_SHARE * step.loads
     paced = overlapped((busy + wait, round_trip / np.maximum(tiling.stages - 1, 1)), _PIPELINE_OVERLAP)
-    return np.where(tiling.a.pipelined & tiling.b.pipelined, paced - busy, wait + _UNPIPELINED_LATENCY * latency)
+    return np.where(tiling.a.pipelined & tiling.b.pipelined, paced - busy, wait + tiling.arch.exposed_latency * latency)
 
 
 def serial_cycles(tiling: Tiling, step: Step, busy: Floats) -> Floats:
     """Barriers, SIMDs without a wave, and the work that a wave does in turn instead of at once."""
     arch = tiling.arch
-    direct_share = np.where(tiling.warp_group, _GROUP_SERIAL, _DIRECT_SERIAL)
-    share = np.where(tiling.a.direct & tiling.b.direct, direct_share, arch.staged_serial)
-    feeding = step.shared + step.issue
-    if not arch.async_copy:
-        feeding = np.maximum(feeding + step.loads + step.matrix - busy, 0)
+    if tiling.gpu.is_amd:
+        feeding = arch.staged_serial * np.maximum(step.matrix + step.shared + step.loads + step.issue - busy, 0)
+    else:
+        direct = np.where(tiling.warp_group, _GROUP_SERIAL, _DIRECT_SERIAL)
+        feeding = np.where(tiling.a.direct & tiling.b.direct, direct, arch.staged_serial) * (step.shared + step.issue)
     waves = tiling.warps / arch.simds
     empty_simds = _IDLE_SIMD_COST * busy * np.maximum(1 / waves - 1, 0)
-    in_turn = share * feeding / np.maximum(waves, 1) ** arch.wave_hiding
+    in_turn = feeding / np.maximum(waves, 1) ** arch.wave_hiding
     return arch.barrier_cycles + _CHAIN_CYCLES * tiling.block_k + empty_simds + in_turn
 
 

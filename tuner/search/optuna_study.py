@@ -12,22 +12,29 @@ optuna.logging.set_verbosity(optuna.logging.WARNING)
 
 
 class OptunaStudy(Study):
+    """Only its open trials hold on to a finished study, whose sampler takes megabytes."""
+
     def __init__(self, estimator: Estimator, problem: Problem, sampler: ListSampler, trials: int) -> None:
         super().__init__(estimator, problem)
-        self._sampler, self._trials = sampler, min(trials, len(sampler.configs))
-        self._study = optuna.create_study(study_name=str(problem), sampler=sampler, direction="minimize")
-        self._running: dict[Config, optuna.Trial] = {}
+        self._left = min(trials, len(sampler.configs))
+        study = optuna.create_study(study_name=str(problem), sampler=sampler, direction="minimize")
+        self._asking: tuple[optuna.Study, ListSampler] | None = study, sampler
+        self._open: dict[Config, optuna.Trial] = {}
 
     def ask(self) -> Config | None:
-        if len(self._sampler.chosen) >= self._trials:
+        if not self._asking:
             return None
-        trial = self._study.ask(self._sampler.space)
-        config = self._sampler.configs[self._sampler.chosen[trial.number]]
-        self._running[config] = trial
+        study, sampler = self._asking
+        trial = study.ask(sampler.space)
+        config = sampler.configs[sampler.chosen[trial.number]]
+        self._open[config] = trial
+        self._left -= 1
+        if self._left <= 0:
+            self._asking = None
         return config
 
     def tell(self, config: Config, time_us: float | None) -> None:
         """A failure is told as an infinite time, since TPE learns nothing from a failed trial."""
         super().tell(config, time_us)
-        if trial := self._running.pop(config, None):
-            self._study.tell(trial, self._told_us[config])
+        if trial := self._open.pop(config, None):
+            trial.study.tell(trial, self._told_us[config])

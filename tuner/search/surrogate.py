@@ -21,7 +21,7 @@ _NOISE = 0.005
 _PRIOR_TRIALS = 4  # how many trials it takes to outweigh the spreads above
 _WORST_SURPRISE = 0.7  # a failure, or a tenfold slowdown, says no more about its neighbours than this
 
-_KNOB_LENGTH = 3.0  # in doublings
+_KNOB_LENGTH = 2.5  # in doublings
 _TERM_LENGTH = 1.0
 _MINOR_KNOBS = {"group_m": 0.4, "waves_per_eu": 0.3}  # they leave the tile's code much as it is
 _BASIS_SIZE = 96
