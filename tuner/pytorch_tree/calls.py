@@ -26,7 +26,7 @@ _USUAL = {
     "make_config": (("x", "r", "num_warps", "num_stages"), {}),
     "Config": (("kwargs", "num_warps", "num_stages"), {"num_warps": 4, "num_stages": 3}),
 }
-_BLOCKS = {"x": "xblock", "y": "yblock", "z": "zblock", "r": "rblock", "r0_block": "rblock"}
+_BLOCKS = {"x": "xblock", "y": "yblock", "z": "zblock", "r": "rblock", "z0_block": "zblock", "r0_block": "rblock"}
 _NOT_KNOBS = ("size_hints", "register_intensive", "dynamic_scale_rblock", "reduction_hint", "warp_size")
 _ARITHMETIC: dict[type, Callable[[int, int], int]] = {ast.Mult: operator.mul, ast.FloorDiv: operator.floordiv}
 _ROCM_STAGES = 2  # `get_backend_num_stages()`

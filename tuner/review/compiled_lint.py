@@ -16,7 +16,7 @@ from tuner.review.lint import Finding, Level, same_code
 from tuner.review.samples import sample_shapes
 from tuner.selection.probes import dims_of, largest
 from tuner.timers.compiled import Compilers
-from tuner.workloads.capture import builtin_kernels
+from tuner.workloads.capture import KERNEL_WORKLOADS, capture
 
 _SHAPES_TO_PICK_FROM = 24
 
@@ -31,8 +31,9 @@ def lint_binaries(tree: ConfigTree) -> Iterator[Finding]:
                 sets[gpu].append((file, entry))
     for gpu, of_gpu in sets.items():
         log.info("compiling %d configs for %s", sum(len(entry.configs) for _, entry in of_gpu), gpu.arch)
-        kernels = list(builtin_kernels("default", gpu)) if any(file.op in LOOP_OPS for file, _ in of_gpu) else []
         with Compilers(gpu) as compilers:
+            has_loops = any(file.op in LOOP_OPS for file, _ in of_gpu)
+            kernels = list(capture(KERNEL_WORKLOADS["default"], compilers)) if has_loops else []
             for file, entry in of_gpu:
                 yield from _lint_set(file, entry, kernels, compilers)
 

@@ -2,7 +2,7 @@
 
 import torch
 from torch._inductor.runtime import triton_heuristics
-from torch._inductor.runtime.hints import DeviceProperties, ReductionHint
+from torch._inductor.runtime.hints import TRITON_MAX_BLOCK, DeviceProperties, ReductionHint
 
 
 def loop_lists():
@@ -11,9 +11,10 @@ def loop_lists():
     def offered(heuristic, size_hints, **options):
         meta = {"max_autotune": True, "max_autotune_pointwise": True}
         configs = heuristic(size_hints, triton_meta=triton_meta, inductor_meta=meta, return_configs=True, **options)
-        return [{**config.kwargs, "num_warps": config.num_warps} for config in configs]
+        return [([size for _, size in sorted(config.kwargs.items())], config.num_warps) for config in configs]
 
-    lists = {axes: offered(triton_heuristics.pointwise, dict.fromkeys(axes, 1024)) for axes in ("x", "xy", "xyz")}
+    axes = ["x", "y", "z" if "Z" in TRITON_MAX_BLOCK else "z0_"]  # renamed in torch 2.16
+    lists = {dims: offered(triton_heuristics.pointwise, dict.fromkeys(axes[:dims], 1024)) for dims in (1, 2, 3)}
     for name in ("reduction", "persistent_reduction"):
         lists[name] = offered(
             getattr(triton_heuristics, name), {"x": 1024, "r0_": 512}, reduction_hint=ReductionHint.INNER

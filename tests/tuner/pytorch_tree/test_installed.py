@@ -68,8 +68,8 @@ def test_the_patched_inductor_offers_the_configs(linked, arch):
         for problem in problems:
             assert worker.run(Task("tuner.inductor.tasks:stock_configs", (problem,))) == [TILE]
         offered = worker.run(Task("tests.tuner.pytorch_tree.loop_lists:loop_lists"))
-    assert {"XBLOCK": 128, "num_warps": 8} in offered["x"]
-    assert {"XBLOCK": 8, "YBLOCK": 128, "num_warps": 8} in offered["xy"]
-    assert {"XBLOCK": 4, "YBLOCK": 8, "ZBLOCK": 32, "num_warps": 8} in offered["xyz"]
-    assert {"XBLOCK": 4, "R0_BLOCK": 128, "num_warps": 2} in offered["reduction"]
-    assert 2 in [config["XBLOCK"] for config in offered["persistent_reduction"]]
+    assert ([128], 8) in offered[1]
+    assert ([8, 128], 8) in offered[2]
+    assert ([4, 8, 32], 8) in offered[3]
+    assert ([128, 4], 2) in offered["reduction"]
+    assert [2] in [blocks for blocks, _ in offered["persistent_reduction"]]

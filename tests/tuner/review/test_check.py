@@ -82,7 +82,7 @@ def test_an_empty_folder_does_not_pass(check):
 
 @pytest.mark.contract
 def test_the_real_compiler_finds_the_same_code(check):
-    """With one row of tiles the group size has no effect, which no static rule knows."""
+    """A K loop of one step has nothing to pipeline, which no static rule knows."""
     when = {"dtype": ["fp16"], "m": 16, "n": 16, "k": 16}
     configs = [gemm(num_stages=1), gemm(num_stages=2)]
     files = {"sm_80/mm.yaml": [{"configs": configs, "when": when}]}
