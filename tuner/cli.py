@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `add_arguments` and `run`, imported only when it is used."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -39,6 +40,8 @@ def main(argv: list[str] | None = None) -> int:
             command.add_arguments(subparser)
     arguments = parser.parse_args(words)
     _log_to_stderr()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a user's text may not fit an ASCII locale
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return command.run(arguments) or 0
     except TunerError as error:
