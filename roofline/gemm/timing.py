@@ -21,7 +21,7 @@ _DEVICE_OVERLAP = 2  # a busy cache answers late, well before it is full
 
 
 def keep_within(calibrated: bool) -> float:
-    return 1.25 if calibrated else 1.5
+    return 1.4 if calibrated else 1.6
 
 
 def estimate(configs: ConfigArray, problem: GemmProblem, gpu: Gpu, binary: Binary | None = None) -> Estimate:
