@@ -42,7 +42,10 @@ def render_html(run: RunResult, selection: Selection, comparison: Comparison) ->
 
 def _figures(selection: Selection, comparison: Comparison, look: Look) -> Iterator[tuple[str, str]]:
     if comparison.geomean_speedup and comparison.weighted_speedup:
-        yield f"{comparison.geomean_speedup:.3f}x", f"{look.evidence} speedup over stock, geometric mean"
+        yield (
+            f"{comparison.geomean_speedup:.3f}x",
+            f"{look.evidence} speedup over stock on these shapes, geometric mean",
+        )
         yield f"{comparison.weighted_speedup:.3f}x", f"{look.evidence} speedup of the whole workload"
     if shapes := comparison.shapes:
         ours, stock = fmean(s.candidates for s in shapes), fmean(s.stock_candidates for s in shapes)

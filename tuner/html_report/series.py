@@ -39,7 +39,7 @@ def funnel_stages(run: RunResult, comparison: Comparison) -> list[tuple[str, flo
         ("space", [shape.funnel.space for shape in run.shapes], "every config considered"),
         ("legal", [shape.funnel.legal for shape in run.shapes], "within the GPU's hard limits"),
         ("kept", [shape.funnel.kept for shape in run.shapes], "near the best, by the model"),
-        ("tried", [len(shape.trials) for shape in run.shapes], "by the search"),
+        ("tried", [len(shape.trials) for shape in run.shapes], "by the search, kept ones first"),
         ("chosen", [shape.candidates for shape in comparison.shapes if shape.set_name], "for Inductor to try"),
     ]
     return [(name, sum(sizes) / max(len(sizes), 1), meaning) for name, sizes, meaning in stages]

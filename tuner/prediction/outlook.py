@@ -14,6 +14,8 @@ from tuner.ops import OPS
 from tuner.prediction.predictor import Predictor
 from tuner.roofline_points import RooflinePoint, roofline_point
 
+_MANY_SHAPES = 500
+
 log = logging.getLogger(__name__)
 
 
@@ -40,6 +42,8 @@ class ShapeOutlook:
 
 def outlook(workload: Workload, predictor: Predictor, top: int) -> list[ShapeOutlook]:
     """The costliest shape first. Shapes that the GPU cannot run are left out with a warning."""
+    if len(workload) > _MANY_SHAPES:
+        log.info("ranking the configs of %d shapes; `shapes --limit N` picks fewer", len(workload))
     shapes = []
     for problem in runnable(workload, predictor.gpu):
         if picks := best_picks(predictor.judge(problem), top):

@@ -68,10 +68,10 @@ def outlook_text(shapes: Sequence[ShapeOutlook], predictor: Predictor) -> str:
 def explain(problem: Problem, config: Config | None, predictor: Predictor) -> str:
     """One config's estimate, term by term; without a config, the best one's."""
     space = predictor.judge(problem)
-    best = [pick.config for pick in best_picks(space, 1)]
-    if not (config or best):
+    chosen = config or next((pick.config for pick in best_picks(space, 1)), None)
+    if chosen is None:
         return pruning_text(problem, predictor)
-    pruned = predictor.judge(problem, [config or best[0], *best])
+    pruned = predictor.judge(problem, dict.fromkeys([chosen, *space.configs]))
     estimate, gpu = pruned.estimate, predictor.gpu
     physics_us, floor_us = estimate.time_us[0], OPS[problem.op].model.floor_us(problem, gpu)
     facts = [

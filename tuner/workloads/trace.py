@@ -25,11 +25,16 @@ _MAX_THREADS = 100_000
 class _Call(NamedTuple):
     start: float
     end: float
+    name: str
     problem: GemmProblem | Skipped
     line: int
 
     def holds(self, other: "_Call") -> bool:
         return self.start <= other.start < self.end and other.end <= self.end and self[:2] != other[:2]
+
+    def stands_for(self, other: "_Call") -> bool:
+        """Under autocast an op calls itself again, with the real dtype. Any other inner op is part of the outer."""
+        return other.holds(self) if self.name == other.name else self.holds(other)
 
 
 def is_trace(head: str) -> bool:
@@ -37,7 +42,6 @@ def is_trace(head: str) -> bool:
 
 
 def read_trace(stream: TextStream, tally: Tally) -> None:
-    """Under autocast an op holds a second call of itself, with the real dtype. The inner one counts."""
     tally.formats["a profiler trace"] = None
     events = JsonArray(stream, _BARE_EVENTS if _BARE_EVENTS.match(stream.head) else _EVENTS)
     latest: dict[str, _Call] = {}
@@ -55,9 +59,9 @@ def read_trace(stream: TextStream, tally: Tally) -> None:
             raise error.at(stream.path, events.line) from None
         thread = f"{event.get('pid')} {event.get('tid')}"[:64] if len(latest) < _MAX_THREADS else ""
         earlier = latest.get(thread)
-        if earlier and call.holds(earlier):
+        if earlier and earlier.stands_for(call):
             continue
-        if earlier and not earlier.holds(call):
+        if earlier and not call.stands_for(earlier):
             _count(earlier, tally)
         latest[thread] = call
     for call in latest.values():
@@ -76,12 +80,12 @@ def _count(call: _Call, tally: Tally) -> None:
 
 def _call(event: dict[str, Any], line: int, tally: Tally) -> _Call:
     try:
-        start = float(event.get("ts", 0))
+        name, start = event["name"], float(event.get("ts", 0))
         end = start + float(event.get("dur", 0))
         try:
-            return _Call(start, end, _problem(event["name"], _tensors(event.get("args") or {}, tally), tally), line)
+            return _Call(start, end, name, _problem(name, _tensors(event.get("args") or {}, tally), tally), line)
         except Skipped as reason:
-            return _Call(start, end, reason, line)
+            return _Call(start, end, name, reason, line)
     except (TypeError, ValueError, AttributeError, OverflowError):
         raise InputError("this event's times, sizes or types are not as the profiler writes them") from None
 

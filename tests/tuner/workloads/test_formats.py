@@ -49,6 +49,7 @@ EVENTS = [
     event("aten::addmm", 10, 20, *LINEAR),
     event("aten::addmm", 41, 20, *LINEAR),
     event("aten::bmm", 100, 5, [[4, 8, 16], [4, 16, 32]], [[128, 1, 8], [512, 32, 1]]),
+    event("aten::mm", 101, 2, [[8, 16], [16, 32]]),
     event("aten::mm", 110, 5, [[0, 16], [16, 32]]),
     event("triton_tem_fused_mm_relu_1", 120, 5, [[2, 4, 64], [96, 64], [8, 96]]),
     {"ph": "X", "cat": "kernel", "name": "triton_tem_fused_mm_relu_1", "ts": 130, "dur": 5},
