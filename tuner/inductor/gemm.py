@@ -151,7 +151,9 @@ class ScaledMm(Mm):
 
     @property
     def dtype(self) -> torch.dtype:
-        return torch.float8_e4m3fnuz if setup.role.gpu.fp8_flavour == "fnuz" else torch.float8_e4m3fn
+        """Triton's interpreter has only the OCP format."""
+        fnuz = setup.role.gpu.fp8_flavour == "fnuz" and setup.role.device != torch.device("cpu")
+        return torch.float8_e4m3fnuz if fnuz else torch.float8_e4m3fn
 
     @property
     def out_dtype(self) -> torch.dtype:

@@ -31,6 +31,14 @@ def mend_interpreter() -> None:
         return dot(builder, _widened(left), _widened(right), *rest)
 
     interpreter.InterpreterBuilder.create_dot = dot_on_values
+    patch_tensor = interpreter._patch_lang_tensor
+
+    def with_scalar_index(tensor: Any, scope: Any) -> None:
+        """Triton 3.6 calls `int` on an array of one value, which numpy 2.4 refuses."""
+        patch_tensor(tensor, scope)
+        scope.set_attr(tensor, "__index__", lambda self: int(self.handle.data.item()))
+
+    interpreter._patch_lang_tensor = with_scalar_index
 
 
 def _elementwise(function: Callable[..., Any]) -> Callable[[Any], Any]:

@@ -1,0 +1,17 @@
+import pytest
+
+from roofline.gpus import identify
+from tuner.timers.devices import visible_devices
+from tuner.workers import specs
+from tuner.workers.process import Worker
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    return identify(visible_devices()[0])
+
+
+@pytest.fixture(scope="session")
+def device(gpu):
+    with Worker(specs.device(gpu, 0)) as worker:
+        yield worker
