@@ -2,40 +2,75 @@
 
 import time
 from collections.abc import Mapping
+from concurrent import futures
+from dataclasses import dataclass
+from typing import TypeVar
 
 from autotune_configs.problems import Problem, Workload
 from roofline.gpus import Gpu
 from tuner.ops import OPS
 
-_SEARCH_SHARE = 0.4  # finalists and the stock list need the rest
-_OUTPUT_SHARE, _MOST_OUTPUT_S = 0.25, 8.0
+T = TypeVar("T")
+
+_SEARCH_SHARE = 0.35  # finalists and the stock list need the rest
+_LONGEST_SEARCH = 0.6  # of all the time left, when trials are slow to answer
+_OUTPUT_SHARE, _MOST_OUTPUT_S = 0.25, 15.0
 _LAUNCH_US = 2.0
 
 
+@dataclass(frozen=True)
 class Budget:
-    """Without `seconds` nothing ever ends early."""
+    """After `due` a step asks for nothing more, and after `end` it waits for nothing more. None is never."""
 
-    def __init__(self, seconds: float | None, for_output: bool = True) -> None:
-        self.limited = seconds is not None
-        self.end: float | None = None
-        if seconds is not None:
-            self.end = time.monotonic() + seconds - for_output * min(_OUTPUT_SHARE * seconds, _MOST_OUTPUT_S)
+    due: float | None = None
+    end: float | None = None
 
-    def share(self, op: str, parts: Mapping[str, Workload], gpu: Gpu) -> "Budget":
+    @classmethod
+    def of(cls, seconds: float | None) -> "Budget":
+        """Less the time that selection and the reports will take."""
+        if seconds is None:
+            return cls()
+        end = time.monotonic() + seconds - min(_OUTPUT_SHARE * seconds, _MOST_OUTPUT_S)
+        return cls(end, end)
+
+    @property
+    def limited(self) -> bool:
+        return self.end is not None
+
+    @property
+    def spent(self) -> bool:
+        return self.due is not None and time.monotonic() >= self.due
+
+    @property
+    def over(self) -> bool:
+        return self.end is not None and time.monotonic() >= self.end
+
+    def for_op(self, op: str, parts: Mapping[str, Workload], gpu: Gpu) -> "Budget":
         """Of the time left, among this op and those after it: half evenly, and half by their cost."""
-        if self.end is None:
+        if not self.limited:
             return self
         left = list(parts)[list(parts).index(op) :]
         costs = {name: sum(_costs_us(parts[name], gpu).values()) for name in left}
-        fraction = (1 / len(left) + costs[op] / sum(costs.values())) / 2
-        return Budget(fraction * (self.end - time.monotonic()), for_output=False)
+        return self._part((1 / len(left) + costs[op] / sum(costs.values())) / 2, 1)
+
+    def for_search(self) -> "Budget":
+        return self._part(_SEARCH_SHARE, _LONGEST_SEARCH)
 
     def order(self, workload: Workload, gpu: Gpu) -> list[Problem]:
         """When time may run out, the costliest shapes go first."""
         return sorted(workload, key=_costs_us(workload, gpu).__getitem__, reverse=True) if self.limited else [*workload]
 
-    def search_deadline(self) -> float | None:
-        return None if self.end is None else self.end - (1 - _SEARCH_SHARE) * (self.end - time.monotonic())
+    def result(self, future: futures.Future[T]) -> T | None:
+        try:
+            return future.result(None if self.end is None else max(self.end - time.monotonic(), 0))
+        except futures.TimeoutError:
+            return None
+
+    def _part(self, of_due: float, of_end: float) -> "Budget":
+        if self.due is None or self.end is None:
+            return self
+        now = time.monotonic()
+        return Budget(now + of_due * (self.due - now), now + of_end * (self.end - now))
 
 
 def _costs_us(workload: Workload, gpu: Gpu) -> Workload:

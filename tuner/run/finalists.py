@@ -3,8 +3,9 @@
 A set serves many shapes, so a shape also times the configs that did well on its neighbours.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 
 import numpy as np
 
@@ -12,16 +13,18 @@ from autotune_configs.configs import Config, clamped
 from roofline.config_array import ConfigArray, Floats
 from roofline.estimator import Estimator
 from tuner.results import ShapeResult
+from tuner.run.budget import Budget
 from tuner.run.ledger import Ledger
-from tuner.run.searching import Searched, result_by
+from tuner.run.searching import Searched
 from tuner.selection.reach import kind_of
-from tuner.timers.timer import Timer
+from tuner.timers.timer import Timer, Timings
 
 _NOMINEES = 4  # from each shape
 _MOST_NOMINEES = 160
 _POOL = 16
 _SHARED = 10  # of the pool, for each shape
 _HOPELESS = 4.0
+_IN_FLIGHT_IN_A_HURRY = 8
 
 
 def choose_finalists(
@@ -45,13 +48,21 @@ def time_finalists(
     finalists: Sequence[list[Config]],
     timer: Timer,
     ledger: Ledger,
-    deadline: float | None,
+    budget: Budget,
     advance: Callable[[float], object],
 ) -> list[ShapeResult]:
-    """The shapes that were timed before the deadline."""
-    pending = [ledger.finals(shape, configs) for shape, configs in zip(shapes, finalists, strict=True)]
-    for shape, future in zip(shapes, pending, strict=True):
-        timings = result_by(future, deadline) or {}
+    """The shapes that were timed within the budget."""
+    waiting = deque(zip(shapes, finalists, strict=True))
+    pending: deque[tuple[ShapeResult, Future[Timings]]] = deque()
+    width = _IN_FLIGHT_IN_A_HURRY if budget.limited else len(shapes)
+    while True:
+        while waiting and len(pending) < width and not (budget.spent and len(waiting) < len(shapes)):
+            shape, configs = waiting.popleft()
+            pending.append((shape, ledger.finals(shape, configs)))
+        if not pending:
+            break
+        shape, future = pending.popleft()
+        timings = budget.result(future) or {}
         shape.library = timings.get(None)
         shape.times = {config: timing for config, timing in timings.items() if config}
         shape.eligible = {config for config, timing in shape.times.items() if timer.vouches_for(timing)}

@@ -4,12 +4,10 @@ Answers are told in the order asked, however many workers there are and whicheve
 So a run is the same on any pool, and a resumed run asks the same questions as before.
 """
 
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,11 +15,10 @@ from autotune_configs.configs import Config
 from roofline.config_array import ConfigArray
 from roofline.pruning import prune
 from tuner.results import Funnel, ShapeResult, Timing
+from tuner.run.budget import Budget
 from tuner.run.ledger import Ledger
 from tuner.search import Searcher, Study
 from tuner.timers.timer import Timer
-
-T = TypeVar("T")
 
 _OPEN_STUDIES = 32
 _OPEN_STUDIES_IN_A_HURRY = 8  # so that the shapes which matter most are searched to the end
@@ -41,11 +38,11 @@ def search(
     searcher: Searcher,
     timer: Timer,
     ledger: Ledger,
-    deadline: float | None,
+    budget: Budget,
     advance: Callable[[float], object],
 ) -> list[Searched]:
-    """The shapes that got at least one time before the deadline. `advance` hears of progress, in shapes."""
-    width = _OPEN_STUDIES_IN_A_HURRY if deadline else _OPEN_STUDIES
+    """The shapes that got at least one time within the budget. `advance` hears of progress, in shapes."""
+    width = _OPEN_STUDIES_IN_A_HURRY if budget.limited else _OPEN_STUDIES
     depth = min(timer.trials_in_flight, -(-width // len(shapes)))
     unopened = _opened(shapes, searcher, timer)
     opened: list[Searched] = []
@@ -59,32 +56,21 @@ def search(
             advance(1 - len(entry.shape.trials) / searcher.trials)
 
     while True:
-        while len(queue) < width * depth and not expired(deadline) and (entry := next(unopened, None)):
+        while len(queue) < width * depth and not (opened and budget.spent) and (entry := next(unopened, None)):
             opened.append(entry)
             ask(entry)
         if not queue:
             break
         entry, config, future = queue.popleft()
-        if (timing := result_by(future, deadline)) is None:
+        if (timing := budget.result(future)) is None:
             continue
         entry.pending -= 1
         entry.shape.trials[config] = timing
         entry.study.tell(config, timing.time_us)
         advance(1 / searcher.trials)
-        if not expired(deadline):
+        if not budget.spent:
             ask(entry)
     return [entry for entry in opened if entry.shape.trials]
-
-
-def expired(deadline: float | None) -> bool:
-    return deadline is not None and time.monotonic() >= deadline
-
-
-def result_by(future: futures.Future[T], deadline: float | None) -> T | None:
-    try:
-        return future.result(None if deadline is None else max(deadline - time.monotonic(), 0))
-    except futures.TimeoutError:
-        return None
 
 
 def _opened(shapes: Sequence[ShapeResult], searcher: Searcher, timer: Timer) -> Iterator[Searched]:
