@@ -78,6 +78,8 @@ def _load(spec: str, dtype: str | None) -> Workload:
     path, name = Path(spec), spec.strip().lower().replace("_", "-")
     if name in BUILT_IN and not path.is_file():
         return built_in(name)
+    if ".py:" in spec and not path.exists():
+        raise InputError("only `tune` runs a callable; its measurements.csv then serves as a workload here", spec)
     if spec == path.stem and not path.exists():
         raise InputError(f"{unknown('workload', spec, BUILT_IN).cause} (no file has that name either)")
     with open_stream(path) as stream:

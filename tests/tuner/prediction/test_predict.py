@@ -108,6 +108,7 @@ def test_plot(cli, tmp_path, name, magic):
         (["--shape", "64x64x64", "--explain", "64x64x64"], "lacks num_stages"),
         (["--shape", "64x64x64", "--plot", "out.csv"], "image format"),
         (["tiny", "--layout", "nt"], "only with --shape"),
+        (["model.py:build"], "only `tune` runs a callable"),
         (["absent.csv"], "absent.csv: cannot read it"),
     ],
 )
