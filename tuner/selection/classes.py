@@ -17,6 +17,7 @@ _LEAST_GAIN = 0.03  # of a split, in log time summed over shapes of average weig
 _LEAST_MEAN_GAIN = 1e-4
 _QUESTIONS_TRIED = 4
 _NEIGHBOUR_WEIGHT = 0.03  # of a shape just outside a class, beside one inside
+_NEAR_BEST = 0.001  # a neighbour may speak only for a config that is this close on one of the class's own shapes
 _NEIGHBOUR_DOUBLINGS = 2  # over which that weight falls to 1/e
 
 
@@ -46,7 +47,12 @@ class ShapeClass:
         losses = self.kind.losses
         nearness = _NEIGHBOUR_WEIGHT * np.exp(-self.distances / _NEIGHBOUR_DOUBLINGS)
         weights = np.where(self.members, losses.weights, np.median(losses.weights[self.rows]) * nearness)
-        return choose(losses.judged[self.known], weights[self.known], budget, losses.has_headroom)
+        own = losses.judged[self.rows]
+        earning = own.min(axis=0) < _NEAR_BEST
+        earning[choose(own, losses.weights[self.rows], budget, losses.has_headroom)] = True
+        pool = earning.nonzero()[0]
+        picks = choose(losses.judged[self.known][:, pool], weights[self.known], budget, losses.has_headroom[pool])
+        return pool[picks].tolist()
 
     @cached_property
     def columns(self) -> list[int]:

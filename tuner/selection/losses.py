@@ -23,6 +23,7 @@ FAILED = math.log(10)  # a shape left without a working config counts as running
 _SLOWEST = math.log(9)  # so that any config that works beats one that does not
 _TIE_BREAK = 1e-5
 _LARGEST_POOL = 384
+_LEAST_PREDICTED_GAIN = 0.01  # stands in for the noise: the model cannot tell closer configs apart
 _CLEAR_LEAD = 2.5  # in units of the noise: too much for luck, even among thousands of timings
 _LUCKY_SHARE = 0.1  # of shapes on which an equal config leads by the noise
 
@@ -45,6 +46,9 @@ class _Loss(NamedTuple):
     lead: float  # of a newcomer over all that is in use, in units of the noise; NaN for any other config
 
 
+_UNUSABLE = _Loss(FAILED, FAILED, math.nan)
+
+
 def tabulate(run: RunResult, shapes: Sequence[ShapeResult], reach: Condition, present: Sequence[ConfigSet]) -> Losses:
     op = OPS[run.op]
     configs = _pool(shapes)
@@ -56,9 +60,12 @@ def tabulate(run: RunResult, shapes: Sequence[ShapeResult], reach: Condition, pr
     columns = _Columns(configs, run.gpu)
     for row, shape in enumerate(shapes):
         serving = columns.serving(shape.problem)
-        for config, losses in _shape_losses(shape, offered(present, shape.problem, run.gpu)).items():
+        losses = _shape_losses(run, shape, offered(present, shape.problem, run.gpu))
+        # A config that a shape did not think worth timing is taken to be as slow as the slowest that it did time.
+        timed[row] = max(loss.timed for loss in losses.values())
+        for config in shape.times:
             for column in serving.get(config, ()):
-                timed[row, column], judged[row, column], leads[row, column] = losses
+                timed[row, column], judged[row, column], leads[row, column] = losses.get(config, _UNUSABLE)
     _discount_luck(judged, leads)
     has_headroom = op.model.has_headroom(ConfigArray.of(op.config_type, configs), hardest[0], run.gpu)
     weights = np.array([shape.count for shape in shapes], float)
@@ -75,23 +82,25 @@ def usable_times(shape: ShapeResult) -> dict[Config, float]:
     return {config: t.time_us for config, t in shape.times.items() if t.time_us and config in shape.eligible}
 
 
-def judged_loss(shape: ShapeResult, configs: Sequence[Config], present: Sequence[Config]) -> float:
-    losses = _shape_losses(shape, present)
+def judged_loss(run: RunResult, shape: ShapeResult, configs: Sequence[Config], present: Sequence[Config]) -> float:
+    losses = _shape_losses(run, shape, present)
     return min((losses[config].judged for config in configs if config in losses), default=FAILED)
 
 
-def _shape_losses(shape: ShapeResult, present: Sequence[Config]) -> dict[Config, _Loss]:
+def _shape_losses(run: RunResult, shape: ShapeResult, present: Sequence[Config]) -> dict[Config, _Loss]:
     """A newcomer must beat stock by the noise, and stock must beat the tree's present set by it."""
     best_us, best_noise_us = min((t.time_us, t.noise_us) for t in shape.times.values() if t.time_us)
+    least_noise_us = best_us * _LEAST_PREDICTED_GAIN if run.evidence == "predicted" else 0
+    best_noise_us = max(best_noise_us, least_noise_us)
     standing = dict.fromkeys(shape.stock, 0) | dict.fromkeys(present, -1)
     times = usable_times(shape)
     in_use_us = min((time_us for config, time_us in times.items() if config in standing), default=math.inf)
     losses = {}
     for config, time_us in times.items():
-        handicap, noise_us = standing.get(config, 1), shape.times[config].noise_us
-        doubted = max((time_us + handicap * noise_us) / (best_us + best_noise_us), 1)
-        judged = min(math.log(doubted), _SLOWEST) + (handicap + 1) * _TIE_BREAK
+        handicap, noise_us = standing.get(config, 1), max(shape.times[config].noise_us, least_noise_us)
         lead = math.nan if config in standing else (in_use_us - time_us) / noise_us if noise_us else math.inf
+        doubted = max((time_us + (0 if lead > 1 else handicap) * noise_us) / (best_us + best_noise_us), 1)
+        judged = min(math.log(doubted), _SLOWEST) + (handicap + 1) * _TIE_BREAK
         losses[config] = _Loss(min(math.log(time_us / best_us), _SLOWEST), judged, lead)
     return losses
 

@@ -116,7 +116,7 @@ def _still_good(
     gains = []
     for shape in shapes:
         before, after = (offered(sets, shape.problem, run.gpu) for sets in (old, new))
-        loss_before, loss_after = (judged_loss(shape, configs, before) for configs in (before, after))
+        loss_before, loss_after = (judged_loss(run, shape, configs, before) for configs in (before, after))
         if loss_before >= FAILED > loss_after:
             return False
         gains.append(loss_before - loss_after)

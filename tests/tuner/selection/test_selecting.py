@@ -124,6 +124,19 @@ def test_nothing_is_selected_when_everything_failed(make_run):
     assert merge(EMPTY, run, select(run, EMPTY, 4)) is EMPTY
 
 
+def test_a_predicted_gain_too_small_to_believe_earns_no_place(make_run):
+    times = {mm(512): {SMALL: 100, LARGE: 100.5}, mm(1024): {SMALL: 150, LARGE: 100}}
+    assert served(select(make_run(times), EMPTY, 4), mm(512)) == {SMALL, LARGE}
+    assert served(select(make_run(times, evidence="predicted"), EMPTY, 4), mm(512)) == {LARGE}
+
+
+def test_a_class_holds_nothing_that_only_its_neighbours_want(make_run):
+    winners = [GemmConfig(side, 64, 32, 3, 4) for side in (16, 32, 64)]
+    times = {mm(m): {c: 10 if c == winners[(m > 256) + (m > 2048)] else 30 for c in winners} for m in (64, *SIZES)}
+    selection = select(make_run(times), EMPTY, 2)
+    assert sorted(len(entry.configs) for entry in selection.sets) == [1, 2]
+
+
 def test_only_eligible_configs_are_offered(make_run):
     run = make_run({mm(512): {SMALL: 5, LARGE: 10}})
     run.shapes[0].eligible.remove(SMALL)
