@@ -27,12 +27,11 @@ _BANNERS = {
 def render_html(run: RunResult, selection: Selection, comparison: Comparison) -> str:
     look = MEASURED if run.evidence == "measured" else PREDICTED
     variant = f", variant {run.variant}" if run.variant else ""
-    source = ", ".join(filter(None, (run.source, run.triton and f"Triton {run.triton}")))
     return Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).substitute(
         title=escape(f"{run.op} on {run.gpu.name} ({run.gpu.arch}){variant}"),
         evidence=look.evidence,
         colour=look.colour,
-        banner=f"{_BANNERS[look]} Source: {escape(source)}.",
+        banner=f"{_BANNERS[look]} Source: {escape(run.source)}.",
         figures="".join(f"<div><b>{value}</b>{label}</div>" for value, label in _figures(selection, comparison, look)),
         notes="<ul>" + "".join(f"<li>{escape(note)}</li>" for note in run.notes) + "</ul>" if run.notes else "",
         charts="\n".join(_charts(run, selection, comparison, look)),
@@ -49,8 +48,10 @@ def _figures(selection: Selection, comparison: Comparison, look: Look) -> Iterat
         yield f"{comparison.weighted_speedup:.3f}x", f"{look.evidence} speedup of the whole workload"
     if shapes := comparison.shapes:
         ours, stock = fmean(s.candidates for s in shapes), fmean(s.stock_candidates for s in shapes)
-        yield f"{ours:.1f}", f"candidates for a shape, against {stock:.1f} in stock"
-    yield f"{len(shapes):,}", f"shapes, served by {len(selection.sets)} sets"
+        relation = "against" if look is MEASURED else "added to the"
+        yield f"{ours:.1f}", f"candidates for a shape, {relation} {stock:.1f} in stock"
+    sets = f"{len(selection.sets)} set{'s' * (len(selection.sets) != 1)}"
+    yield f"{len(shapes):,}", f"shape{'s' * (len(shapes) != 1)}, served by {sets}"
 
 
 def _charts(run: RunResult, selection: Selection, comparison: Comparison, look: Look) -> Iterator[str]:

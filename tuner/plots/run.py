@@ -41,7 +41,7 @@ def trials_axes(speeds: Floats, look: Look) -> Axes:
             trials, np.quantile(speeds, 0.1, axis=0), ":", color=look.colour, label="nine shapes in ten do better"
         )
     axes.legend(loc="lower right", frameon=False)
-    return _with_percentages(axes)
+    return _up_to_the_best(axes)
 
 
 def candidates_axes(curve: Sequence[CurvePoint], stock_speed: float | None, stock_label: str, look: Look) -> Axes:
@@ -55,6 +55,12 @@ def candidates_axes(curve: Sequence[CurvePoint], stock_speed: float | None, stoc
     if stock_speed:
         axes.axhline(stock_speed, color=GREY, linewidth=1, label=stock_label)
     axes.legend(loc="lower right", framealpha=0.85, edgecolor="none")
+    return _up_to_the_best(axes)
+
+
+def _up_to_the_best(axes: Axes) -> Axes:
+    bottom = min(axes.get_ylim()[0], 0.99)
+    axes.set_ylim(bottom, 1 + 0.05 * (1 - bottom))
     return _with_percentages(axes)
 
 

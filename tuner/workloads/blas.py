@@ -27,6 +27,8 @@ _SYNONYMS = {
     "transposea": "transa",
     "transposeb": "transb",
     "batch": "batch_count",
+    "count": "call_count",
+    "dtype": "precision",
 }
 _SETTINGS = (
     *("function", "m", "n", "k", "transa", "transb", "batch_count", "beta", "bias_vector", "grouped_gemm"),

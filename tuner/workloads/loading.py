@@ -12,10 +12,11 @@ from tuner.records import CONFIG_COLUMNS, SCHEMA, Record, parse_rows, parse_shap
 from tuner.workloads.autotune_log import AutotuneLog
 from tuner.workloads.blas import BenchLog, ProfileLog, TunableOpResults
 from tuner.workloads.built_in import BUILT_IN, built_in
+from tuner.workloads.entries import entry_calls, has_foreign_layout
 from tuner.workloads.log_scan import scan
 from tuner.workloads.operator_counts import OperatorCounts
 from tuner.workloads.shape_yaml import is_shape_yaml, read_shape_yaml
-from tuner.workloads.tally import Tally
+from tuner.workloads.tally import Skipped, Tally
 from tuner.workloads.trace import is_trace, read_trace
 
 _LINE_FORMATS = (AutotuneLog, BenchLog, ProfileLog, TunableOpResults, OperatorCounts)
@@ -65,7 +66,12 @@ def read_workload(stream: TextStream, dtype: str | None) -> Workload:
     if is_trace(stream.head):
         read_trace(stream, tally)
     elif table := table_in(stream):
-        _read_table(table, tally, dtype)
+        tally.formats["a CSV"] = None
+        names = {column: column.lower().rpartition(":")[2] for column in table.columns}  # as in `[0]:transA`
+        if has_foreign_layout(names.values()):
+            _read_foreign_table(table, names, tally)
+        else:
+            _read_table(table, tally, dtype)
     elif is_shape_yaml(stream):
         read_shape_yaml(stream, tally)
     else:
@@ -88,7 +94,6 @@ def _load(spec: str, dtype: str | None) -> Workload:
 
 def _read_table(table: Table, tally: Tally, dtype: str | None) -> None:
     """A recording has a row for each config of a problem, and the problem counts once."""
-    tally.formats["a CSV"] = None
     is_recording = has_configs(table)
     for record in parse_shapes(table, dtype):
         if not (is_recording and record.problem in tally.calls):
@@ -96,3 +101,14 @@ def _read_table(table: Table, tally: Tally, dtype: str | None) -> None:
                 tally.add(record.problem, record.count)
             except InputError as error:
                 raise error.at(table.path, record.line) from None
+
+
+def _read_foreign_table(table: Table, names: dict[str, str], tally: Tally) -> None:
+    """The results that the BLAS benchmarks and tune_gemm print."""
+    for line, cells in table:
+        try:
+            tally.add(*entry_calls({names[column]: cell.lower() for column, cell in cells.items()}, tally))
+        except Skipped as reason:
+            tally.skip(reason, line)
+        except InputError as error:
+            raise error.at(table.path, line) from None

@@ -119,6 +119,11 @@ SAMPLES = {
         "- function: matmul\n  M: 300\n  N: 20\n  K: 100\n  a_type: f32_r\n  compute_type: c_xf32_r\n  call_count: 2\n",
         {Gemm("mm", "tf32", 20, 300, 100): 2},
     ),
+    "a BLAS benchmark's results": (
+        "Device ID 0\n[0]:transA,transB,batch_count,m,n,k,beta,a_type,us\n  T,N,1,300,20,100,0,bf16_r,9.5\nWinner:\n",
+        {Gemm("mm", "bf16", 20, 300, 100, "nt"): 1},
+    ),
+    "tune_gemm's results": ("M,N,K,rowMajorA,rowMajorB\n8,16,32,T,N\n", {Gemm("mm", "fp16", 8, 16, 32, "nt"): 1}),
     "tune_gemm": (
         "# shapes\n- {'M': 20, 'N': 300, 'K': 100, 'rowMajorA': 'T', 'rowMajorB': 'N'}\n"
         "- M: 8\n  N: 16\n  K: 32\n  rowMajorA: N\n  rowMajorB: T\n",
