@@ -6,11 +6,10 @@ import numpy as np
 
 from autotune_configs.problems import Problem
 from roofline.config_array import ConfigArray, Floats, Mask
-from roofline.estimator import Estimator, unbroken
-from roofline.model import Breach, Estimate
+from roofline.estimator import Assessment, Estimator, unbroken
+from roofline.model import Breach, Estimate, Model
 
-# Where the launch takes most of the time, nearly everything is close to the best, and the order is all there is.
-_MOST_KEPT = 0.045
+_MOST_KEPT = 0.045  # of the configs given
 _ALWAYS_KEPT = 300
 
 
@@ -36,32 +35,24 @@ def prune(configs: ConfigArray, problem: Problem, estimator: Estimator) -> Prune
     found = estimator.assess(configs, problem)
     waste = model.wasteful(configs, problem, estimator.gpu)
     sensible = found.legal & unbroken(waste, len(configs))
+    slow = [_far_from_best(found, sensible, model), _outnumbered(found, sensible)]
+    kept = sensible & unbroken(slow, len(configs))
+    breaches = [*found.limits, *waste, *slow]
+    return Pruned(configs, found.estimate, found.times_us, found.trust, found.legal, sensible, kept, breaches)
+
+
+def _far_from_best(found: Assessment, sensible: Mask, model: Model) -> Breach:
+    """The margin is narrower where a calibration can be trusted."""
     best_us = np.min(found.times_us, where=sensible, initial=np.inf)
-    loose, tight = model.keep_within(False), model.keep_within(True)
-    far = found.times_us > best_us * (loose + (tight - loose) * found.trust)
-
-    def too_slow(index: int) -> str:
-        return f"estimated {found.times_us[index] / best_us:.2f}x the best time, bound by {found.estimate.bound(index)}"
-
-    most = max(_ALWAYS_KEPT, int(_MOST_KEPT * len(configs)))
-    crowded = found.times_us > _nth_least(found.times_us[sensible], most)
-    breaches = [
-        *found.limits,
-        *waste,
-        Breach(far, too_slow),
-        Breach(crowded, lambda _: f"{most} others are estimated faster"),
-    ]
-    return Pruned(
-        configs,
-        found.estimate,
-        found.times_us,
-        found.trust,
-        found.legal,
-        sensible,
-        sensible & ~far & ~crowded,
-        breaches,
+    margin = np.interp(found.trust, (0, 1), (model.keep_within(False), model.keep_within(True)))
+    return Breach(
+        found.times_us > best_us * margin,
+        lambda i: f"estimated {found.times_us[i] / best_us:.2f}x the best time, bound by {found.estimate.bound(i)}",
     )
 
 
-def _nth_least(values: Floats, n: int) -> float:
-    return np.partition(values, n - 1)[n - 1] if len(values) > n else np.inf
+def _outnumbered(found: Assessment, sensible: Mask) -> Breach:
+    """Where the launch takes most of the time, nearly everything is close to the best, and only the order tells."""
+    most, times_us = max(_ALWAYS_KEPT, int(_MOST_KEPT * len(sensible))), found.times_us[sensible]
+    last_us = np.partition(times_us, most - 1)[most - 1] if len(times_us) > most else np.inf
+    return Breach(found.times_us > last_us, lambda _: f"{most} others are estimated to be faster")

@@ -25,8 +25,7 @@ class Calibration:
     def correct(self, configs: ConfigArray, estimate: Estimate, which: Mask) -> tuple[Floats, Floats]:
         """For the configs in `which`: the factor on their time, and the trust in it from 0 to 1."""
         named = inputs(configs, estimate)
-        values = table(named, self.detail.inputs)
-        shape, values = values[:1, [self.detail.inputs.index(name) for name in self.level.inputs]], values[which]
+        shape, values = table(named, self.level.inputs, 1), table(named, self.detail.inputs, len(configs))[which]
         members = self.detail.outputs(values)
         trust = self.detail.inside(values) / (1 + np.square(members.var(0) / _DOUBT**2))
         level = self.level.outputs(shape).mean() * self.level.inside(shape)
@@ -34,13 +33,15 @@ class Calibration:
 
 
 def inputs(configs: ConfigArray, estimate: Estimate) -> dict[str, Floats]:
-    """The knobs, each term's share of the time, and the family's own features."""
+    """The knobs, each term's share of the time, and the family's features. A single number describes the shape."""
     knobs = dict(zip(configs.kind.__struct_fields__, np.log2(np.maximum(configs.columns, 0.5)), strict=True))
     shares = {f"{name} share": term / estimate.time_us for name, term in estimate.terms_us.items()}
     return knobs | shares | estimate.features()
 
 
-def table(named: dict[str, Floats], names: list[str]) -> Floats:
-    """A row for each config. An input that a kernel lacks, such as the block of a dimension it does not tile, is 0."""
-    absent = np.zeros(len(next(iter(named.values()))))
-    return np.array([named.get(name, absent) for name in names]).T
+def table(named: dict[str, Floats], names: list[str], rows: int) -> Floats:
+    """An input that a kernel lacks, such as the block of a dimension that it does not tile, is 0."""
+    values = np.empty((len(names), rows))
+    for column, name in zip(values, names, strict=True):
+        column[:] = np.ravel(named.get(name, 0))[:rows]
+    return values.T

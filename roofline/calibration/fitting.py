@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -26,6 +26,8 @@ _TEMPERATURE = 0.025
 _REGRET = 1.0
 _ANCHOR = 0.2
 _LEAST_SCALE = 0.1
+_MARGIN = 0.3  # in standard deviations
+_SPARSE_MARGIN = 5.0
 
 Slope = Callable[[Floats], Floats]  # of the loss, from each member's outputs
 
@@ -34,13 +36,15 @@ Slope = Callable[[Floats], Floats]  # of the loss, from each member's outputs
 class Sample:
     """The timed configs of one shape."""
 
+    knobs: tuple[str, ...]
     inputs: dict[str, Floats]
     log_times: Floats
     errors: Floats  # of the physics, in log time
 
     @classmethod
     def of(cls, configs: ConfigArray, estimate: Estimate, times_us: Floats) -> "Sample":
-        return cls(inputs(configs, estimate), np.log(times_us), np.log(times_us / estimate.time_us))
+        errors = np.log(times_us / estimate.time_us)
+        return cls(configs.kind.__struct_fields__, inputs(configs, estimate), np.log(times_us), errors)
 
     @property
     def gaps(self) -> Floats:
@@ -59,23 +63,41 @@ def fit(samples: Sequence[Sample], seed: int) -> tuple[Ensemble, Ensemble]:
     """A calibration's level and detail."""
     rng = np.random.default_rng(seed % 2**64)
     names = list(dict.fromkeys(name for sample in samples for name in sample.inputs))
-    tables = [table(sample.inputs, names) for sample in samples]
-    shared = np.all([np.ptp(values, axis=0) == 0 for values in tables], axis=0)
-    level = _fit_level(samples, list(compress(names, shared)), np.array([values[0, shared] for values in tables]), rng)
-    return level, _fit_detail(samples, names, np.concatenate(tables), rng)
+    shared = [name for name in names if all(np.ndim(sample.inputs.get(name, 0)) == 0 for sample in samples)]
+    shapes = np.concatenate([table(sample.inputs, shared, 1) for sample in samples])
+    rows = np.concatenate([table(sample.inputs, names, len(sample.errors)) for sample in samples])
+    return (
+        _fit_level(samples, _untrained(shared, shapes, _LEVEL_LAYERS, samples, rng), shapes, rng),
+        _fit_detail(samples, _untrained(names, rows, _DETAIL_LAYERS, samples, rng), rows, rng),
+    )
 
 
-def _fit_level(samples: Sequence[Sample], names: list[str], values: Floats, rng: np.random.Generator) -> Ensemble:
+def _untrained(
+    names: list[str], values: Floats, hidden: tuple[int, ...], samples: Sequence[Sample], rng: np.random.Generator
+) -> Ensemble:
+    """Its output is near 0 everywhere. A few shapes do not span what they stand for, so their margins are wider."""
+    sizes = list(pairwise((len(names), *hidden, 1)))
+    weights: list[Floats] = [rng.normal(0, max(a, 1) ** -0.5, (_MEMBERS, a, b)).astype(np.float32) for a, b in sizes]
+    biases: list[Floats] = [np.zeros((_MEMBERS, 1, b), np.float32) for _, b in sizes]
+    weights[-1] *= 0.01
+    scale = np.maximum(values.std(0), _LEAST_SCALE)
+    margin = scale * (_MARGIN + _SPARSE_MARGIN / np.sqrt(len(samples)) * ~np.isin(names, samples[0].knobs))
+    mean, scale, least, most, margin = map(_rounded, (values.mean(0), scale, values.min(0), values.max(0), margin))
+    return Ensemble(names, mean, scale, least, most, margin, weights, biases)
+
+
+def _fit_level(samples: Sequence[Sample], network: Ensemble, values: Floats, rng: np.random.Generator) -> Ensemble:
     levels = np.array([sample.level for sample in samples], np.float32)
 
     def batch() -> tuple[Ints, Slope]:
         rows = rng.integers(len(samples), size=_BATCH * 4)
         return rows, lambda outputs: np.clip((outputs - levels[rows]) / _HUBER, -1, 1)
 
-    return _train(names, values, _LEVEL_LAYERS, batch, _steps(samples) // 3, rng, float(np.median(levels)))
+    network.biases[-1] += np.median(levels)
+    return _train(network, values, batch, _steps(samples) // 3)
 
 
-def _fit_detail(samples: Sequence[Sample], names: list[str], values: Floats, rng: np.random.Generator) -> Ensemble:
+def _fit_detail(samples: Sequence[Sample], network: Ensemble, values: Floats, rng: np.random.Generator) -> Ensemble:
     gaps, importance, errors = (
         np.concatenate(columns).astype(np.float32)
         for columns in zip(*((s.gaps, s.importance, s.errors - s.level) for s in samples), strict=True)
@@ -91,7 +113,7 @@ def _fit_detail(samples: Sequence[Sample], names: list[str], values: Floats, rng
 
         return rows.ravel(), slope
 
-    return _train(names, values, _DETAIL_LAYERS, batch, _steps(samples), rng)
+    return _train(network, values, batch, _steps(samples))
 
 
 def _steps(samples: Sequence[Sample]) -> int:
@@ -125,23 +147,9 @@ def _ranking_slope(misses: Floats, gaps: Floats, importance: Floats) -> Floats:
     return spread + _REGRET * regret + _ANCHOR * shares * np.clip(mean / _HUBER, -1, 1)
 
 
-def _train(
-    names: list[str],
-    values: Floats,
-    hidden: tuple[int, ...],
-    batch: Callable[[], tuple[Ints, Slope]],
-    steps: int,
-    rng: np.random.Generator,
-    start: float = 0,
-) -> Ensemble:
-    """AdamW with a cosine schedule, from a network whose output is `start` everywhere."""
-    sizes = list(pairwise((len(names), *hidden, 1)))
-    weights: list[Floats] = [rng.normal(0, max(a, 1) ** -0.5, (_MEMBERS, a, b)).astype(np.float32) for a, b in sizes]
-    biases: list[Floats] = [np.zeros((_MEMBERS, 1, b), np.float32) for _, b in sizes]
-    weights[-1] *= 0.01
-    biases[-1] += start
-    scale = np.maximum(values.std(0), _LEAST_SCALE)
-    network = Ensemble(names, *map(_rounded, (values.mean(0), scale, values.min(0), values.max(0))), weights, biases)
+def _train(network: Ensemble, values: Floats, batch: Callable[[], tuple[Ints, Slope]], steps: int) -> Ensemble:
+    """AdamW with a cosine schedule."""
+    weights, biases = network.weights, network.biases
     standardised = network.standardised(values).astype(np.float32)
     moments = [(np.zeros_like(array), np.zeros_like(array)) for array in weights + biases]
     for step in range(steps):

@@ -6,8 +6,6 @@ import numpy as np
 
 from roofline.config_array import Floats
 
-_MARGIN = 0.3  # in standard deviations: how far past the data an input may go before trust is mostly lost
-
 
 @dataclass(frozen=True)
 class Ensemble:
@@ -18,6 +16,7 @@ class Ensemble:
     scale: Floats
     least: Floats  # with `most`, the range of each input in the data
     most: Floats
+    margin: Floats  # how far past that range an input may go before trust is mostly lost
     weights: list[Floats]  # for each layer: members x inputs x outputs
     biases: list[Floats]  # for each layer: members x 1 x outputs
 
@@ -39,5 +38,5 @@ class Ensemble:
 
     def inside(self, values: Floats) -> Floats:
         """1 within the range of the data, falling to 0 outside it."""
-        beyond = (values - np.clip(values, self.least, self.most)) / (_MARGIN * self.scale)
+        beyond = (values - np.clip(values, self.least, self.most)) / self.margin
         return np.exp(-np.einsum("ij,ij->i", beyond, beyond))

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import logging
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from roofline.gpus import Gpu
 FORMAT = 1  # a correction is tied to the physics that it corrects, so this goes up when the physics changes
 SHIPPED = Path(__file__).with_name("shipped")
 _LARGEST_NUMBER = 1e6
+_MOST_LAYERS = 8
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +31,7 @@ class _StoredEnsemble(msgspec.Struct, forbid_unknown_fields=True):
     scale: list[float]
     least: list[float]
     most: list[float]
+    margin: list[float]
     weights: list[list[list[list[float]]]]
     biases: list[list[list[list[float]]]]
 
@@ -75,28 +78,27 @@ def read_calibration(path: Path) -> Calibration:
         if (found := msgspec.json.decode(text, type=_Header).format) != FORMAT:
             raise InputError(f"it has format {found}, and this version reads {FORMAT}; run `calibrate` again", path)
         stored = msgspec.json.decode(text, type=_Stored)
-        if not set(stored.level.inputs) <= set(stored.detail.inputs) or not stored.detail.inputs:
-            raise ValueError("its two parts have different inputs")
         return Calibration(stored.description, stored.arch, stored.ops, _arrays(stored.level), _arrays(stored.detail))
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise InputError(f"it is not a calibration written by `calibrate`: {error}", path) from None
 
 
 def _arrays(stored: _StoredEnsemble) -> Ensemble:
-    columns = np.array([stored.mean, stored.scale, stored.least, stored.most])
-    weights, biases = ([np.array(layer) for layer in layers] for layers in (stored.weights, stored.biases))
+    columns = np.array([stored.mean, stored.scale, stored.least, stored.most, stored.margin])
+    biases = [np.array(layer) for layer in stored.biases]
     widths = [len(stored.inputs), *(layer.shape[-1] for layer in biases)]
-    shapes = [
-        ((len(weights[0]), widths[i], width), (len(weights[0]), 1, width))
-        for i, width in enumerate(widths[1:])
-        if weights
-    ]
-    found = [(w.shape, b.shape) for w, b in zip(weights, biases, strict=True)]
-    if not shapes or found != shapes or widths[-1] != 1 or columns.shape[1] != widths[0]:
+    if not biases or widths[-1] != 1 or columns.shape[1] != widths[0]:
         raise ValueError("its layers do not fit together")
-    if any((abs(array) > _LARGEST_NUMBER).any() for array in (columns, *weights, *biases)) or (columns[1] <= 0).any():
+    members = len(biases[0])
+    biases = [layer.reshape(members, 1, layer.shape[-1]) for layer in biases]
+    weights = [
+        np.reshape(layer, (members, *size)) for layer, size in zip(stored.weights, pairwise(widths), strict=True)
+    ]
+    mean, scale, least, most, margin = columns
+    too_large = any((abs(array) > _LARGEST_NUMBER).any() for array in (columns, *weights, *biases))
+    if too_large or len(weights) > _MOST_LAYERS or (np.minimum(scale, margin) < 1 / _LARGEST_NUMBER).any():
         raise ValueError("it holds a number out of range")
-    return Ensemble(stored.inputs, *columns, weights, biases)  # type: ignore[call-arg]
+    return Ensemble(stored.inputs, mean, scale, least, most, margin, weights, biases)
 
 
 def write_calibration(calibration: Calibration, path: Path) -> None:

@@ -61,6 +61,7 @@ _HOPPER = replace(
     load_bytes_per_cycle=93,
     l2_bytes_per_cycle=64,
     load_latency_cycles=865,
+    exposed_latency=1.25,
     barrier_cycles=68,
     launch_us=5.4,
     transpose_cost=0.5,

@@ -8,6 +8,7 @@ from roofline.gemm.tiling import Tiling
 
 
 def features(tiling: Tiling, held: Resources) -> dict[str, Floats]:
+    """Those of the problem alone are single numbers."""
     problem, gpu, (a, b) = tiling.problem, tiling.gpu, tiling.operands
     blocks_per_cu = tiling.blocks / gpu.cus
     waves = blocks_per_cu / held.resident
@@ -44,5 +45,5 @@ def features(tiling: Tiling, held: Resources) -> dict[str, Floats]:
         "registers used": held.registers / gpu.max_regs_per_thread,
         "shared memory used": held.shared_bytes / gpu.shared_bytes_per_block,
     }
-    zeros = np.zeros(len(tiling.configs))
-    return {name: zeros + value for name, value in ({k: np.log2(v) for k, v in sizes.items()} | shares).items()}
+    named = {name: np.log2(size) for name, size in sizes.items()} | shares
+    return {name: np.asarray(value, float) for name, value in named.items()}

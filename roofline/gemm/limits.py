@@ -6,7 +6,7 @@ from autotune_configs import lookup
 from autotune_configs.problems import GemmProblem
 from roofline.config_array import ConfigArray, Mask
 from roofline.gemm.resources import accumulators, register_budget, registers_needed, shared_bytes
-from roofline.gemm.tiling import Tiling
+from roofline.gemm.tiling import Tiling, tiling_of
 from roofline.gpus import Gpu
 from roofline.model import Breach
 
@@ -19,7 +19,7 @@ _EPILOGUE_REGISTERS = 0.5  # for each accumulator
 
 
 def hard_limits(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Breach]:
-    tiling = Tiling(configs, problem, gpu)
+    tiling = tiling_of(configs, problem, gpu)
     rules = [_tile_too_small, _tile_too_large, _too_many_threads, _too_much_shared_memory, _grid_too_large]
     if tiling.arch.instruction == "mfma":
         rules += [_no_such_instruction, _instruction_exceeds_tile, _kpack_exceeds_block_k]
@@ -29,13 +29,13 @@ def hard_limits(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Br
 
 
 def wasteful(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Breach]:
-    tiling = Tiling(configs, problem, gpu)
+    tiling = tiling_of(configs, problem, gpu)
     return [_accumulator_overflows(tiling), _spills_heavily(tiling), _kpack_is_ignored(tiling)]
 
 
 def has_headroom(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> Mask:
     """An epilogue runs when the K loop's registers are free again, and needs some beside each accumulator."""
-    tiling = Tiling(configs, problem, gpu)
+    tiling = tiling_of(configs, problem, gpu)
     wanted = np.maximum(registers_needed(tiling), accumulators(tiling) * (2 + _EPILOGUE_REGISTERS))
     return wanted <= register_budget(tiling)
 
@@ -108,10 +108,10 @@ def _instruction_exceeds_tile(tiling: Tiling) -> Breach:
 def _kpack_exceeds_block_k(tiling: Tiling) -> Breach:
     """Some Triton versions give wrong numbers for this, without an error."""
     k_16, k_32 = (lookup.instruction_k(tiling.gpu.arch, tiling.problem.dtype, side) for side in (16, 32))
-    kpack = tiling.configs.kpack
+    kpack = tiling.configs.kpack if tiling.packs_k else np.ones_like(tiling.configs.kpack)
     least = kpack * np.where(tiling.instruction_side == 16, k_16, k_32)
     return Breach(
-        (tiling.block_k < least) & (kpack > 1) & tiling.packs_k,
+        tiling.block_k < least,
         lambda i: f"kpack {kpack[i]} needs block_k of at least {least[i]} with this instruction",
     )
 

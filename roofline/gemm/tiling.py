@@ -1,5 +1,6 @@
 """How Triton lays a config out: tiles over the grid, warps over a tile, and loads over threads."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -89,3 +90,7 @@ class Tiling:
         """Each warp's part is kept nearly square, except that warp groups are stacked along M first."""
         square = np.exp2(np.floor(np.log2(self.warps * self.block_m / self.block_n) / 2))
         return np.clip(np.where(self.warp_group, self.block_m / 16, square), 1, self.warps)
+
+
+# Pruning asks for limits, estimates and waste of the same configs in turn.
+tiling_of = functools.lru_cache(maxsize=1)(Tiling)

@@ -12,7 +12,7 @@ from roofline.gemm.power import energy_us, throttled_us
 from roofline.gemm.resources import resources
 from roofline.gemm.schedule import busiest_cu
 from roofline.gemm.step import Step
-from roofline.gemm.tiling import Tiling
+from roofline.gemm.tiling import tiling_of
 from roofline.gemm.traffic import Traffic
 from roofline.gpus import Gpu
 from roofline.model import Binary, Estimate
@@ -25,7 +25,7 @@ def keep_within(calibrated: bool) -> float:
 
 
 def estimate(configs: ConfigArray, problem: GemmProblem, gpu: Gpu, binary: Binary | None = None) -> Estimate:
-    tiling = Tiling(configs, problem, gpu)
+    tiling = tiling_of(configs, problem, gpu)
     held = resources(tiling, binary)
     step = Step.of(tiling, held)
     traffic = Traffic.of(tiling, held.resident)

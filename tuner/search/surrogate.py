@@ -19,7 +19,8 @@ _SLOPE_SPREAD = 0.3  # the model may overstate or understate how much slower a c
 _UNIQUE = 0.15  # of a config's spread, which no neighbour shares
 _NOISE = 0.005
 _PRIOR_TRIALS = 4  # how many trials it takes to outweigh the spreads above
-_WORST_SURPRISE = 0.7  # a failure, or a tenfold slowdown, says no more about its neighbours than this
+_WORST_SURPRISE = 0.7  # a tenfold slowdown says no more about its neighbours than this
+_FAILURE_COST = 0.05  # to a failure's neighbours; small while most trials run, as the best is often next to one
 
 _KNOB_LENGTH = 2.5  # in doublings
 _TERM_LENGTH = 1.0
@@ -72,6 +73,8 @@ class Surrogate:
         self._variance = _LEVEL_SPREAD**2 + self._slope**2 + (1 + _UNIQUE**2) * self._spread**2 + _NOISE**2
         self._factor = np.zeros((0, len(pool)))  # of the covariance, by Cholesky: a row for each config asked for
         self._asked: list[int] = []
+        self._failed: set[int] = set()
+        self._shunned = np.zeros(len(pool))
         self._log_times: dict[int, float] = {}  # by place in `_asked`
         self._told = np.zeros(0, np.int64)
         self._evidence = np.zeros((0, _BASIS_SIZE)), np.zeros(0)
@@ -79,22 +82,26 @@ class Surrogate:
     def choose(self) -> int:
         """The config not yet asked for with the greatest expected improvement."""
         mean, deviation = self._predict()
-        if self._asked:
-            z = (mean[self._asked].min() - mean) / deviation
+        gain = -mean
+        if alive := [index for index in self._asked if index not in self._failed]:
+            z = (mean[alive].min() - mean) / deviation
             gain = deviation * (z * ndtr(z) + np.exp(-z * z / 2) / np.sqrt(2 * np.pi))
-            gain[self._asked] = -np.inf
-        index = int(np.argmax(gain if self._asked else -mean))
+        gain[self._asked] = -np.inf
+        index = int(np.argmax(gain))
         self._condition_on(index)
         return index
 
     def observe(self, index: int, time_us: float) -> None:
         """A failure is an infinite time."""
+        if np.isinf(time_us):
+            self._failed.add(index)
+            odds = max(len(self._failed) / (1 + len(self._log_times)), 1)
+            self._shunned += _FAILURE_COST * odds * self._likeness(index)
+            return
         self._log_times[self._asked.index(index)] = np.log(time_us)
         told = np.array(sorted(self._log_times))
         indices = np.array(self._asked)[told]
         log_times = np.array([self._log_times[place] for place in told])
-        if np.isinf(log_times).all():
-            return
         errors = log_times - self._prior[indices]
         errors = np.minimum(errors, errors[np.argmin(log_times)] + _WORST_SURPRISE)
         root = self._factor[np.ix_(told, indices)].T
@@ -109,15 +116,19 @@ class Surrogate:
         weights = self._lessons.weights_without(basis, errors)
         surprises = np.zeros(len(self._asked))
         surprises[self._told] = errors - basis @ weights
-        mean = self._prior + self._basis @ weights.astype(np.float32) + surprises @ self._factor
+        mean = self._prior + self._shunned + self._basis @ weights.astype(np.float32) + surprises @ self._factor
         widening = (_PRIOR_TRIALS + surprises[1:] @ surprises[1:]) / (_PRIOR_TRIALS + max(len(self._told) - 1, 0))
         return mean, np.sqrt(widening * np.maximum(self._variance, 1e-12))
 
-    def _condition_on(self, index: int) -> None:
-        """The covariance is Matern 3/2, a slope, and a constant: a shape's times may all be off by one factor."""
+    def _likeness(self, index: int) -> Floats:
+        """Matern 3/2."""
         apart = self._points - self._points[index]
         distance = np.sqrt(3 * np.einsum("ij,ij->i", apart, apart))
-        covariance = self._spread * self._spread[index] * (1 + distance) * np.exp(-distance)
+        return (1 + distance) * np.exp(-distance)
+
+    def _condition_on(self, index: int) -> None:
+        """The covariance is likeness, a slope, and a constant: a shape's times may all be off by one factor."""
+        covariance = self._spread * self._spread[index] * self._likeness(index)
         covariance += _LEVEL_SPREAD**2 + self._slope * self._slope[index] - self._factor[:, index] @ self._factor
         covariance[index] = self._variance[index]
         row = covariance / np.sqrt(self._variance[index])
