@@ -20,7 +20,7 @@ _UNIQUE = 0.15  # of a config's spread, which no neighbour shares
 _NOISE = 0.005
 _PRIOR_TRIALS = 4  # how many trials it takes to outweigh the spreads above
 _WORST_SURPRISE = 0.7  # a tenfold slowdown says no more about its neighbours than this
-_FAILURE_COST = 0.05  # to a failure's neighbours; small while most trials run, as the best is often next to one
+_FAILURE_SHARPNESS = 5  # failure is more local than speed: the best config is often next to one
 
 _KNOB_LENGTH = 2.5  # in doublings
 _TERM_LENGTH = 1.0
@@ -74,7 +74,7 @@ class Surrogate:
         self._factor = np.zeros((0, len(pool)))  # of the covariance, by Cholesky: a row for each config asked for
         self._asked: list[int] = []
         self._failed: set[int] = set()
-        self._shunned = np.zeros(len(pool))
+        self._failures_near, self._trials_near = np.zeros(len(pool)), np.full(len(pool), 2.0)
         self._log_times: dict[int, float] = {}  # by place in `_asked`
         self._told = np.zeros(0, np.int64)
         self._evidence = np.zeros((0, _BASIS_SIZE)), np.zeros(0)
@@ -82,6 +82,7 @@ class Surrogate:
     def choose(self) -> int:
         """The config not yet asked for with the greatest expected improvement."""
         mean, deviation = self._predict()
+        mean -= np.log1p(-self._failures_near / self._trials_near)  # as if it were tried until it ran
         gain = -mean
         if alive := [index for index in self._asked if index not in self._failed]:
             z = (mean[alive].min() - mean) / deviation
@@ -93,10 +94,11 @@ class Surrogate:
 
     def observe(self, index: int, time_us: float) -> None:
         """A failure is an infinite time."""
+        near = self._likeness(index) ** _FAILURE_SHARPNESS
+        self._trials_near += near
         if np.isinf(time_us):
             self._failed.add(index)
-            odds = max(len(self._failed) / (1 + len(self._log_times)), 1)
-            self._shunned += _FAILURE_COST * odds * self._likeness(index)
+            self._failures_near += near
             return
         self._log_times[self._asked.index(index)] = np.log(time_us)
         told = np.array(sorted(self._log_times))
@@ -116,7 +118,7 @@ class Surrogate:
         weights = self._lessons.weights_without(basis, errors)
         surprises = np.zeros(len(self._asked))
         surprises[self._told] = errors - basis @ weights
-        mean = self._prior + self._shunned + self._basis @ weights.astype(np.float32) + surprises @ self._factor
+        mean = self._prior + self._basis @ weights.astype(np.float32) + surprises @ self._factor
         widening = (_PRIOR_TRIALS + surprises[1:] @ surprises[1:]) / (_PRIOR_TRIALS + max(len(self._told) - 1, 0))
         return mean, np.sqrt(widening * np.maximum(self._variance, 1e-12))
 
