@@ -9,7 +9,7 @@ from pathlib import Path
 from autotune_configs.errors import InputError
 from autotune_configs.sets import ConfigFile, ConfigSet, Evidence
 from tuner.pytorch_tree.calls import callee, is_config_call
-from tuner.pytorch_tree.entries import Entry, configs_of, digest, read_entries, read_entry
+from tuner.pytorch_tree.entries import Entry, configs_of, digest, read_entries, read_entry, variants_named
 from tuner.pytorch_tree.sites import Site
 from tuner.pytorch_tree.slots import GEMM_LISTS, SLOTS, Slot
 from tuner.pytorch_tree.sources import Source, Sources, read_sources
@@ -48,7 +48,8 @@ def import_lists(root: Path) -> Imported:
         ConfigFile(vendor, op, tuple(entries), variant, "imported" if variant else "stock")
         for (vendor, op, variant), entries in sets.items()
     ]
-    unread = {_unread(entry) for entries in listed.values() for entry in entries if not entry.config}
+    everything = [entry for entries in listed.values() for entry in entries]
+    unread = {*(_unread(entry) for entry in everything if not entry.config), *_orphan_tags(sources, everything)}
     return Imported(
         sorted(files, key=lambda file: file.relative_path), sorted(unread, key=lambda u: (u.path, u.line, u.text))
     )
@@ -111,6 +112,29 @@ def _op_of(call: ast.Call, owner: str) -> str:
         return "persistent_reduction"
     reduces = callee(call) in ("make_config", "triton_config_reduction") or "R0_BLOCK" in spelt or "RBLOCK" in spelt
     return "reduction" if reduces else "pointwise"
+
+
+def _orphan_tags(sources: Sources, entries: list[Entry]) -> Iterator[Unread]:
+    """A tag on something that was not recognised at all must not pass in silence."""
+    for source in sources:
+        for number, line in enumerate(source.lines, 1):
+            comment = source.comment_on(number) if "wrt" in line.lower() else ""
+            near = (e for e in entries if e.site.source is source and number <= (e.node.end_lineno or 0))
+            if variants_named(comment) and not any(comment in e.comment and _heads(number, e) for e in near):
+                text = line.partition("#")[0].strip() or comment
+                yield Unread(
+                    source.path,
+                    number,
+                    text,
+                    "it is no call that is known to make a config",
+                    tuple(variants_named(comment)),
+                )
+
+
+def _heads(line: int, entry: Entry) -> bool:
+    """Whether the line lies in the entry's statement, or in the comments just above it."""
+    between = entry.site.source.lines[line - 1 : entry.site.statement.lineno - 1]
+    return all(text.lstrip().startswith("#") for text in between)
 
 
 def _unread(entry: Entry) -> Unread:

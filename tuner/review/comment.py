@@ -19,7 +19,15 @@ _MOST_EXAMPLES = 3
 def render_comment(diff: Diff) -> str:
     if not diff.changes:
         return "## Config changes\n\nNo changes: both trees hold the same sets and configs.\n"
-    parts = ["## Config changes", _headline(diff), *_figures(diff), *_regressions(diff), *_idle(diff), *_classes(diff)]
+    parts = [
+        "## Config changes",
+        _headline(diff),
+        *_illegal(diff),
+        *_figures(diff),
+        *_regressions(diff),
+        *_idle(diff),
+        *_classes(diff),
+    ]
     return "\n\n".join(parts) + "\n"
 
 
@@ -28,6 +36,11 @@ def _headline(diff: Diff) -> str:
     configs = Counter(config.status for change in diff.changes for config in change.configs)
     told = (", ".join(f"{count[s]} {s}" for s in ("added", "removed", "changed")) for count in (configs, classes))
     return "Configs: {}. Classes: {}.".format(*told)
+
+
+def _illegal(diff: Diff) -> Iterator[str]:
+    for illegal in diff.illegal:
+        yield f"**Illegal**, at {code(f'{illegal.file.relative_path}:{illegal.line}')}: {text(illegal.reason)}."
 
 
 def _figures(diff: Diff) -> Iterator[str]:

@@ -14,6 +14,7 @@ def as_data(diff: Diff) -> dict[str, Any]:
     return {
         "classes": [_class(diff, change) for change in diff.changes],
         "figures": [_figures(figures) for figures in diff.figures],
+        "illegal": [{"file": str(i.file.relative_path), "line": i.line, "reason": i.reason} for i in diff.illegal],
         "regressions": [_place(figures) | _regression(effect) for figures, effect in diff.regressions()],
     }
 

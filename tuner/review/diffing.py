@@ -15,7 +15,7 @@ from tuner.ops import OPS
 from tuner.review.candidates import as_listed
 from tuner.review.changes import ClassChange, class_changes
 from tuner.review.effects import Basis, Effect, Judge, Side
-from tuner.review.legality import gpus_served
+from tuner.review.legality import Illegal, gpus_served, never_running
 from tuner.review.recorded import Recorded
 from tuner.review.samples import sample_shapes
 from tuner.workloads import load_workload
@@ -79,6 +79,7 @@ class Diff:
     changes: list[ClassChange]
     figures: list[Figures]
     standings: dict[tuple[ClassChange, Config], Standing]
+    illegal: list[Illegal]  # in the new tree's changed files
 
     def regressions(self) -> list[tuple[Figures, Effect]]:
         """Beyond the noise: the measured ones first, and the worst first."""
@@ -120,7 +121,7 @@ def diff_trees(
                 figures.append(Figures(part, variant, op, basis, of_basis, own.compile_s if own else None))
         for change in of_target:
             _tally(change, part, effects, standings)
-    return Diff(changes, figures, standings)
+    return Diff(changes, figures, standings, _illegal(changes))
 
 
 def _targets(changes: list[ClassChange], chosen: Gpu | None) -> dict[_Target, list[ClassChange]]:
@@ -159,6 +160,11 @@ def _tally(
             standing.bases.add(effect.basis)
             if time_us == side.time_us < math.inf:
                 standing.wins.append((gpu, effect))
+
+
+def _illegal(changes: list[ClassChange]) -> list[Illegal]:
+    files = {change.file.relative_path: change.file for change in changes if change.new and not change.is_stock}
+    return [illegal for file in files.values() for illegal in never_running(file)]
 
 
 def _contests(change: ClassChange, effects: list[Effect]) -> Iterator[tuple[Config, Effect, Side]]:

@@ -46,13 +46,17 @@ def load_checked(root: Path, arch: str | None = None, ops: Collection[str] | Non
 
 def _refuse_illegal(file: ConfigFile) -> None:
     """Imported sets are not ours to mend."""
-    found = [illegal for illegal in illegal_configs(replace(file, sets=_suspects(file))) if illegal.everywhere]
+    found = never_running(file)
     for illegal in found:
         if illegal.entry.evidence != "imported":
             raise InputError(illegal.reason, file.path, illegal.line)
     if found:
         more = f" (and {len(found) - 1} more; see `inductor-tuner check`)" if found[1:] else ""
         log.warning("%s%s", InputError(found[0].reason, file.path, found[0].line), more)
+
+
+def never_running(file: ConfigFile) -> list[Illegal]:
+    return [illegal for illegal in illegal_configs(replace(file, sets=_suspects(file))) if illegal.everywhere]
 
 
 def _suspects(file: ConfigFile) -> tuple[ConfigSet, ...]:

@@ -1,5 +1,6 @@
 """A config tree from a folder, or from a git revision without checking it out."""
 
+import logging
 import subprocess
 import tempfile
 from pathlib import Path, PurePosixPath
@@ -11,12 +12,17 @@ from autotune_configs.sets import ConfigTree
 _NESTED = ("autotune_configs", "configs")  # in a checkout, and in a run's output
 _FILE_MODES = ("100644", "100755")
 
+log = logging.getLogger(__name__)
+
 
 def load_side(name: str, path_in_repository: str) -> ConfigTree:
     """`name` is a folder, a revision of the current repository, or `REVISION:PATH`."""
     folder = Path(name)
     if name and folder.is_dir():
-        return load_tree(next((folder / inner for inner in _NESTED if (folder / inner).is_dir()), folder))
+        tree = load_tree(next((folder / inner for inner in _NESTED if (folder / inner).is_dir()), folder))
+        if not tree.files:
+            log.warning("%s holds no config files", name)
+        return tree
     if folder.is_file():
         raise InputError("it is a file; give the config tree that holds it", name)
     revision, _, path = name.partition(":")

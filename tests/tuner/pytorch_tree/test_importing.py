@@ -53,6 +53,14 @@ def test_tagged_entries_are_found_outside_the_usual_lists(fork):
     assert found["rocm/wrt4/reduction.imported.yaml", "wrt4"] == [LoopConfig(4, rblock=128, num_warps=2)]
 
 
+def test_a_tag_on_something_unknown_is_listed(fork):
+    known = import_lists(fork.root).unread
+    fork.paths[1].write_text(fork.paths[1].read_text() + "BLOCKS = [(64, 8)]  # wrt2\n")
+    (extra,) = set(import_lists(fork.root).unread) - set(known)
+    assert (extra.text, extra.variants) == ("BLOCKS = [(64, 8)]", ("wrt2",))
+    assert [entry.variants for entry in known if entry.variants] == [("wrt3",)]
+
+
 def test_the_command_writes_a_tree_and_lists_what_it_could_not_read(cli, fork, tmp_path):
     root = tmp_path / "configs"
     assert "would write" in cli("import", fork.root, "--configs", root, "--dry-run").out

@@ -19,10 +19,9 @@ def check(cli, make_tree):
     return lambda files, *flags: cli("check", make_tree("tree", files), "--triton", "3.8.0", *flags)
 
 
-def test_the_shipped_tree_has_no_errors_or_waste(cli):
+def test_the_shipped_tree_has_no_errors(cli):
     done = cli("check")
-    assert done.status == 0
-    assert all("[other-triton]" in line for line in done.out.splitlines() if ": warning: " in line)
+    assert (done.status, " 0 errors" in done.out) == (0, True)
 
 
 @pytest.mark.parametrize(

@@ -117,6 +117,11 @@ def test_stock_that_the_recording_lacks_is_left_out_and_said_to_be(replayed):
     assert "no time for 1 of the candidates" in out
 
 
+def test_a_config_that_can_never_run_is_pointed_out(diff):
+    out = diff(mm(SMALL), mm(SMALL, (256, 256, 256, 3, 8))).out
+    assert "**Illegal**, at `sm_90/mm.yaml:5`: 256x256x256 s3 w8 g8 cannot run on sm_90" in out
+
+
 def test_without_a_recording_everything_is_predicted(diff):
     data = json.loads(diff(mm(SMALL, LARGE), mm(SMALL), "--json").out)
     (figures,) = data["figures"]
