@@ -88,7 +88,11 @@ def _notes(diff: Diff) -> Iterator[str]:
     for figures in diff.figures:
         if figures.basis == "measured" and figures.changed:
             lacking = len(figures.unrecorded)
-            left_out = f" It has no time for {lacking} of the candidates, which are left out." if lacking else ""
+            left_out = (
+                f" It has no time for {lacking} of the candidates on some shapes, where they are left out."
+                if lacking
+                else ""
+            )
             yield f"The noise of the {figures.op} recording is taken as {figures.noise:.1%}.{left_out}"
     if any(figures.op in LOOP_OPS for figures in diff.figures):
         yield "Inductor computes part of its pointwise and reduction lists, so the baseline for those is approximate."

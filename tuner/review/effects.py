@@ -96,12 +96,12 @@ class Judge:
     def _is_covered(
         self, recorded: Recorded, problem: Problem, before: list[Config], after: list[Config], ours: set[Config]
     ) -> bool:
-        """Every config that comes or goes must have a time. Stock ones are excused, since that list keeps growing."""
+        """The recording must know each config that comes or goes, if not on this shape. Stock ones are excused."""
         timed = recorded.rows.get(problem, {}).keys()
         differing = set(before) ^ set(after)
         if any(side and timed.isdisjoint(side) for side in (before, after, differing)) or not (before or after):
             return False
-        lacking = (differing & ours) - timed
+        lacking = (differing & ours) - recorded.configs
         for tree in (self.old, self.new):
             lacking = lacking and lacking - set(inductors_own(tree, self.gpu, problem))
         return not lacking

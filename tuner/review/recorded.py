@@ -5,6 +5,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from autotune_configs.configs import Config
@@ -20,6 +21,11 @@ class Recorded:
     gpu: Gpu
     rows: dict[Problem, dict[Config, list[Record]]] = field(repr=False)
     compile_s: float | None  # the mean, where the recording has compile times
+
+    @cached_property
+    def configs(self) -> set[Config]:
+        """Those timed on any shape. A run times on each shape only the ones that may win there."""
+        return {config for of_shape in self.rows.values() for config in of_shape}
 
     def time_us(self, problem: Problem, config: Config) -> float:
         """Infinite for a config that failed."""

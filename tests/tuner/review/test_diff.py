@@ -110,6 +110,12 @@ def test_a_config_that_the_recording_lacks_is_predicted(replayed):
     assert "time_us" not in json.dumps(data)
 
 
+def test_a_config_that_a_run_skipped_on_one_shape_is_left_out_there(replayed):
+    out = replayed(mm(LARGE), mm(SMALL, DEEP), times=TIMES | {256: {SMALL: 10, LARGE: 20}}).out
+    assert "| measured | 2 of 2 | 1.411x |" in out
+    assert "no time for 1 of the candidates" in out
+
+
 def test_stock_that_the_recording_lacks_is_left_out_and_said_to_be(replayed):
     stock = {"cuda/mm.stock.yaml": [{"evidence": "imported", "configs": [SMALL, LARGE, UNRECORDED]}]}
     out = replayed(stock, stock | mm(LARGE)).out
