@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from roofline.calibration.correction import inputs, table
 from roofline.calibration.network import Ensemble
-from roofline.config_array import ConfigArray, Floats, Ints
+from roofline.config_array import ConfigArray, Ints
 from roofline.model import Estimate
 
 _MEMBERS = 3
@@ -29,6 +31,7 @@ _LEAST_SCALE = 0.1
 _MARGIN = 0.3  # in standard deviations
 _SPARSE_MARGIN = 5.0
 
+Floats = NDArray[Any]  # training is in single precision, for speed
 Slope = Callable[[Floats], Floats]  # of the loss, from each member's outputs
 
 

@@ -15,6 +15,7 @@ class Arch:
     async_copy: bool  # operands reach shared memory without passing through registers
     narrowest_pipelined_bytes: int = 4  # a narrower load waits for its data, whatever the stages
     simds: int = 4  # to a CU, each with its own matrix unit
+    address_registers: float  # for each load of a thread in a K step
 
     shared_bytes_per_cycle: float = 128  # this and the next two are for one CU
     load_bytes_per_cycle: float
@@ -40,6 +41,7 @@ class Arch:
 _AMPERE = Arch(
     instruction="mma",
     async_copy=True,
+    address_registers=2,
     load_bytes_per_cycle=128,
     store_bytes_per_cycle=48,
     l2_bytes_per_cycle=39,
@@ -71,6 +73,7 @@ _HOPPER = replace(
 _CDNA3 = Arch(
     instruction="mfma",
     async_copy=False,
+    address_registers=1,
     load_bytes_per_cycle=64,
     store_bytes_per_cycle=21.5,
     l2_bytes_per_cycle=49,

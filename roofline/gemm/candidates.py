@@ -31,10 +31,13 @@ def _clamped_space(gpu: Gpu, dtype: str, m: int, n: int, k: int) -> Ints:
     """`matrix_instr_nonkdim` 0 is left out on CDNA: it compiles to the same code as one of 16 and 32."""
     traits = lookup.gemm_traits(dtype, m, n, k)
     instructions = itertools.product((16, 32), (1, 2)) if arch_of(gpu).instruction == "mfma" else [(0, 1)]
-    fitted = {
-        GemmConfig(**lookup.clamp(gpu.arch, "mm", GemmConfig(*tile, 1, warps, 8, 0, *instruction).knobs(), traits))
-        for instruction, tile, warps in itertools.product(instructions, itertools.product(_BLOCKS, repeat=3), _WARPS)
-    }
+    asked = (
+        GemmConfig(down, across, depth, 1, warps, matrix_instr_nonkdim=side, kpack=kpack)
+        for (side, kpack), down, across, depth, warps in itertools.product(
+            instructions, _BLOCKS, _BLOCKS, _BLOCKS, _WARPS
+        )
+    )
+    fitted = {GemmConfig(**lookup.clamp(gpu.arch, "mm", config.knobs(), traits)) for config in asked}
     unclamped = (
         {"num_stages": (1, 2), "group_m": _ROCM_GROUPS, "waves_per_eu": (0, 2)}
         if gpu.is_amd

@@ -5,7 +5,7 @@ import numpy as np
 from autotune_configs import lookup
 from autotune_configs.problems import GemmProblem
 from roofline.config_array import ConfigArray, Mask
-from roofline.gemm.resources import accumulators, register_budget, registers_needed, shared_bytes
+from roofline.gemm.resources import accumulator_registers, accumulators, register_budget, registers_needed, shared_bytes
 from roofline.gemm.tiling import Tiling, tiling_of
 from roofline.gpus import Gpu
 from roofline.model import Breach
@@ -123,7 +123,7 @@ def _kpack_is_ignored(tiling: Tiling) -> Breach:
 
 def _accumulator_overflows(tiling: Tiling) -> Breach:
     """Such a kernel takes up to a minute to compile, and spills thousands of values."""
-    values, budget = accumulators(tiling), register_budget(tiling)
+    values, budget = accumulator_registers(tiling), register_budget(tiling)
     return Breach(
         values >= budget, lambda i: f"{values[i]:,.0f} accumulators for each thread, with {budget[i]:.0f} registers"
     )

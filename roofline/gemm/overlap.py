@@ -7,7 +7,7 @@ from roofline.config_array import Floats
 
 def overlapped(times: Iterable[Floats | float], freedom: float) -> Floats:
     """A soft maximum: units work at once, but two that are both nearly full get in each other's way."""
-    return sum(time**freedom for time in times) ** (1 / freedom)  # type: ignore[return-value]
+    return sum(time**freedom for time in times) ** (1 / freedom)
 
 
 def unhidden(wait: Floats, other_work: Floats) -> Floats:

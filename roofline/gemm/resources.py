@@ -10,7 +10,7 @@ from roofline.model import Binary
 
 _BASE_REGISTERS = 22
 _FRAGMENT_BYTES = 64  # along K, that a warp holds at one time
-_ADDRESS_REGISTERS = 2.0  # for each load of a thread
+_TENSOR_MEMORY_READ = 128  # values that a thread's epilogue holds at once, or half of them if that is more
 _FMA_FRAGMENTS = 2.6  # for each row of a thread's part of the tile
 _FMA_DEPTH = 0.275  # the same, for each element of K
 _FP8_PARTIAL_SUMS = 0.85  # Hopper's fp8 sums lose precision, so they are added into a second accumulator
@@ -72,9 +72,16 @@ def accumulators(tiling: Tiling) -> Floats:
     return tiling.warp_m * tiling.warp_n / tiling.gpu.wave_size
 
 
+def accumulator_registers(tiling: Tiling) -> Floats:
+    """Blackwell accumulates in tensor memory, and its epilogue reads a part at a time."""
+    values = accumulators(tiling)
+    in_tensor_memory = tiling.warp_group & (tiling.arch.instruction == "tcgen05")
+    return np.where(in_tensor_memory, np.minimum(values, np.maximum(values / 2, _TENSOR_MEMORY_READ)), values)
+
+
 def registers_needed(tiling: Tiling) -> Floats:
     """Accumulators, fragments of the operands, addresses, and tiles on their way to shared memory."""
-    held = accumulators(tiling)
+    held = accumulator_registers(tiling)
     if not tiling.on_matrix_units:
         fragments = np.sqrt(held) * (_FMA_FRAGMENTS + _FMA_DEPTH * tiling.block_k)
     else:
@@ -83,7 +90,7 @@ def registers_needed(tiling: Tiling) -> Floats:
         held = held * (1 + _FP8_PARTIAL_SUMS * tiling.warp_group)
     addresses = sum(operand.tile_bytes / operand.vector_bytes for operand in tiling.operands)
     passing = sum(operand.tile_bytes / 4 * ~operand.direct for operand in tiling.operands)
-    return _BASE_REGISTERS + held + fragments + (_ADDRESS_REGISTERS * addresses + passing) / tiling.threads
+    return _BASE_REGISTERS + held + fragments + (tiling.arch.address_registers * addresses + passing) / tiling.threads
 
 
 def _fragment_registers(tiling: Tiling, depth_bytes: float) -> Floats:

@@ -39,8 +39,8 @@ class Step:
 
     @classmethod
     def of(cls, tiling: Tiling, held: Resources) -> "Step":
-        units = (matrix_cycles, shared_cycles, load_cycles, issue_cycles)
-        return cls(*(unit(tiling) for unit in units), spills=spill_cycles(tiling, held))
+        units = matrix_cycles(tiling), shared_cycles(tiling), load_cycles(tiling), issue_cycles(tiling)
+        return cls(*units, spill_cycles(tiling, held))
 
 
 def matrix_cycles(tiling: Tiling) -> Floats:

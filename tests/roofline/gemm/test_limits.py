@@ -107,6 +107,11 @@ def test_a_kernel_that_would_stall_the_compiler_is_never_tried():
     assert found.verdict(0) == "1,024 accumulators for each thread, with 256 registers"
 
 
+def test_blackwell_keeps_accumulators_out_of_the_registers():
+    assert judge("sm_100", mm(), 256, 256, 64, 3, 8).sensible[0]
+    assert not judge("sm_90", mm(), 256, 256, 64, 3, 8).sensible[0]
+
+
 def test_waves_per_eu_takes_registers_away():
     assert judge("gfx942", mm(), 256, 256, 64, 2, 4, waves_per_eu=1).sensible[0]
     assert not judge("gfx942", mm(), 256, 256, 64, 2, 4, waves_per_eu=2).sensible[0]
