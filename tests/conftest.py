@@ -55,6 +55,14 @@ def gpu_is_present():
     return subprocess.run([sys.executable, "-c", probe], capture_output=True).returncode == 0
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under xdist, the tests that share torch workers stay in one process, and every other file stays whole."""
+    for item in items:
+        shares_workers = "worker" in getattr(item, "fixturenames", ())
+        item.add_marker(pytest.mark.xdist_group("torch" if shares_workers else item.path.stem))
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not gpu_is_present():
         pytest.skip("no GPU")

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from autotune_configs.errors import TunerError
 from autotune_configs.problems import Workload
+from tuner.api import TuneResult
 from tuner.results import Funnel, RunResult, ShapeResult
 from tuner.run.budget import Budget
 from tuner.run.context import Run, open_run
 from tuner.run.finalists import choose_finalists, time_finalists
 from tuner.run.output import Outcome
 from tuner.run.progress import progress
-from tuner.run.publishing import Published, publish
+from tuner.run.publishing import publish
 from tuner.run.searching import search
 from tuner.run.settings import Settings
 from tuner.search import Searcher
@@ -21,7 +22,7 @@ from tuner.selection import compare, keep_unjudged_stock, select
 log = logging.getLogger(__name__)
 
 
-def run_pipeline(settings: Settings, announce: Callable[[str], object] = log.info) -> Published:
+def run_pipeline(settings: Settings, announce: Callable[[str], object] = log.info) -> TuneResult:
     """`announce` gets the run's first line, which says where its times come from."""
     budget = Budget.of(settings.time_budget)
     with open_run(settings, announce) as run:

@@ -5,15 +5,13 @@ Triton's and Inductor's timers do neither: they flush too little on an MI300X, a
 
 import functools
 import statistics
-from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from roofline.gpus import Gpu
 from tuner.results import REFERENCE_GEMM
-
-Launch = Callable[[], object]
+from tuner.timers.turns import Launch
 
 _HOST_US_PER_LAUNCH = 60
 _SHORTEST_HIP_EVENT_US = 10  # below this HIP's events are unreliable, down to zero and less

@@ -1,7 +1,6 @@
 """Check and time configs on the worker's device."""
 
 import functools
-import statistics
 import time
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -14,16 +13,12 @@ from autotune_configs.problems import Problem
 from tuner.inductor import setup
 from tuner.inductor.binaries import CacheEntry, check_binary, compile_kernel, fill_cache, launcher
 from tuner.inductor.checking import check_output
-from tuner.inductor.clock import DeviceClock, Launch
+from tuner.inductor.clock import DeviceClock
 from tuner.inductor.kernel import Operands
 from tuner.inductor.tasks import kernel_for
 from tuner.results import Measured, Timing
+from tuner.timers.turns import Launch, time_in_turns
 
-_LOSER = 1.5  # times the best so far: not worth more launches
-_ROUND_US = 2000
-_FEWEST_REPEATS, _MOST_REPEATS = 2, 20
-_ROUNDS = 7
-_LEAST_NOISE = 0.003  # of a time: rounds in one process agree better than runs do
 _REFERENCE_EVERY_S = 2.0
 _OPERAND_SHARE = 0.3  # of the device's memory
 
@@ -49,39 +44,13 @@ def measure(
             timings[config] = Timing(error=str(error))
     if not setup.on_gpu():
         return Measured(timings | dict.fromkeys(launches, Timing()))
-    timings |= time_in_turns(clock(), launches, _ROUNDS if len(configs) > 1 else 1, best_us)
+    timings |= time_in_turns(clock().sample_us, launches, best_us)
     return Measured(timings, setup.role.label, _reference_if_due())
-
-
-def time_in_turns(
-    device: DeviceClock, launches: dict[Config | None, Launch], rounds: int, best_us: float | None
-) -> dict[Config | None, Timing]:
-    """Each round starts one place further on, so that drifting clocks favour no config."""
-    first_us = {config: device.sample_us(launch, _FEWEST_REPEATS) for config, launch in launches.items()}
-    bar_us = _LOSER * (best_us or min((time_us for config, time_us in first_us.items() if config), default=0))
-    # With nothing to beat, or for the library, there is no losing.
-    order = [config for config in launches if first_us[config] <= bar_us or bar_us <= 0 or config is None]
-    samples: dict[Config | None, list[float]] = {config: [] for config in order}
-    for turn in range(rounds):
-        start = turn * len(order) // rounds
-        for config in order[start:] + order[:start]:
-            repeats = min(max(int(_ROUND_US / max(first_us[config], 1)), _FEWEST_REPEATS), _MOST_REPEATS)
-            samples[config].append(device.sample_us(launches[config], repeats))
-    return {config: _summary(samples.get(config) or [first_us[config]]) for config in launches}
 
 
 @functools.cache
 def clock() -> DeviceClock:
     return DeviceClock(setup.role.gpu, setup.device())
-
-
-def _summary(samples_us: list[float]) -> Timing:
-    """The noise is the spread between the rounds' quartiles."""
-    time_us = statistics.median(samples_us)
-    if len(samples_us) < 4:
-        return Timing(round(time_us, 3))
-    low, _, high = statistics.quantiles(samples_us, n=4, method="inclusive")
-    return Timing(round(time_us, 3), round(max(high - low, _LEAST_NOISE * time_us), 3))
 
 
 def checked_launch(problem: Problem, config: Config) -> Launch:

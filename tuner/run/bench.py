@@ -63,7 +63,7 @@ def _replay(settings: Settings, gpu: Gpu, tree: ConfigTree, stack: contextlib.Ex
 def _rehearsal(settings: Settings, gpu: Gpu, stack: contextlib.ExitStack) -> Bench:
     compilers = stack.enter_context(Compilers(gpu, _callables(settings), spare_cores=cores()))
     interpreters = stack.enter_context(Pool([Worker(specs.interpreter(gpu, _callables(settings)))], warm=True))
-    headline = f"Results are predicted, not measured: rehearsing for {_part(settings, gpu)} in Triton's interpreter"
+    headline = f"Results are predicted, not measured: a rehearsal in Triton's interpreter, for {_part(settings, gpu)}"
     return Bench(gpu, RehearsalTimer(gpu, compilers, interpreters), compilers, headline)
 
 

@@ -77,7 +77,7 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
         return {op: Estimator(OPS[op].model, part, choose_calibration(part, op, settings.calibration)) for op in ops}
 
     with _held_back_log() as release, contextlib.ExitStack() as stack:
-        tree = load_checked(settings.configs)
+        tree = load_checked(settings.configs, gpu.arch, ops)
         specs = workload_specs(settings, tree, gpu)
         bench = stack.enter_context(open_bench(settings, gpu, tree, estimators))
         gpu, timer, notes = bench.gpu, bench.timer, list[str]()

@@ -2,28 +2,16 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from autotune_configs.files import write_atomically
+from tuner.api import TuneResult
 from tuner.run.context import Run
 from tuner.run.output import Outcome, write_proposal, write_tree
 from tuner.run.report import render_report, summary_lines
 
 
-@dataclass(frozen=True)
-class Published:
-    """What a run did. `speedups` has each op's geometric mean over the best stock config, or None without one."""
-
-    directory: Path
-    gpu: str
-    evidence: str  # `measured` or `predicted`, and so is every figure of the run
-    speedups: dict[str, float | None]
-    changed: list[Path]  # files of the config tree that the proposal changes
-    summary: str
-
-
-def publish(run: Run, outcomes: Sequence[Outcome]) -> Published:
+def publish(run: Run, outcomes: Sequence[Outcome]) -> TuneResult:
     """The config tree comes last, so that a run which fails leaves it as it was."""
     from tuner.html_report import render_html
 
@@ -39,7 +27,7 @@ def publish(run: Run, outcomes: Sequence[Outcome]) -> Published:
     lines = [line for outcome in outcomes for line in summary_lines(outcome)]
     summary = "\n".join([*lines, "", *notes, "", *_next_steps(run, changed)])
     speedups = {outcome.run.op: outcome.comparison.geomean_speedup for outcome in outcomes}
-    return Published(folder, run.gpu.name, run.timer.evidence, speedups, changed, summary)
+    return TuneResult(folder, run.gpu.name, run.timer.evidence, speedups, changed, summary)
 
 
 def _next_steps(run: Run, changed: list[Path]) -> list[str]:
@@ -55,7 +43,7 @@ def _next_steps(run: Run, changed: list[Path]) -> list[str]:
             words += ["--replay", str(folder / "measurements.csv"), "--gpu", run.settings.gpu or run.gpu.name]
         steps += [f"  see the change:   {shlex.join(words)}", "  keep it:          the same command with --write"]
     if run.timer.evidence == "predicted":
-        steps.append(f"  measure it:       the same command on a machine with a {run.gpu.arch} GPU")
+        steps.append("  measure it:       the same command on a machine with the GPU")
     return steps
 
 

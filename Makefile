@@ -1,0 +1,46 @@
+# Everything runs in $(VENV), which the first target that needs it makes.
+PYTHON ?= python3
+VENV ?= .venv
+ARCH ?= gfx942
+OP ?= mm
+TORCH_VERSIONS ?= 2.11 2.13 2.14 2.16
+BIN := $(VENV)/bin
+CODE := autotune_configs roofline tuner scripts tests benchmarks tools
+
+.PHONY: tune install test lint contract predicted measured wheel-test hardware-check
+
+tune: install
+	$(BIN)/python scripts/tune.py --arch $(ARCH) --op $(OP) $(FLAGS)
+
+install: $(VENV)/.installed
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) tools/make_venv.py $(VENV)
+	touch $@
+
+test: install
+	$(BIN)/python -m pytest -n 2 --dist loadgroup $(FLAGS)
+
+lint: install
+	$(BIN)/ruff check $(CODE)
+	$(BIN)/ruff format --check $(CODE)
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Every call into Inductor, on each supported torch, in an environment of its own.
+contract:
+	tools/contract.sh $(PYTHON) $(TORCH_VERSIONS)
+
+# Regenerate every predicted set that is shipped.
+predicted: install
+	$(BIN)/python tools/ship_sets.py predicted $(FLAGS)
+
+# Regenerate the measured sets from recordings; RECORDINGS is the folder with the public A100 and H100 ones.
+measured: install
+	$(BIN)/python tools/ship_sets.py measured $(if $(RECORDINGS),--recordings $(RECORDINGS))
+
+wheel-test: install
+	tools/wheel_test.sh $(BIN)/python
+
+hardware-check: install
+	$(BIN)/python -m tuner hardware-check $(FLAGS)

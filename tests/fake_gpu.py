@@ -1,0 +1,89 @@
+"""A made-up GPU in real worker processes, to test the GPU timer's handling of faults without torch.
+
+Its times are the model's. The file named by FAKE_GPU holds its faults, and a log of what it timed goes beside it.
+"""
+
+import json
+import os
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from autotune_configs.configs import GemmConfig
+from roofline.estimator import Estimator
+from roofline.gpus import Device, find_gpu
+from roofline.model import Binary
+from tests import worker_tasks
+from tuner.ops import OPS
+from tuner.results import Measured, Timing
+from tuner.workers.process import Task, Worker
+
+GPU = find_gpu("H100 SXM")
+DEVICE = Device("NVIDIA H100 80GB HBM3", "sm_90", 132, 80 << 30)
+STOCK = [GemmConfig(32, 32, 32, 2, 4), GemmConfig(64, 64, 32, 2, 4), GemmConfig(64, 128, 32, 3, 4)]
+
+_label = ""
+
+
+class FakeWorker(Worker):
+    """Sends each task to the function of the same name in this module."""
+
+    def __init__(self, spec):
+        super().__init__(replace(spec, setup=_redirected(spec.setup)))
+
+    def run(self, task):
+        return super().run(_redirected(task))
+
+
+def _redirected(task):
+    return Task(f"tests.fake_gpu:{task.function.partition(':')[2]}", task.args, task.timeout_s)
+
+
+def _faults():
+    return json.loads(Path(os.environ["FAKE_GPU"]).read_text())
+
+
+def _suffer(step, config):
+    if fault := _faults().get(step, {}).get(str(config)):
+        getattr(worker_tasks, fault)()
+
+
+def as_compiler(gpu):
+    pass
+
+
+def as_device(gpu, label):
+    global _label
+    _label = label
+
+
+def software():
+    return {"torch": "2.14.1", "triton": _faults().get("triton", "3.8.0"), "driver": "1.0"}
+
+
+def kernel_hash(problem):
+    return _faults().get("kernel", "abc")
+
+
+def stock_configs(problem):
+    return STOCK
+
+
+def compile_ahead(problem, config, ship):
+    _suffer("compiling", config)
+    return Binary(1024, 64, 0), None
+
+
+def measure(problem, configs, best_us, shipped):
+    faults = _faults()
+    if _label in faults.get("broken", ()):
+        worker_tasks.crash()
+    timings = {}
+    for config in configs:
+        _suffer("running", config)
+        time_us = Estimator(OPS["mm"].model, GPU).time_us(config or STOCK[-1], problem)
+        timings[config] = Timing(faults.get("times", {}).get(str(config), time_us), 0.001 * time_us)
+        time.sleep(faults.get("wait_s", 0))
+    with Path(os.environ["FAKE_GPU"]).with_suffix(".log").open("a") as log:
+        log.write(json.dumps([_label, os.environ["CUDA_VISIBLE_DEVICES"], str(problem), [*map(str, configs)]]) + "\n")
+    return Measured(timings, _label, faults.get("reference_us", 180))

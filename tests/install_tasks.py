@@ -1,0 +1,154 @@
+"""Worker tasks that install a generated table and ask Inductor what it does."""
+
+import runpy
+import warnings
+from unittest import mock
+
+import torch
+from torch._inductor import config
+from torch._inductor.choices import InductorChoices
+from torch._inductor.utils import fresh_cache, run_and_get_code
+from torch._inductor.virtualized import V
+
+from autotune_configs.configs import GemmConfig
+from tuner.inductor import verifying
+from tuner.inductor.generated import Generated
+from tuner.inductor.table.gemm_hook import compiled_knobs
+from tuner.inductor.tracing import trace
+from tuner.results import Installation
+
+
+def offered_with_settings(installation, problem, settings):
+    with config.patch(settings):
+        return verifying.offered(installation, problem)
+
+
+def offered_after(steps, problem):
+    """Each step is a table to install from its own copy of the file, or None to uninstall."""
+    for path in steps:
+        table = runpy.run_path(path) if path else table  # noqa: F821
+        table["install"]() if path else table["uninstall"]()
+    try:
+        return verifying.offered(None, problem)
+    finally:
+        table["uninstall"]()
+
+
+def offered_beside_other_choices(installation, problem):
+    asked = []
+
+    class Theirs(InductorChoices):
+        def get_ktc(self, kernel_inputs, template, op_name, kwarg_overrides=None):
+            asked.append(op_name)
+            return super().get_ktc(kernel_inputs, template, op_name, kwarg_overrides)
+
+    with V.set_choices_handler(Theirs()):
+        return verifying.offered(installation, problem), asked
+
+
+def offered_when_another_source_picks_the_stock_list(installation, problem):
+    """As Origami does: the heuristic gives configs that are in no list."""
+    from torch._inductor import choices
+
+    heuristic_for = choices.get_template_heuristic
+
+    def picky(*args):
+        heuristic = heuristic_for(*args)
+        return mock.Mock(wraps=heuristic, get_template_configs=lambda *a: list(heuristic.get_template_configs(*a))[3:5])
+
+    with mock.patch.object(choices, "get_template_heuristic", picky):
+        return verifying.offered(installation, problem)
+
+
+def choice_names(installation, problem):
+    names, stock = [], InductorChoices.get_template_configs
+
+    def spy(*args, **kwargs):
+        found = stock(*args, **kwargs)
+        names.extend(type(choice).__name__ for choice in found)
+        return found[-1:]
+
+    with verifying.installed(installation), mock.patch.object(InductorChoices, "get_template_configs", spy):
+        Generated(verifying._traced_gemm(verifying._gemm(problem), False), {"max_autotune_gemm": True})
+    return names
+
+
+def cache_key(installation):
+    from torch._inductor.codecache import compiled_fx_graph_hash
+
+    with verifying.installed(installation):
+        return compiled_fx_graph_hash(torch.fx.symbolic_trace(lambda x: x), [], {}, [])[0]
+
+
+def install_without_a_hook(path, name):
+    from torch._inductor.runtime import triton_heuristics
+
+    owner = InductorChoices if name == "get_ktc" else triton_heuristics
+    with mock.patch.object(owner, name, lambda: None), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        with verifying.installed(Installation(path)):
+            return [str(warning.message) for warning in caught if "inductor_tables" in str(warning.message)]
+
+
+def compile_and_run(installation, shapes, dynamic=False, row_stride=None):
+    """A real torch.compile, once before the table is installed and then for each shape with it.
+
+    Returns the configs offered, the generated code and the largest error, all from after the installation.
+    """
+    offered, stock = [], InductorChoices.get_template_configs
+
+    def spy(*args, **kwargs):
+        found = stock(*args, **kwargs)
+        offered.extend(GemmConfig(**compiled_knobs(choice.annotations["ktc"])) for choice in found)
+        return found
+
+    def operands(m, n, k):
+        return torch.randn(4 * m, k)[:m], torch.randn(4 * k, row_stride or n)[:k, :n]
+
+    settings = verifying._THROUGH_INTERPRETER | verifying._TRITON_ONLY | {"test_configs.max_mm_configs": 1}
+    compiled = torch.compile(lambda a, b: torch.relu(a @ b), mode="max-autotune", dynamic=dynamic)
+    torch._dynamo.reset()
+    with fresh_cache(), config.patch(settings | {"force_disable_caches": False, "cpu_backend": "triton"}):
+        compiled(*operands(*shapes[0]))
+        with verifying.installed(installation), mock.patch.object(InductorChoices, "get_template_configs", spy):
+            errors, code = [], []
+            for a, b in (operands(*shape) for shape in shapes):
+                errors.append(float((compiled(a, b) - torch.relu(a @ b)).abs().max()))
+            code = run_and_get_code(compiled, *operands(*shapes[0]))[1]
+    return list(dict.fromkeys(offered)), "".join(code), max(errors)
+
+
+def loop_source(installation, program, settings=None):
+    with verifying.installed(installation):
+        return Generated(trace(program), settings).sources[0]
+
+
+def loop_configs(installation, program, settings):
+    with verifying.installed(installation):
+        return _described(Generated(trace(program), settings).autotuner(0))
+
+
+def configs_in_a_compile_worker(installation, program):
+    """In one of Inductor's own default workers, which knows nothing of the table."""
+    from torch._inductor.async_compile import AsyncCompile, shutdown_compile_workers
+
+    source = loop_source(installation, program)
+    with config.patch(compile_threads=2):
+        try:
+            pool = AsyncCompile.process_pool()
+            return type(pool).__name__, pool.submit(_load_configs, source).result(timeout=240)
+        finally:
+            shutdown_compile_workers()
+
+
+def _load_configs(source):
+    from torch._inductor.codecache import PyCodeCache
+    from torch._inductor.runtime import triton_helpers
+
+    triton_helpers.set_driver_to_gpu = lambda: None
+    module = PyCodeCache.load(source)
+    return _described(next(value for value in vars(module).values() if hasattr(value, "configs")))
+
+
+def _described(autotuner):
+    return [(found.kwargs, found.num_warps) for found in autotuner.configs]

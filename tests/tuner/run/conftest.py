@@ -1,0 +1,60 @@
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from tests import fake_gpu
+from tests.recordings import write_recording
+from tuner.cli import main
+from tuner.run import bench
+from tuner.timers import compiled, device
+
+
+@pytest.fixture
+def tree(tmp_path, capsys):
+    """Inductor's stock lists and nothing else."""
+    assert main(["init", str(tmp_path / "tree"), "--empty"]) == 0
+    capsys.readouterr()
+    return tmp_path / "tree"
+
+
+@pytest.fixture(scope="session")
+def recording(tmp_path_factory):
+    return write_recording(tmp_path_factory.mktemp("recording") / "a100.csv")
+
+
+@pytest.fixture
+def replay(recording, tree, tmp_path):
+    """The words of a replay into `tmp_path / out`."""
+
+    def words(*extra, out="run"):
+        fixed = ["tune", "--gpu", "A100 SXM 80GB", "--op", "mm", "--replay", recording, "--trials", 6]
+        return [str(word) for word in (*fixed, "--configs", tree, "--out", tmp_path / out, *extra)]
+
+    return words
+
+
+@pytest.fixture
+def fake(cli, tree, tmp_path, monkeypatch):
+    """Tune on made-up GPUs in real worker processes."""
+    faults, workload = tmp_path / "faults.json", tmp_path / "shapes.csv"
+    workload.write_text("op,dtype,m,n,k,count\nmm,fp16,512,1024,1024,1\nmm,fp16,4096,4096,2048,9\n")
+    monkeypatch.setenv("FAKE_GPU", str(faults))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(bench, "Worker", fake_gpu.FakeWorker)
+    monkeypatch.setattr(compiled, "Worker", fake_gpu.FakeWorker)
+    monkeypatch.setattr(compiled, "cores", lambda: 2)
+    monkeypatch.setattr(device, "_TIMEOUT_FOR_EACH_S", 0)
+
+    def tune(*extra, gpus=1, **settings):
+        faults.write_text(json.dumps(settings))
+        monkeypatch.setattr(bench, "visible_devices", lambda: [fake_gpu.DEVICE] * gpus)
+        words = ("--arch", "sm_90", "--op", "mm", "--workload", workload, "--trials", 4, "--calibration", "none")
+        return cli("tune", *words, "--configs", tree, "--out", tmp_path / "run", *extra)
+
+    def timed():
+        log = faults.with_suffix(".log")
+        return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+
+    return SimpleNamespace(tune=tune, timed=timed, run=tmp_path / "run", workload=workload)

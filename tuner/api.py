@@ -1,0 +1,109 @@
+"""The commands as functions. Each imports what it needs when called, so that `import tuner` stays quick."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autotune_configs.errors import unknown
+
+AnyPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class TuneResult:
+    directory: Path
+    gpu: str
+    evidence: str  # `measured` or `predicted`, and so is every figure of the run
+    speedups: dict[str, float | None]  # by op: the geometric mean over the best stock config
+    changed: list[Path]  # files of the config tree that the proposal changes
+    summary: str  # as the command prints it
+
+
+def tune(op: str, **flags: Any) -> TuneResult:
+    """`inductor-tuner tune`, with its flags as keywords. Times are in seconds."""
+    from tuner.pipeline import run_pipeline
+    from tuner.run.settings import Settings
+
+    given = {name: value for name, value in flags.items() if value is not None}
+    for name, value in given.items():
+        if name not in Settings.__dataclass_fields__:
+            raise unknown("flag", name, Settings.__dataclass_fields__)
+        if name in ("replay", "configs", "out"):
+            given[name] = Path(value)
+        elif name == "workload":
+            given[name] = _texts(value)
+        elif name in ("gpu", "calibration"):
+            given[name] = os.fspath(value)
+    return run_pipeline(Settings(op=op, **given))
+
+
+def generate(configs: AnyPath | None = None) -> str:
+    """The text of `inductor_tables.py` for a config tree; by default the shipped one."""
+    from tuner.review import load_checked
+    from tuner.tables import render_table
+
+    return render_table(load_checked(_tree(configs)))
+
+
+def check(configs: AnyPath | None = None, *, triton: str | None = None) -> list[str]:
+    """The lines that `inductor-tuner check` prints for its findings."""
+    from autotune_configs.load import load_tree
+    from tuner.review.lint import lint
+
+    return [str(finding) for finding in lint(load_tree(_tree(configs)), triton)]
+
+
+def diff(old: AnyPath, new: AnyPath, *, replay: AnyPath | Sequence[AnyPath] = (), gpu: str | None = None) -> str:
+    """The PR comment for two config trees or git revisions."""
+    from roofline.gpus import find_gpu
+    from tuner.review.comment import render_comment
+    from tuner.review.diffing import diff_trees
+    from tuner.review.recorded import read_recorded
+    from tuner.review.revisions import load_side
+
+    part, recordings = find_gpu(gpu) if gpu else None, [Path(path) for path in _texts(replay)]
+    trees = [load_side(os.fspath(side), "autotune_configs") for side in (old, new)]
+    return render_comment(
+        diff_trees(*trees, gpu=part, recorded=read_recorded(recordings, part) if recordings else None)
+    )
+
+
+def shapes(workload: AnyPath | Sequence[AnyPath]) -> list[dict[str, Any]]:
+    """The problems of files or built-in GEMM workloads, each with the columns of the workload CSV."""
+    from msgspec.structs import asdict
+
+    from tuner.workloads import load_workload
+
+    return [asdict(problem) | {"count": count} for problem, count in load_workload(_texts(workload)).items()]
+
+
+def predict(
+    workload: AnyPath | Sequence[AnyPath], *, gpu: str, op: str | None = None, calibration: AnyPath | None = None
+) -> list[dict[str, Any]]:
+    """Each problem with the model's best `config` and its `predicted_us`, the costliest first."""
+    from msgspec.structs import asdict
+
+    from roofline.gpus import find_gpu
+    from tuner.prediction.outlook import outlook
+    from tuner.prediction.predictor import Predictor
+    from tuner.workloads import load_workload, only_op
+
+    calls = load_workload(_texts(workload))
+    predictor = Predictor(find_gpu(gpu), os.fspath(calibration) if calibration else None)
+    return [
+        {**asdict(shape.problem), "count": shape.count, "config": best.config.knobs(), "predicted_us": best.time_us}
+        for shape in outlook(only_op(calls, op) if op else calls, predictor, 1)
+        for best in shape.picks
+    ]
+
+
+def _texts(paths: AnyPath | Sequence[AnyPath]) -> list[str]:
+    return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
+
+
+def _tree(configs: AnyPath | None) -> Path:
+    from autotune_configs.load import SHIPPED_TREE
+
+    return Path(configs) if configs else SHIPPED_TREE
