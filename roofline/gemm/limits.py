@@ -117,8 +117,15 @@ def _kpack_exceeds_block_k(tiling: Tiling) -> Breach:
 
 
 def _kpack_is_ignored(tiling: Tiling) -> Breach:
-    ignored = (tiling.configs.kpack > 1) & (not tiling.packs_k)
-    return Breach(ignored, lambda _: f"{tiling.gpu.arch} ignores kpack, so this is the same kernel as with kpack 1")
+    """Of configs that differ in nothing else, the one with the least kpack stands for all."""
+    configs, twin = tiling.configs, np.zeros(len(tiling.configs), bool)
+    if not tiling.packs_k and (configs.kpack > 1).any():
+        others = np.delete(configs.columns, configs.kind.__struct_fields__.index("kpack"), axis=0)
+        kernel = np.unique(others, axis=1, return_inverse=True)[1].ravel()
+        least = np.full(len(configs), np.inf)
+        np.minimum.at(least, kernel, configs.kpack)
+        twin = configs.kpack > least[kernel]
+    return Breach(twin, lambda _: f"{tiling.gpu.arch} ignores kpack, so this is the same kernel as with kpack 1")
 
 
 def _accumulator_overflows(tiling: Tiling) -> Breach:

@@ -11,7 +11,7 @@ from roofline.config_array import Floats, Ints
 from roofline.pruning import Pruned
 
 # Spreads are standard deviations of log time.
-_SHARED_SPREAD = 0.15
+_SHARED_SPREAD = 0.1
 _LEVEL_SPREAD = 1.0
 _UNTRUSTED_SPREAD = 0.12
 _TRUSTED_SPREAD = 0.05
@@ -23,7 +23,7 @@ _WORST_SURPRISE = 0.7  # a tenfold slowdown says no more about its neighbours th
 _FAILURE_SHARPNESS = 5  # failure is more local than speed: the best config is often next to one
 
 _KNOB_LENGTH = 2.5  # in doublings
-_TERM_LENGTH = 1.0
+_TERM_LENGTH = 0.5
 _MINOR_KNOBS = {"group_m": 0.4, "waves_per_eu": 0.3}  # they leave the tile's code much as it is
 _BASIS_SIZE = 96
 

@@ -76,8 +76,9 @@ def test_block_k_holds_kpack_instructions(dtype, block_k, side, kpack, legal):
 
 
 def test_gfx950_ignores_kpack_so_it_costs_no_second_trial():
-    found = judge("gfx950", mm(), 64, 64, 16, 2, 4, matrix_instr_nonkdim=16, kpack=2)
-    assert found.legal[0] and not found.sensible[0]
+    configs = [GemmConfig(64, 64, block_k, 2, 4, 8, 0, 16, kpack) for block_k, kpack in ((16, 2), (16, 1), (32, 2))]
+    found = prune(ConfigArray.of(GemmConfig, configs), mm(), Estimator(gemm, find_gpu("gfx950")))
+    assert found.legal.all() and found.sensible.tolist() == [False, True, True]
     assert set(gemm.space(mm(), find_gpu("gfx950")).kpack) == {1}
 
 
