@@ -21,7 +21,7 @@ from tuner.search import Searcher, Study
 from tuner.timers.timer import Timer
 
 _OPEN_STUDIES = 32
-_OPEN_STUDIES_IN_A_HURRY = 8  # so that the shapes which matter most are searched to the end
+_OPEN_STUDIES_IN_A_HURRY = 16  # so that the shapes which matter most are searched to the end
 _SHORTLIST = 64
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -109,6 +110,9 @@ def _recall(path: Path, answer_type: Any) -> Future[Any] | None:
 
 @functools.cache
 def _toolchain() -> str:
-    """Everything that an answer depends on besides its question: the versions, and our code that renders."""
-    sources = sorted((Path(__file__).parents[1] / "inductor").rglob("*.py"))
-    return hashlib.sha256(b"".join([repr(installed_versions()).encode(), *map(Path.read_bytes, sources)])).hexdigest()
+    """What an answer depends on besides its question: the versions, our code, and Inductor's, which users edit."""
+    ours = [path.read_bytes() for path in sorted((Path(__file__).parents[1] / "inductor").rglob("*.py"))]
+    torch = find_spec("torch")
+    theirs = sorted(Path(str(torch.origin)).with_name("_inductor").rglob("*.py*")) if torch else []
+    stamps = [path.stat().st_mtime_ns for path in theirs if path.suffix != ".pyc"]
+    return hashlib.sha256(b"".join([repr((installed_versions(), stamps)).encode(), *ours])).hexdigest()

@@ -48,7 +48,7 @@ class DeviceTimer(Timer):
             for problem in reversed(problems)
         }
         hashes = {
-            f"kernel {name}": self._compilers.ask(Task("tuner.inductor.tasks:kernel_hash", (_fixed(problem),)), str)
+            f"kernel {name}": self._compilers.pool.submit(Task("tuner.inductor.tasks:kernel_hash", (_fixed(problem),)))
             for name, problem in sorted(samples.items())
         }
         return {"timer": "gpu", **self._software, **{name: future.result() for name, future in hashes.items()}}

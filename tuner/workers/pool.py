@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 from autotune_configs.errors import TunerError
@@ -24,13 +25,20 @@ class Runner(Protocol):
     def close(self) -> None: ...
 
 
+@dataclass(eq=False)
+class _Job:
+    task: Task
+    future: Future[Any]
+    failed_on: Runner | None = None
+
+
 class Pool:
     """A task that fails its worker gets `TaskFailed`. A task whose worker is lost goes to another."""
 
     def __init__(self, runners: Sequence[Runner], *, warm: bool = False, most_failures: int | None = None) -> None:
         """`warm` starts the workers before their first task. One is dropped after `most_failures` in a row."""
         self._runners, self._warm, self._most_failures = list(runners), warm, most_failures
-        self._waiting: deque[tuple[Task, Future[Any]]] = deque()
+        self._waiting: deque[_Job] = deque()
         self._changed = threading.Condition()
         self._alive = len(self._runners)
         self._ended: TunerError | None = None
@@ -41,7 +49,7 @@ class Pool:
 
     def submit(self, task: Task) -> Future[Any]:
         future: Future[Any] = Future()
-        self._enqueue(task, future, first=False)
+        self._enqueue(_Job(task, future), first=False)
         return future
 
     def close(self) -> None:
@@ -57,59 +65,68 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _enqueue(self, task: Task, future: Future[Any], first: bool) -> None:
+    def _enqueue(self, job: _Job, first: bool) -> None:
         with self._changed:
             if not self._ended:
-                (self._waiting.appendleft if first else self._waiting.append)((task, future))
-                self._changed.notify()
+                (self._waiting.appendleft if first else self._waiting.append)(job)
+                self._changed.notify_all()
                 return
-        future.set_exception(self._ended)
+        job.future.set_exception(self._ended)
 
-    def _next(self) -> tuple[Task, Future[Any]] | None:
+    def _next(self, runner: Runner) -> _Job | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._waiting or self._ended)
-            return None if self._ended else self._waiting.popleft()
+            while not self._ended:
+                if job := next((job for job in self._waiting if job.failed_on is not runner or self._alive == 1), None):
+                    self._waiting.remove(job)
+                    return job
+                self._changed.wait()
+        return None
 
     def _serve(self, runner: Runner) -> None:
         failures = 0
         try:
             if self._warm:
                 runner.start()
-            while job := self._next():
-                failures = 0 if self._attempt(runner, *job, failures) else failures + 1
+            while job := self._next(runner):
+                failures = 0 if self._attempt(runner, job, failures) else failures + 1
         except WorkerLost as error:
             self._retire(error)
         finally:
             runner.close()
 
-    def _attempt(self, runner: Runner, task: Task, future: Future[Any], failures: int) -> bool:
+    def _attempt(self, runner: Runner, job: _Job, failures: int) -> bool:
         try:
             try:
-                future.set_result(runner.run(task))
+                job.future.set_result(runner.run(job.task))
             except TaskFailed as error:
-                self._blame(runner, error, failures + 1)
-                future.set_exception(error)
+                self._blame(runner, job, error, failures + 1)
                 return False
         except WorkerLost:
-            self._enqueue(task, future, first=True)
+            self._enqueue(job, first=True)
             raise
         except Exception as error:  # the waiting thread must hear of it, whatever it is
-            future.set_exception(error)
+            job.future.set_exception(error)
         return True
 
-    def _blame(self, runner: Runner, error: TaskFailed, failures: int) -> None:
-        """Raise WorkerLost if the fault lies with the worker, so that the task is not written off."""
+    def _blame(self, runner: Runner, job: _Job, error: TaskFailed, failures: int) -> None:
+        """Where workers can go bad, a task fails only on one that then starts again, and after a second opinion."""
         if self._ended:
             raise WorkerLost("the run has ended")
         if self._most_failures:
             if failures >= self._most_failures:
                 raise WorkerLost(f"{runner.label} failed {failures} times in a row, last with: {error}")
             runner.start()
+            if self._alive > 1 and not job.failed_on:
+                job.failed_on = runner
+                self._enqueue(job, first=True)
+                return
+        job.future.set_exception(error)
 
     def _retire(self, error: WorkerLost) -> None:
         with self._changed:
             self._alive -= 1
             last, quiet = not self._alive, self._ended
+            self._changed.notify_all()
         if last:
             self._end(WorkerLost(f"no worker is left: {error}"))
         elif not quiet:
@@ -121,5 +138,5 @@ class Pool:
             self._ended = self._ended or reason
             abandoned, self._waiting = self._waiting, deque()
             self._changed.notify_all()
-        for _, future in abandoned:
-            future.set_exception(self._ended)
+        for job in abandoned:
+            job.future.set_exception(self._ended)

@@ -123,7 +123,7 @@ def test_the_python_api_does_what_the_commands_do(cli, replay, recording, tree, 
     proposal = result.directory / "configs"
     assert tuner.generate(proposal) == (tmp_path / "run/inductor_tables.py").read_text()
     assert tuner.diff(tree, proposal) == cli("diff", tree, proposal).out
-    assert tuner.check(proposal) == []
+    assert tuner.check(proposal) == cli("check", proposal).out.splitlines()[:-1]
     assert len(tuner.shapes(recording)) == len(SIZES)
     best = tuner.predict("tiny", gpu="MI300X", op="mm")[0]
     assert (best["m"], best["predicted_us"] > 0) == (32, True)
