@@ -46,12 +46,12 @@ def _loop_problem(code: Generated, name: str, index: int, args: list[Any]) -> Lo
         return None
     op, traits = found
     named = dict(zip(autotuner.fn.arg_names, args, strict=False))
-    x, y, z, r = (named.get(f"{prefix}numel", 1) for prefix in ("x", "y", "z", "r0_"))
+    x, y, z, r = (named.get(f"{axis}numel", named.get(f"{axis}0_numel", 1)) for axis in "xyzr")
     accesses = list(_accesses(code.sources[index]))
     # What is reached through an index may be a small part of its buffer, or the same part again and again.
     direct = {buffer for buffer, index_terms in accesses if not any("tmp" in term for term in index_terms)}
     moved = [min(named[buffer].numel(), x * y * z * r) * named[buffer].element_size() for buffer in direct]
-    along = Counter(term[0] for _, terms in accesses for term in terms if re.fullmatch(r"([xyz]|r0_)\d+", term))
+    along = Counter(term[0] for _, terms in accesses for term in terms if re.fullmatch(r"[xyzr](0_)?\d+", term))
     tensors = [arg for arg in args if torch.is_tensor(arg)]
     dtype = TORCH_DTYPES.get(str(max(tensors, key=torch.numel).dtype))
     return LoopProblem(

@@ -15,7 +15,7 @@ from tuner.inductor import setup
 from tuner.inductor.binaries import Rejected, compile_kernel, launcher
 from tuner.inductor.generated import Generated, Stop
 from tuner.inductor.kernel import Operands, Rendered
-from tuner.inductor.table.loop_hook import LOOP_KEYS, config_arguments, loop_traits_of
+from tuner.inductor.table.loop_hook import config_arguments, loop_traits_of
 from tuner.inductor.tracing import on_device, trace
 
 _WHOLE_PROGRAM_TOLERANCE = 0.1  # of an output's norm: rounding adds up over a model's layers
@@ -44,7 +44,7 @@ class LoopKernel:
         return list(dict.fromkeys(map(as_loop_config, self._autotuner.configs)))
 
     def render(self, config: LoopConfig) -> Rendered:
-        named, warps, stages = config_arguments(config.knobs())
+        named, warps, stages = config_arguments(config.knobs(), self._code.sources[self._index])
         return Rendered(self._autotuner, triton.Config(named, num_warps=warps, num_stages=stages))
 
     def operands(self, device: torch.device) -> Operands:
@@ -69,7 +69,7 @@ class LoopKernel:
 
 
 def as_loop_config(config: Any) -> LoopConfig:
-    blocks = {name: config.kwargs[key] for name, key in LOOP_KEYS.items() if key in config.kwargs}
+    blocks = {f"{key[0].lower()}block": size for key, size in config.kwargs.items() if key.endswith("BLOCK")}
     waves = config.kwargs.get("waves_per_eu", 0)
     return LoopConfig(
         **{"xblock": 1} | blocks, num_warps=config.num_warps, num_stages=config.num_stages, waves_per_eu=waves

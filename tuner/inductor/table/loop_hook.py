@@ -11,8 +11,6 @@ from typing import Any
 from autotune_configs.lookup import LOOP_OPS, Knobs, Traits, loop_traits
 from tuner.inductor.table.gemm_hook import Ask, Patch, embeddable
 
-LOOP_KEYS = {"xblock": "XBLOCK", "yblock": "YBLOCK", "zblock": "ZBLOCK", "rblock": "R0_BLOCK"}
-
 
 def loop_patches(ask: Ask) -> list[Patch]:
     from torch._inductor.codegen.triton import TritonKernel
@@ -32,7 +30,7 @@ def loop_patches(ask: Ask) -> list[Patch]:
         configs, replaces = ask(V.graph.get_current_device_or_throw(), op, traits, symbolic)
         if not configs:
             return source
-        call = f"_offering(triton_heuristics, {op!r}, {[config_arguments(knobs) for knobs in configs]}, {replaces})"
+        call = f"_offering(triton_heuristics, {op!r}, {[config_arguments(k, source) for k in configs]}, {replaces})"
         return source.replace("@triton_heuristics.", f"{offering}triton_heuristics = {call}\n@triton_heuristics.", 1)
 
     return [(TritonKernel, "codegen_kernel", codegen_kernel)]
@@ -44,16 +42,17 @@ def loop_traits_of(source: str) -> tuple[str, Traits] | None:
     if not found or found[1] not in LOOP_OPS or re.search(r"min_elem_per_thread=[1-9]", source):
         return None
     op, sizes = found[1], ast.literal_eval(found[2])
-    if not sizes.keys() <= ({"x", "y", "z"} if op == "pointwise" else {"x", "r0_"}):
+    if not sizes.keys() <= ({"x", "y", "z", "z0_"} if op == "pointwise" else {"x", "r0_"}):
         return None
     hint = re.search(r"reduction_hint=ReductionHint\.(\w+)", source)
-    x, y, z, r = (sizes.get(name, 1) for name in ("x", "y", "z", "r0_"))
+    x, y, z, r = (sizes.get(name, sizes.get(f"{name}0_", 1)) for name in "xyzr")
     return op, loop_traits(x, y, z, r, hint[1].lower() if hint else "", "tl.atomic_" in source)
 
 
-def config_arguments(knobs: Knobs) -> tuple[Knobs, int, int]:
-    """For `triton.Config`."""
-    kwargs = {LOOP_KEYS.get(name, name): value for name, value in knobs.items() if not name.startswith("num_")}
+def config_arguments(knobs: Knobs, source: str) -> tuple[Knobs, int, int]:
+    """For `triton.Config`. The kernel says what its blocks are called, since torch 2.16 renamed one."""
+    keys = {f"{key[0].lower()}block": key for key in re.findall(r"\b([XYZR](?:0_)?BLOCK) ?: tl.constexpr", source)}
+    kwargs = {keys.get(name, name): value for name, value in knobs.items() if not name.startswith("num_")}
     return kwargs, knobs["num_warps"], knobs.get("num_stages", 1)
 
 
@@ -73,13 +72,7 @@ def _offering(heuristics: Any, op: str, offered: Any, replaces: bool) -> Any:
     stock = getattr(heuristics, op)
 
     def cached_autotune(size_hints: Any, configs: Any, **kwargs: Any) -> Any:
-        blocks = {key for key in configs[0].kwargs if "BLOCK" in key}
-        ours = [
-            triton.Config(
-                {key: value for key, value in named.items() if key in blocks or "BLOCK" not in key}, warps, stages
-            )
-            for named, warps, stages in offered
-        ]
+        ours = [triton.Config(named, num_warps=warps, num_stages=stages) for named, warps, stages in offered]
         if not has_own_constraints(kwargs["inductor_meta"], kwargs["triton_meta"]):
             autotunes = len(heuristics.unique_configs(configs)) > 1
             configs = ours if replaces else configs + ours * autotunes
