@@ -51,7 +51,7 @@ def loop_traits_of(source: str) -> tuple[str, Traits] | None:
 
 def config_arguments(knobs: Knobs, source: str) -> tuple[Knobs, int, int]:
     """For `triton.Config`. The kernel says what its blocks are called, since torch 2.16 renamed one."""
-    keys = {f"{key[0].lower()}block": key for key in re.findall(r"\b([XYZR](?:0_)?BLOCK) ?: tl.constexpr", source)}
+    keys = {f"{key[0].lower()}block": key for key in re.findall(r"\b([XYZR](?:0_)?BLOCK) ?: tl.constexpr[,)]", source)}
     kwargs = {keys.get(name, name): value for name, value in knobs.items() if not name.startswith("num_")}
     return kwargs, knobs["num_warps"], knobs.get("num_stages", 1)
 
