@@ -20,6 +20,7 @@ from roofline.gpus import Gpu
 from tuner import markdown
 from tuner.results import Installation
 from tuner.tables import TABLE_NAME
+from tuner.timers.devices import cores
 from tuner.workers import specs
 from tuner.workers.process import Task, Worker
 
@@ -51,11 +52,11 @@ class HardwareCheck:
             raise InputError("it is not empty; choose another --out", self.folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         steps: list[tuple[str, float, Callable[[], str]]] = [
-            ("Tests marked gpu", 0.20, self._tests),
+            ("Tests marked gpu", 0.28, self._tests),
             ("Our timer against do_bench", 0.06, self._clocks),
-            ("Tuning each op", 0.36, self._tune),
-            ("A transformer block", 0.28, self._block),
-            ("verify", 0.10, self._verify),
+            ("Tuning each op", 0.30, self._tune),
+            ("A transformer block", 0.25, self._block),
+            ("verify", 0.11, self._verify),
         ]
         self._step_end, rows, sections = time.monotonic(), [], []
         for title, share, step in steps:
@@ -80,9 +81,10 @@ class HardwareCheck:
         return archive, summary, all(verdict != "FAILED" for _, verdict, _ in rows)
 
     def _tests(self) -> str:
-        if not ((_CHECKOUT / "tests" / "gpu").is_dir() and find_spec("pytest") and find_spec("hypothesis")):
+        if not ((_CHECKOUT / "tests" / "gpu").is_dir() and all(map(find_spec, ("pytest", "xdist", "hypothesis")))):
             raise Skipped("they need a checkout of the project, with its `test` extra")
-        output = self._command("tests", "pytest", "-q", "-m", "gpu", "-p", "no:cacheprovider", str(_CHECKOUT / "tests"))
+        options = ("-q", "-m", "gpu", "-n", str(min(cores(), 4)), "-p", "no:cacheprovider", "--durations", "4")
+        output = self._command("tests", "pytest", *options, str(_CHECKOUT / "tests"))
         return markdown.text(output.strip().splitlines()[-1])
 
     def _clocks(self) -> str:

@@ -14,6 +14,7 @@ import torch
 import triton
 from torch._inductor import config as inductor_config
 from triton.runtime.cache import get_cache_manager
+from triton.runtime.jit import mangle_type
 
 from autotune_configs.configs import Config
 from autotune_configs.errors import TunerError
@@ -73,6 +74,13 @@ def check_binary(compiled: Compiled, config: Config, gpu: Gpu) -> None:
     needed, limit = compiled.result.kernel.metadata.shared, gpu.shared_bytes_per_block
     if needed > limit:
         raise Rejected(f"compiles to {needed:,} bytes of shared memory, and {gpu.name} allows {limit:,}")
+
+
+def check_arguments(rendered: Rendered, args: list[Any]) -> None:
+    """A launch reads any tensor as the type in the kernel's signature, which the interpreter would never show."""
+    for (name, declared), arg in zip(rendered.autotuner.triton_meta["signature"].items(), args, strict=False):
+        if torch.is_tensor(arg) and mangle_type(arg) != declared:
+            raise Rejected(f"the kernel takes {name} as {declared}, and was given {arg.dtype}")
 
 
 def launcher(rendered: Rendered, compiled: Compiled | None) -> Callable[[list[Any]], object]:

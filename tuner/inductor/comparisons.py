@@ -7,10 +7,10 @@ import torch
 import torch.nn.functional as F
 from triton.testing import do_bench
 
+from autotune_configs.configs import GemmConfig
 from autotune_configs.problems import GemmProblem
 from tuner.inductor import setup
 from tuner.inductor.measuring import checked_launch, clock
-from tuner.inductor.tasks import kernel_for
 from tuner.inductor.verifying import installed, max_autotune
 from tuner.results import Installation
 
@@ -53,8 +53,8 @@ def compile_block(installation: Installation | None, backends: str) -> dict[str,
 
 
 def compare_clocks(problem: GemmProblem) -> dict[str, float]:
-    """One stock kernel under each clock. The interpreter only checks it."""
-    launch = checked_launch(problem, kernel_for(problem).stock_configs()[-1])
+    """One kernel under each clock. The interpreter only checks it."""
+    launch = checked_launch(problem, GemmConfig(64, 64, 32, 2, 4))
     if not setup.on_gpu():
         return {}
     return {

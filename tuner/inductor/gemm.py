@@ -65,7 +65,6 @@ class Mm:
             if not (stock := self._stock_choices()):
                 raise TunerError(f"Inductor has no Triton kernel for {self.problem}")
             choice = choice_with(stock[0], config.knobs())
-            choice.layout = choice.inputs.output_layout(flexible=False)
             if choice.choice is None:
                 raise TunerError("Inductor's template does not take this shape")
             request = choice.choice.bmreq
@@ -104,6 +103,8 @@ class Mm:
             nodes = [self._node(f"arg{index}", tensor) for index, tensor in enumerate(self._template_inputs())]
             inputs = MMKernelInputs(nodes, out_dtype=self.out_dtype, **self.input_options)
             self._choices = list(V.choices.get_ktc(inputs, self.template, self.problem.op))
+            for choice in self._choices:
+                choice.layout = inputs.output_layout(flexible=False)
         return self._choices
 
     def _node(self, name: str, tensor: torch.Tensor) -> Any:

@@ -9,9 +9,9 @@ import torch
 
 from autotune_configs.configs import Config
 from autotune_configs.errors import TunerError
-from autotune_configs.problems import Problem
+from autotune_configs.problems import GemmProblem, Problem
 from tuner.inductor import setup
-from tuner.inductor.binaries import CacheEntry, check_binary, compile_kernel, fill_cache, launcher
+from tuner.inductor.binaries import CacheEntry, check_arguments, check_binary, compile_kernel, fill_cache, launcher
 from tuner.inductor.checking import check_output
 from tuner.inductor.clock import DeviceClock
 from tuner.inductor.kernel import Operands
@@ -59,6 +59,8 @@ def checked_launch(problem: Problem, config: Config) -> Launch:
     if compiled:
         check_binary(compiled, config, setup.role.gpu)
     operands = _operands_for(problem)
+    if isinstance(problem, GemmProblem):
+        check_arguments(rendered, operands.args)
     launch = functools.partial(launcher(rendered, compiled), operands.args)
     operands.reset()
     launch()

@@ -32,6 +32,8 @@ def summary_lines(outcome: Outcome) -> list[str]:
     funnel = " > ".join(f"{name} {count:,.0f}" for name, count in _funnel(outcome).items())
     lines = [f"{run.op}: {_many(len(run.shapes), 'shape')}, {_many(len(selection.sets), 'class')}"]
     lines.append(f"  configs for each shape, on average: {funnel}")
+    if not selection.sets:
+        lines.append("  no config worked on any shape; the report gives the reasons")
     if comparison.geomean_speedup:
         stock = statistics.fmean(shape.stock_candidates for shape in comparison.shapes)
         lines.append(
