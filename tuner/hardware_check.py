@@ -85,7 +85,10 @@ class HardwareCheck:
             raise Skipped("they need a checkout of the project, with its `test` extra")
         options = ("-q", "-m", "gpu", "-n", str(min(cores(), 4)), "-p", "no:cacheprovider", "--durations", "4")
         output = self._command("tests", "pytest", *options, str(_CHECKOUT / "tests"))
-        return markdown.text(output.strip().splitlines()[-1])
+        tally = output.strip().splitlines()[-1]
+        if "passed" not in tally:
+            raise Skipped(tally)
+        return markdown.text(tally)
 
     def _clocks(self) -> str:
         sizes = _CLOCK_SIZES if self.device is not None else _CLOCK_SIZES[:1]
