@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roofline.config_array import Floats
+from roofline.config_array import Floats, Mask
 from roofline.gemm.tiling import Operand, Tiling
 from roofline.model import Binary
 
@@ -13,7 +13,7 @@ _FRAGMENT_BYTES = 64  # along K, that a warp holds at one time
 _TENSOR_MEMORY_READ = 128  # values that a thread's epilogue holds at once, or half of them if that is more
 _FMA_FRAGMENTS = 2.6  # for each row of a thread's part of the tile
 _FMA_DEPTH = 0.275  # the same, for each element of K
-_FP8_PARTIAL_SUMS = 0.85  # Hopper's fp8 sums lose precision, so they are added into a second accumulator
+_PARTIAL_SUMS = 0.85
 _READ_AHEAD = 0.5
 _BARRIER_BYTES = 8
 _LEAST_PADDED_BYTES = 4096
@@ -39,7 +39,18 @@ def resources(tiling: Tiling, binary: Binary | None = None) -> Resources:
 
 
 def shared_bytes(tiling: Tiling) -> Floats:
-    """For the K loop. The epilogue reuses it, and has not been seen to need more than a block may have."""
+    """The epilogue reuses the K loop's. Only with rowwise scales has it been seen to need more than a block may have."""
+    loop = _loop_bytes(tiling)
+    return np.maximum(loop, _rowwise_bytes(tiling)) if tiling.problem.scaling == "rowwise" else loop
+
+
+def _rowwise_bytes(tiling: Tiling) -> Floats:
+    """The fp32 tile changes its layout to meet the scales: all at once on AMD, and 16 rows to a warp on NVIDIA."""
+    rows = tiling.block_m if tiling.gpu.is_amd else np.minimum(tiling.block_m, 16 * tiling.warps)
+    return 4 * rows * tiling.block_n
+
+
+def _loop_bytes(tiling: Tiling) -> Floats:
     a, b = (_buffered_bytes(tiling, operand) for operand in tiling.operands)
     if tiling.arch.instruction == "tcgen05":
         return a + b + tiling.warp_group * _BARRIER_BYTES * (1 + tiling.staged)
@@ -86,11 +97,17 @@ def registers_needed(tiling: Tiling) -> Floats:
         fragments = np.sqrt(held) * (_FMA_FRAGMENTS + _FMA_DEPTH * tiling.block_k)
     else:
         fragments = _fragment_registers(tiling, _FRAGMENT_BYTES)
-    if tiling.problem.dtype == "fp8" and tiling.arch.instruction == "wgmma":
-        held = held * (1 + _FP8_PARTIAL_SUMS * tiling.warp_group)
+    held = held * (1 + _PARTIAL_SUMS * _sums_twice(tiling))
     addresses = sum(operand.tile_bytes / operand.vector_bytes for operand in tiling.operands)
     passing = sum(operand.tile_bytes / 4 * ~operand.direct for operand in tiling.operands)
     return _BASE_REGISTERS + held + fragments + (tiling.arch.address_registers * addresses + passing) / tiling.threads
+
+
+def _sums_twice(tiling: Tiling) -> Mask | bool:
+    """On NVIDIA, a step's 8-bit products are summed apart and then added: by warps always, and by Hopper's for fp8."""
+    if tiling.gpu.is_amd or tiling.problem.element_bytes > 1:
+        return False
+    return ~tiling.warp_group | (tiling.problem.dtype == "fp8" and tiling.arch.instruction == "wgmma")
 
 
 def _fragment_registers(tiling: Tiling, depth_bytes: float) -> Floats:

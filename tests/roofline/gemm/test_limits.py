@@ -12,6 +12,8 @@ from roofline.gpus import find_gpu
 from roofline.model import Binary
 from roofline.pruning import prune
 
+ROWWISE = GemmProblem("scaled_mm", "fp8", 4096, 4096, 4096, "nt", scaling="rowwise")
+
 
 def mm(dtype="fp16", layout="nn", m=4096, n=4096, k=4096):
     return GemmProblem("mm", dtype, m, n, k, layout)
@@ -46,6 +48,11 @@ def test_a_config_that_just_fits_is_legal():
         ("gfx942", mm(k=4112), (256, 128, 16, 1, 8, 8, 0, 16), 8_192),
         ("gfx942", mm("tf32", "nt", m=4104), (32, 256, 64, 3, 2), 147_456),
         ("gfx1100", mm("int8", "nt", k=4098), (256, 128, 256, 2, 8), 98_304),
+        ("gfx942", ROWWISE, (128, 256, 32, 2, 8), 131_072),
+        ("gfx942", ROWWISE, (128, 128, 32, 2, 4), 65_536),
+        ("gfx950", ROWWISE, (256, 256, 64, 2, 8), 262_144),
+        ("sm_89", ROWWISE, (128, 256, 32, 2, 8), 131_072),
+        ("sm_89", ROWWISE, (256, 128, 32, 2, 8), 65_536),
         ("sm_90", mm("int8"), (256, 64, 128, 4, 8), 139_264),
         ("sm_90", mm(layout="tt", m=1), (16, 128, 64, 5, 8), 73_728),
         ("sm_100", mm("int8", "tn", m=4098), (128, 256, 256, 3, 8), 262_160),
