@@ -39,7 +39,7 @@ def resources(tiling: Tiling, binary: Binary | None = None) -> Resources:
 
 
 def shared_bytes(tiling: Tiling) -> Floats:
-    """The epilogue reuses the K loop's. Only with rowwise scales has it been seen to need more than a block may have."""
+    """The epilogue reuses the K loop's. Only with rowwise scales has it been seen to decide whether a kernel fits."""
     loop = _loop_bytes(tiling)
     return np.maximum(loop, _rowwise_bytes(tiling)) if tiling.problem.scaling == "rowwise" else loop
 
