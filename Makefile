@@ -37,7 +37,7 @@ predicted: install
 
 # Regenerate the measured sets from recordings; RECORDINGS is the folder with the public A100 and H100 ones.
 measured: install
-	$(BIN)/python tools/ship_sets.py measured $(if $(RECORDINGS),--recordings $(RECORDINGS))
+	$(BIN)/python tools/ship_sets.py measured --recordings $(RECORDINGS)
 
 wheel-test: install
 	tools/wheel_test.sh $(BIN)/python

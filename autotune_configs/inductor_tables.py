@@ -47,6 +47,10 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
             ],
         },
     ],
+    ("rocm", "reduction", "wrt2"): [
+    ],
+    ("rocm", "pointwise", "wrt3"): [
+    ],
 }
 
 # Inductor's own GEMM lists, imported from its source. Only `candidates` reads them.

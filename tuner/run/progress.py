@@ -26,7 +26,7 @@ def progress(title: str, total: int) -> Iterator[Callable[[float], object]]:
     def advance(amount: float) -> None:
         nonlocal done, last_line
         done += amount
-        if 0 < done < total and (now := time.monotonic()) > last_line + _LINE_EVERY_S:
+        if 0.02 * total < done < total and (now := time.monotonic()) > last_line + _LINE_EVERY_S:
             last_line = now
             left_s = (now - started) * (total - done) / done
             print(f"{title}: {done / total:.0%}, about {left_s:.0f} s left", file=sys.stderr)

@@ -33,8 +33,11 @@ _TRAINING = [*_programs("bf16", sum_outer="16384x1024 512x4096", sum_inner="8192
 _VISION = _programs("bf16", layer_norm="12608x768 8192x4096", softmax="151296x197 65536x512", gelu="12608x3072")
 _TRANSPOSES = _programs("bf16", transpose="4096x4096 16384x1024 1024x16384", permuted_add="256x256x256 64x512x512")
 
+_ALL = [*_DECODE, *_PREFILL, *_TRAINING, *_VISION, *_TRANSPOSES, *_SCATTER]
+
 KERNEL_WORKLOADS = {
-    "default": [*_DECODE, *_PREFILL, *_TRAINING, *_VISION, *_TRANSPOSES, *_SCATTER],
+    "default": _ALL,
+    "kernels": _ALL,  # the default without its GEMMs
     "llm": [*_DECODE, *_PREFILL],
     "llm-decode": _DECODE,
     "llm-prefill": _PREFILL,

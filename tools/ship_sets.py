@@ -1,0 +1,80 @@
+"""Regenerate the shipped config sets: `make predicted` and `make measured`."""
+
+import argparse
+import gzip
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import tuner
+from autotune_configs.load import SHIPPED_TREE, load_tree
+from autotune_configs.write import write_file
+from roofline.gpus import all_archs
+
+RECORDINGS = Path(__file__).resolve().parents[1] / "recordings"
+EVERY_OP = ("gfx942", "gfx950")
+NOT_AMDS = "This tool's own predicted picks. They are not AMD's values for {variant}, which are not known to us."
+PUBLIC = {"A100 SXM 80GB": "a100_inductor_mm.csv.gz", "H100 SXM": "h100_inductor_mm.csv.gz"}
+PUBLIC_NOTE = (
+    "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. "
+    "The exact part and Triton 3.0 are assumed."
+)
+OWN_NOTE = "Measured in December 2026 with torch 2.11.0; see recordings/README.md."
+
+
+def predicted(archs: list[str]) -> None:
+    """sm_90 has measured sets for every op, and sm_80 for mm."""
+    for arch in (arch for arch in archs if arch != "sm_90"):
+        forget(arch, "predicted")
+        if arch in EVERY_OP:
+            tune("all", arch=arch, predict=True)
+            for variant in ("wrt2", "wrt3"):
+                tune("all", arch=arch, predict=True, variant=variant, note=NOT_AMDS.format(variant=variant))
+            continue
+        tune("all", arch=arch, predict=True, workload="kernels")
+        if arch != "sm_80":
+            tune("mm", arch=arch, predict=True)
+
+
+def measured(public: Path) -> None:
+    """The public recordings name no Triton, and their sets must not replace Inductor's list on today's."""
+    recordings = {gpu: gzip.decompress((public / name).read_bytes()).decode() for gpu, name in PUBLIC.items()}
+    for arch in ("sm_80", "sm_90"):
+        forget(arch, "measured")
+    for path in sorted(RECORDINGS.glob("h200_*.csv.gz")):
+        tune("all", gpu="H200 SXM", replay=path, trials=999, note=OWN_NOTE)
+    with tempfile.TemporaryDirectory() as folder:
+        for gpu, text in recordings.items():
+            header, *rows = text.splitlines()
+            labelled = Path(folder, PUBLIC[gpu].removesuffix(".gz"))
+            labelled.write_text("\n".join([f"{header},triton", *(f"{row},3.0" for row in rows)]) + "\n")
+            tune("mm", gpu=gpu, replay=labelled, trials=30, keep_unjudged=True, note=PUBLIC_NOTE)
+
+
+def forget(arch: str, evidence: str) -> None:
+    """A run keeps sets that are still good, so the result would otherwise depend on the old files."""
+    for file in load_tree(SHIPPED_TREE):
+        if file.arch == arch and file.role == "tuned" and file.path:
+            if kept := tuple(entry for entry in file.sets if entry.evidence != evidence):
+                write_file(SHIPPED_TREE, replace(file, sets=kept))
+            else:
+                file.path.unlink()
+
+
+def tune(op: str, **flags: Any) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        result = tuner.tune(op, out=folder, write=True, **flags)
+    print(f"{result.gpu}: {', '.join(map(str, result.changed))}", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    kinds = parser.add_subparsers(dest="evidence", required=True)
+    kinds.add_parser("predicted").add_argument("archs", nargs="*", default=all_archs())
+    kinds.add_parser("measured").add_argument("--recordings", type=Path, required=True, help="the public ones")
+    arguments = parser.parse_args()
+    if arguments.evidence == "predicted":
+        predicted(arguments.archs)
+    else:
+        measured(arguments.recordings)
