@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import logging
+import re
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,7 @@ def _shipped(path: Path) -> Calibration:
 
 
 def choose_calibration(gpu: Gpu, op_name: str, choice: str | None) -> Calibration | None:
-    """`choice` is `none`, a file, or None for the one shipped for the GPU's arch and the op's family."""
+    """`choice` is `none`, a file, or None for the op's family's shipped one: the part's own, or else its arch's."""
     if choice and choice.lower() == "none":
         return None
     if choice:
@@ -64,7 +65,8 @@ def choose_calibration(gpu: Gpu, op_name: str, choice: str | None) -> Calibratio
                 log.warning("%s was fitted on %s, and is being used on %s", choice, chosen.arch, gpu.arch)
             return chosen
         log.warning("%s was fitted on %s, so %s does not use it", choice, ", ".join(chosen.ops), op_name)
-    shipped = map(_shipped, sorted(SHIPPED.glob(f"{gpu.arch}.*.json")))
+    owners = (re.sub(r"\W+", "-", gpu.name.lower()), gpu.arch)
+    shipped = (_shipped(path) for owner in owners for path in sorted(SHIPPED.glob(f"{owner}.*.json")))
     return next((calibration for calibration in shipped if _serves(calibration, op_name)), None)
 
 

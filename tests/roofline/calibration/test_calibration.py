@@ -92,7 +92,8 @@ def test_a_damaged_file_is_refused(calibration, tmp_path, damage, cause):
 
 
 def test_the_shipped_calibration_serves_its_arch_and_family(caplog):
-    assert choose_calibration(find_gpu("H200"), "addmm", None).arch == "sm_90"
+    assert "H200" in choose_calibration(find_gpu("H200"), "addmm", None).description
+    assert "H100 SXM" in choose_calibration(find_gpu("H100 PCIe"), "addmm", None).description
     assert choose_calibration(H100, "mm", "NONE") is None
     assert choose_calibration(H100, "pointwise", None) is None
     assert choose_calibration(find_gpu("MI300X"), "mm", None) is None
