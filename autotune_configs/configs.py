@@ -84,7 +84,7 @@ def make_config(kind: type[ConfigT], knobs: Mapping[str, int]) -> ConfigT:
     required = fields[: len(fields) - len(kind.__struct_defaults__)]
     if missing := [name for name in required if name not in knobs]:
         raise InputError(f"the config lacks {', '.join(missing)}")
-    return kind(**knobs)  # type: ignore[return-value]
+    return kind(**knobs)
 
 
 def clamped(config: Config, problem: Problem, arch: str) -> Config:

@@ -389,7 +389,7 @@ GPUS: dict[str, tuple[str, int, float, list[str]]] = {
     "RTX 5090": ("sm_120", 170, 32.0, ["NVIDIA GeForce RTX 5090"]),
 }
 
-CODE_HASH = "b9cc954d27b65986"
+CODE_HASH = "a0af7929a78a6701"
 
 Knobs = dict[str, int]
 Traits = dict[str, Any]
@@ -804,7 +804,7 @@ def candidates(
     dtype = TORCH_DTYPES.get(dtype) or TORCH_DTYPES.get(f"torch.{dtype}", dtype)
     if op in GEMM_OPS and dtype not in DTYPE_BYTES:
         raise ValueError(f"unknown dtype {dtype!r}; choose from {', '.join(DTYPE_BYTES)}")
-    named = {key: value.lower() if isinstance(value, str) else value for key, value in shape.items()}
+    named: Traits = {key: value.lower() if isinstance(value, str) else value for key, value in shape.items()}
     traits = gemm_traits(dtype, **named) if op in GEMM_OPS else loop_traits(**named)
     machine = Machine(re.sub(r"^sm_?(\d+)[af]?$", r"sm_\1", arch.lower().partition(":")[0]), gpu, triton)
     return tried(Table(SETS, STOCK, SHARED_BYTES), machine, op, traits, _known_variant(variant))

@@ -1,4 +1,4 @@
-# One entry for each GPU; docs/extending.md explains the fields. Rates are dense, never sparse.
+# One entry for each GPU; docs/architecture.md explains the fields. Rates are dense, never sparse.
 # A figure that no vendor has published is left out. `unverified` names figures that no source confirmed.
 
 - name: MI210

@@ -35,7 +35,7 @@ def _gemm(name: str, kernel: str, dtypes: tuple[str, ...] = (*_FLOATS, "tf32")) 
 
 
 def _loop(name: str) -> Op:
-    caveat = "The model of pointwise and reduction kernels is unvalidated: no public sweep of them exists."
+    caveat = "The model of pointwise and reduction kernels is unvalidated, but for 42 kernels on one H200."
     return Op(name, LoopProblem, _FLOATS, "roofline.loops", "tuner.inductor.loops:LoopKernel", caveat)
 
 

@@ -111,7 +111,9 @@ class _Verifier:
         return ShapeCheck(problem, wanted, offer.replaces, stock, offered, builds, numbers)
 
     def _numbers(self, problem: Problem) -> str | None:
+        if not self.runner:
+            return None
         try:
-            return self.runner and self.runner.run(Task(f"{_TASKS}:run_compiled", (self.installation, problem)))
+            return self.runner.run(Task(f"{_TASKS}:run_compiled", (self.installation, problem)))
         except TaskFailed as error:
             return f"torch.compile failed: {error}"

@@ -4,15 +4,13 @@ import numpy as np
 
 from autotune_configs import lookup
 from autotune_configs.problems import GemmProblem
+from roofline import launch
 from roofline.config_array import ConfigArray, Mask
 from roofline.gemm.resources import accumulator_registers, accumulators, register_budget, registers_needed, shared_bytes
 from roofline.gemm.tiling import Tiling, tiling_of
 from roofline.gpus import Gpu
 from roofline.model import Breach
 
-_MAX_TENSOR_ELEMENTS = 1 << 20
-_MAX_PROGRAMS = 2**31 - 1
-_MAX_ROCM_THREADS = 2**32 - 1
 _TENSOR_MEMORY_VALUES = 128 * 512
 _HOPELESS_REGISTERS = 2  # times the budget
 _EPILOGUE_REGISTERS = 0.5  # for each accumulator
@@ -48,19 +46,11 @@ def _tile_too_small(tiling: Tiling) -> Breach:
 
 def _tile_too_large(tiling: Tiling) -> Breach:
     m, n, k = tiling.block_m, tiling.block_n, tiling.block_k
-    elements = np.maximum(m * n, np.maximum(m, n) * k)
-    return Breach(
-        elements > _MAX_TENSOR_ELEMENTS,
-        lambda i: f"a block of {elements[i]:,.0f} elements, and Triton allows {_MAX_TENSOR_ELEMENTS:,}",
-    )
+    return launch.block_too_large(np.maximum(m * n, np.maximum(m, n) * k))
 
 
 def _too_many_threads(tiling: Tiling) -> Breach:
-    """Triton compiles such a kernel without complaint; only the launch fails."""
-    threads, gpu = tiling.threads, tiling.gpu
-    return Breach(
-        threads > gpu.max_threads, lambda i: f"{threads[i]:,.0f} threads, and {gpu.name} allows {gpu.max_threads:,}"
-    )
+    return launch.too_many_threads(tiling.threads, tiling.gpu)
 
 
 def _too_much_shared_memory(tiling: Tiling) -> Breach:
@@ -81,14 +71,7 @@ def _too_much_tensor_memory(tiling: Tiling) -> Breach:
 
 
 def _grid_too_large(tiling: Tiling) -> Breach:
-    """ROCm counts a launch in threads, CUDA in programs."""
-    programs = tiling.grid_m * tiling.grid_n
-    size, unit, limit = (
-        (programs * tiling.threads, "threads", _MAX_ROCM_THREADS)
-        if tiling.gpu.is_amd
-        else (programs, "programs", _MAX_PROGRAMS)
-    )
-    return Breach(size > limit, lambda i: f"a launch of {size[i]:,.0f} {unit}, and the limit is {limit:,}")
+    return launch.grid_too_large(tiling.grid_m * tiling.grid_n, tiling.threads, tiling.gpu)
 
 
 def _no_such_instruction(tiling: Tiling) -> Breach:

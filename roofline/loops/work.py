@@ -14,9 +14,14 @@ def counts(problem: LoopProblem) -> Counts:
 
 
 def accesses_along(problem: LoopProblem) -> dict[str, int]:
-    """How many loads and stores are contiguous along each dimension."""
+    """How many loads and stores are contiguous along each dimension.
+
+    Across a reduction's main direction there is one value for a whole row or column, which costs next to nothing.
+    """
     if problem.accesses:
-        return {"x": problem.along_x, "y": problem.along_y, "z": problem.along_z, "r": problem.along_r}
+        along = {"x": problem.along_x, "y": problem.along_y, "z": problem.along_z, "r": problem.along_r}
+        minor = {"inner": "x", "outer": "r", "outer_tiny": "r"}.get(problem.hint)
+        return along | ({minor: 0} if minor and along["x"] and along["r"] else {})
     if problem.op == "pointwise":
         return {"x": 1 + (problem.y == 1), "y": int(problem.y > 1), "z": int(problem.z > 1), "r": 0}
     outer = problem.hint.startswith("outer")

@@ -13,8 +13,6 @@ from tuner.commands import options
 
 log = logging.getLogger(__name__)
 
-_TRITON_DISTRIBUTIONS = ("triton", "triton-rocm", "pytorch-triton-rocm", "pytorch-triton")
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("tree", nargs="?", type=Path, metavar="DIR", help="the same as --configs")
@@ -27,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from tuner.review.lint import lint
+    from tuner.timers.compiled import installed_versions
 
     tree = load_tree(arguments.tree or arguments.configs)
     if arguments.arch:
@@ -34,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
         tree = ConfigTree(tuple(file for file in tree if file.serves(arch)))
     if not tree.files:
         raise InputError("it holds no config files to check", arguments.tree or arguments.configs)
-    triton = arguments.triton or _installed_triton()
+    triton = arguments.triton or installed_versions().get("triton")
     if not triton:
         log.info("Triton is not installed, so the sets' versions are not checked; --triton names one")
     findings = lint(tree, triton)
@@ -47,9 +46,3 @@ def run(arguments: argparse.Namespace) -> int:
     levels = Counter(finding.level for finding in findings)
     print(f"{len(tree.files)} files checked: {levels['error']} errors, {levels['warning']} warnings")
     return int(bool(levels["error"] or (arguments.strict and levels["warning"])))
-
-
-def _installed_triton() -> str | None:
-    from importlib.metadata import distributions
-
-    return next((found.version for name in _TRITON_DISTRIBUTIONS for found in distributions(name=name)), None)

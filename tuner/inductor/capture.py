@@ -45,8 +45,8 @@ def _loop_problem(code: Generated, name: str, index: int, args: list[Any]) -> Lo
     if not found or has_own_constraints(autotuner.inductor_meta, autotuner.triton_meta):
         return None
     op, traits = found
-    named = dict(zip(autotuner.fn.arg_names, args, strict=False))
-    x, y, z, r = (named.get(f"{axis}numel", named.get(f"{axis}0_numel", 1)) for axis in "xyzr")
+    named: dict[str, Any] = dict(zip(autotuner.fn.arg_names, args, strict=False))
+    x, y, z, r = (named.get(f"{axis}numel") or named.get(f"{axis}0_numel") or 1 for axis in "xyzr")
     accesses = list(_accesses(code.sources[index]))
     # What is reached through an index may be a small part of its buffer, or the same part again and again.
     direct = {buffer for buffer, index_terms in accesses if not any("tmp" in term for term in index_terms)}

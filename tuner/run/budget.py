@@ -8,14 +8,13 @@ from typing import TypeVar
 
 from autotune_configs.problems import Problem, Workload
 from roofline.gpus import Gpu
-from tuner.ops import OPS
+from tuner.workloads.subset import cost_us
 
 T = TypeVar("T")
 
 _SEARCH_SHARE = 0.35  # finalists and the stock list need the rest
 _LONGEST_SEARCH = 0.6  # of all the time left, when trials are slow to answer
 _OUTPUT_SHARE, _MOST_OUTPUT_S = 0.25, 15.0
-_LAUNCH_US = 2.0
 
 
 @dataclass(frozen=True)
@@ -74,4 +73,4 @@ class Budget:
 
 
 def _costs_us(workload: Workload, gpu: Gpu) -> Workload:
-    return {p: count * (OPS[p.op].model.floor_us(p, gpu) + _LAUNCH_US) for p, count in workload.items()}
+    return {problem: cost_us(problem, count, gpu) for problem, count in workload.items()}

@@ -118,14 +118,18 @@ def _held_back_log() -> Iterator[Callable[[], None]]:
     logger, held = logging.getLogger("tuner"), list[logging.LogRecord]()
     handlers = list(logger.handlers)
 
+    def hold(record: logging.LogRecord) -> bool:
+        held.append(record)
+        return False
+
     def release() -> None:
         for handler in handlers:
-            handler.removeFilter(held.append)
+            handler.removeFilter(hold)
         while held:
             logger.handle(held.pop(0))
 
     for handler in handlers:
-        handler.addFilter(held.append)
+        handler.addFilter(hold)
     try:
         yield release
     finally:

@@ -116,8 +116,8 @@ def _curve(outcome: Outcome) -> Iterator[str]:
     yield "### Speed against candidates"
     yield (
         f"As a share of the best {outcome.run.evidence} time of each shape. "
-        "Held-out shapes had no say in the classes or in their configs. A config that was never timed on one counts there as a tenth of the speed, so a small run reads low. "
-        "Set the budget with `--max-candidates`."
+        "Held-out shapes had no say in the classes or in their configs. A config that was never timed on one "
+        "counts there as a tenth of the speed, so a small run reads low. Set the budget with `--max-candidates`."
     )
     header = ("Candidates", "Tuned shapes", "Held-out shapes")
     rows = [

@@ -28,7 +28,8 @@ def table_of(tree: ConfigTree) -> offers.Table:
     for known, table in _recent:
         if known is tree:
             return table
-    sets, stock = defaultdict(list), {}
+    sets: dict[tuple[str, str, str | None], list[offers.Entry]] = defaultdict(list)
+    stock = {}
     for file in tree:
         if file.role != "stock" or file.variant:
             sets[file.arch, file.op, file.variant] += map(_entry, file.sets)

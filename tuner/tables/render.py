@@ -38,7 +38,8 @@ def render_table(tree: ConfigTree) -> str:
 
 def _imports(modules: list[ast.Module]) -> list[str]:
     """Those from the standard library; the parts' imports of each other are not needed in one file."""
-    plain, named = set(), defaultdict(set)
+    plain = set()
+    named: dict[str, set[str]] = defaultdict(set)
     for node in (node for module in modules for node in module.body):
         if isinstance(node, ast.Import):
             plain.add(ast.unparse(node))

@@ -8,6 +8,7 @@ from contextlib import suppress
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
+from types import GenericAlias
 from typing import Any
 
 import msgspec
@@ -59,7 +60,7 @@ class Compilers:
 
     def stock(self, problems: Sequence[Problem]) -> list[list[Config]]:
         task = functools.partial(Task, "tuner.inductor.tasks:stock_configs")
-        futures = [self.ask(task((problem,)), list[CONFIG_TYPES[problem.op]]) for problem in problems]  # type: ignore[misc,valid-type]
+        futures = [self.ask(task((problem,)), GenericAlias(list, CONFIG_TYPES[problem.op])) for problem in problems]
         return [future.result() for future in futures]
 
     def ask(self, task: Task, answer_type: Any) -> Future[Any]:

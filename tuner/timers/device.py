@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from autotune_configs.configs import Config
 from autotune_configs.problems import GemmProblem, Problem
+from autotune_configs.sets import Evidence
 from roofline.estimator import Estimator
 from roofline.gpus import Gpu
 from roofline.model import Binary
@@ -30,7 +31,7 @@ _JOBS = 128  # in flight; each is a thread that only waits
 class DeviceTimer(Timer):
     """With `ship`, the devices are on other machines than the compilers, and the binaries travel."""
 
-    evidence = "measured"
+    evidence: Evidence = "measured"
     trials_in_flight = 3
 
     def __init__(self, gpu: Gpu, compilers: Compilers, devices: Pool, ship: bool = False) -> None:

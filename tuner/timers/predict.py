@@ -18,8 +18,9 @@ from tuner.timers.compiled import Compilers, binary_or_reason, installed_version
 from tuner.timers.timer import Timer, Timings, major_minor
 from tuner.workers.futures import finished, gathered, mapped
 
-_COMPILED_FINALISTS = 6  # for each shape; shapes of one class share most of them
-_COMPILED_STOCK = 2  # its best, so that the comparison corrects both sides
+# For each shape: finalists, and the best of stock so that the comparison corrects both sides.
+_COMPILED_FOR_GEMMS = (6, 2)  # shapes of one class share most of them
+_COMPILED_FOR_KERNELS = (5, 1)  # each is compiled for itself
 
 
 class PredictTimer(Timer):
@@ -59,8 +60,8 @@ class PredictTimer(Timer):
         configs = list(dict.fromkeys([*finalists, *shape.stock]))
         times_us = estimator.times_us(ConfigArray.of(OPS[problem.op].config_type, configs), problem)
         assumed = dict(zip(configs, times_us.tolist(), strict=True))
-        best_stock = sorted(shape.stock, key=assumed.__getitem__)[:_COMPILED_STOCK]
-        chosen = [*finalists[:_COMPILED_FINALISTS], *best_stock] if self._compilers else []
+        ours, theirs = _COMPILED_FOR_GEMMS if isinstance(problem, GemmProblem) else _COMPILED_FOR_KERNELS
+        chosen = [*finalists[:ours], *sorted(shape.stock, key=assumed.__getitem__)[:theirs]] if self._compilers else []
         binaries = {config: self._compile(problem, config) for config in chosen if math.isfinite(assumed[config])}
 
         def correct(_: None) -> Timings:
@@ -68,10 +69,10 @@ class PredictTimer(Timer):
             timings: Timings = {config: _timing(assumed[config]) for config in shown}
             for config, future in binaries.items():
                 found = binary_or_reason(future)
-                unusable = isinstance(found, str)
-                timings[config] = (
-                    Timing(error=found) if unusable else _timing(estimator.time_us(config, problem, found), found)
-                )
+                if isinstance(found, str):
+                    timings[config] = Timing(error=found)
+                else:
+                    timings[config] = _timing(estimator.time_us(config, problem, found), found)
             return timings
 
         return mapped(gathered(list(binaries.values())), correct)

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from autotune_configs.configs import Config
+from autotune_configs.configs import Config, GemmConfig
 from autotune_configs.errors import InputError
 from autotune_configs.lookup import AMD_DEFAULTS
 from autotune_configs.problems import Problem, Workload
@@ -93,6 +93,8 @@ class ReplayTimer(Timer):
         labels: set[tuple[str, str]] = set()
         for record in read_recording(self._path):
             self._check(record, labels)
+            if self.gpu.arch == "gfx950" and isinstance(record.config, GemmConfig):  # which ignores kpack
+                record = replace(record, config=replace(record.config, kpack=1))
             self.workload.setdefault(record.problem, record.count)
             rows[record.problem][record.config].append((record.phase in ("final", "stock"), record.timing))
             if record.phase == "stock" and record.config:

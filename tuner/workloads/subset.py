@@ -19,6 +19,11 @@ def only_op(workload: Workload, op_name: str) -> Workload:
     raise InputError(f"the workload has no {op}, only {', '.join(sorted({problem.op for problem in workload}))}")
 
 
+def cost_us(problem: Problem, count: float, gpu: Gpu) -> float:
+    """Roughly what all its calls take, without ranking any config."""
+    return count * (OPS[problem.op].model.floor_us(problem, gpu) + _LAUNCH_US)
+
+
 def representative(workload: Workload, gpu: Gpu, limit: int) -> tuple[Workload, float]:
     """At most `limit` shapes, and the share of the workload's estimated time that they themselves take.
 
@@ -28,7 +33,7 @@ def representative(workload: Workload, gpu: Gpu, limit: int) -> tuple[Workload, 
     if len(workload) <= limit:
         return dict(workload), 1.0
     problems = sorted(workload, key=lambda problem: (problem.op, problem))
-    cost = np.array([workload[p] * (OPS[p.op].model.floor_us(p, gpu) + _LAUNCH_US) for p in problems])
+    cost = np.array([cost_us(problem, workload[problem], gpu) for problem in problems])
     sizes = np.log2([[getattr(problem, name, 1) for name in _SIZES] for problem in problems])
     kinds = np.unique([_kind(problem) for problem in problems], return_inverse=True)[1]
     distance = np.full(len(problems), np.inf)

@@ -109,6 +109,13 @@ def test_bad_input_is_one_message(cli, replay, tmp_path, words, message):
     assert not (tmp_path / "run").exists()
 
 
+def test_on_gfx950_two_kpacks_are_one_trial(cli, replay, tmp_path):
+    rows = "".join(f"mm,fp16,512,512,512,64,64,64,2,4,{kpack},50\n" for kpack in (2, 1))
+    (tmp_path / "amd.csv").write_text(f"op,dtype,m,n,k,{','.join(KNOBS)},kpack,time_us\n{rows}")
+    assert cli(*replay("--gpu", "MI355X", "--replay", tmp_path / "amd.csv")).status == 0
+    assert [row["kpack"] for row in read_rows(tmp_path / "run/measurements.csv")] == ["1"]
+
+
 def test_a_folder_that_is_not_a_runs_is_left_alone(cli, replay, tmp_path):
     (tmp_path / "run/configs").mkdir(parents=True)
     (tmp_path / "run/configs/mine.txt").write_text("mine")

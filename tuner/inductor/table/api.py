@@ -43,7 +43,7 @@ def candidates(
     dtype = TORCH_DTYPES.get(dtype) or TORCH_DTYPES.get(f"torch.{dtype}", dtype)
     if op in GEMM_OPS and dtype not in DTYPE_BYTES:
         raise ValueError(f"unknown dtype {dtype!r}; choose from {', '.join(DTYPE_BYTES)}")
-    named = {key: value.lower() if isinstance(value, str) else value for key, value in shape.items()}
+    named: Traits = {key: value.lower() if isinstance(value, str) else value for key, value in shape.items()}
     traits = gemm_traits(dtype, **named) if op in GEMM_OPS else loop_traits(**named)
     machine = Machine(re.sub(r"^sm_?(\d+)[af]?$", r"sm_\1", arch.lower().partition(":")[0]), gpu, triton)
     return tried(Table(SETS, STOCK, SHARED_BYTES), machine, op, traits, _known_variant(variant))

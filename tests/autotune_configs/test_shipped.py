@@ -1,0 +1,49 @@
+"""The shipped tree holds what the docs promise."""
+
+import pytest
+
+from autotune_configs.configs import clamped
+from autotune_configs.load import SHIPPED_TREE, load_tree
+from autotune_configs.lookup import LOOP_OPS
+from autotune_configs.write import dump_file
+from roofline.gpus import all_archs, find_gpu
+from tuner.ops import OPS
+from tuner.selection.probes import probes
+from tuner.workers.process import Task
+
+TREE = load_tree(SHIPPED_TREE)
+TUNED = [file for file in TREE if file.role == "tuned"]
+
+
+@pytest.mark.parametrize("arch", all_archs())
+def test_each_arch_ships_its_ops(arch):
+    wanted = set(OPS) if arch in ("gfx942", "gfx950", "sm_90") else {"mm", *LOOP_OPS}
+    assert {file.op for file in TUNED if file.arch == arch and not file.variant and file.sets} == wanted
+
+
+def test_tuned_files_are_canonical_and_have_few_classes_for_each_gpu():
+    for file in TUNED:
+        assert file.path.read_text() == dump_file(file)
+        assert all(sum(other.gpu == entry.gpu for other in file.sets) <= 16 for entry in file.sets)
+
+
+def test_only_what_was_recorded_is_called_measured():
+    measured = {(entry.gpu, entry.triton) for file in TREE for entry in file.sets if entry.evidence == "measured"}
+    assert measured == {("A100 SXM 80GB", "3.0"), ("H100 SXM", "3.0"), ("H200 SXM", "3.6")}
+
+
+@pytest.mark.parametrize("variant", ["wrt2", "wrt3"])
+def test_our_own_variants_say_that_they_are_not_amds(variant):
+    files = [file for file in TUNED if file.variant == variant]
+    assert {(file.arch, file.workload) for file in files} == {("gfx942", variant), ("gfx950", variant)}
+    assert all("not AMD's values" in entry.note for file in files for entry in file.sets)
+
+
+@pytest.mark.contract
+@pytest.mark.parametrize("arch", ["gfx942", "sm_90"])
+def test_a_sample_of_the_shipped_gemm_configs_compiles_and_fits(worker, arch):
+    for file in (file for file in TUNED if file.arch == arch and file.op in ("mm", "scaled_mm") and not file.variant):
+        entry = file.sets[0]
+        problem = probes(OPS[file.op], entry.when, find_gpu(arch))[0]
+        task = Task("tuner.inductor.tasks:binary_of", (problem, clamped(entry.configs[0], problem, arch)))
+        assert worker("compiler", arch).run(task).shared_bytes <= find_gpu(arch).shared_bytes_per_block
