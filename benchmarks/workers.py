@@ -22,9 +22,8 @@ def main(wait_s: float) -> None:
             out, started = Path(folder, str(workers)), time.monotonic()
             tuner.tune("mm", gpu="A100", replay=recording, simulate=wait_s, devices=range(workers), out=out)
             wall_s, timings = time.monotonic() - started, len(read_rows(out / "measurements.csv"))
-            print(
-                f"{workers} workers: {timings} timings in {wall_s:.0f} s, {timings * wait_s / workers / wall_s:.1%} efficient"
-            )
+            efficiency = timings * wait_s / workers / wall_s
+            print(f"{workers} workers: {timings} timings in {wall_s:.0f} s, {efficiency:.1%} efficient")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def offered_beside_other_choices(installation, problem):
             return super().get_ktc(kernel_inputs, template, op_name, kwarg_overrides)
 
     with V.set_choices_handler(Theirs()):
-        return verifying.offered(installation, problem), asked
+        return verifying.offered(installation, problem), set(asked)
 
 
 def offered_when_another_source_picks_the_stock_list(installation, problem):

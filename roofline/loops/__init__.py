@@ -1,4 +1,4 @@
-"""The model of Inductor's pointwise and reduction kernels. No sweep has validated it; docs/tuning.md has what is known."""
+"""The model of Inductor's pointwise and reduction kernels. No sweep has validated it."""
 
 from roofline.loops.candidates import space
 from roofline.loops.limits import hard_limits, has_headroom, wasteful

@@ -109,7 +109,7 @@ def test_installing_twice_keeps_the_last_and_can_be_undone(ask, table):
 
 
 def test_it_works_beside_another_inductor_choices(ask, table):
-    assert ask("offered_beside_other_choices", table(OURS), MM) == ([OURS], ["mm"])
+    assert ask("offered_beside_other_choices", table(OURS), MM) == ([OURS], {"mm"})
 
 
 def test_it_works_when_something_else_picks_the_stock_configs(ask, table):
