@@ -10,13 +10,12 @@ import hashlib
 import os
 import re
 import sys
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 from autotune_configs.lookup import DTYPE_BYTES, GEMM_OPS, LOOP_OPS, Knobs, Traits, gemm_traits, loop_traits
 from autotune_configs.offers import Entry, Machine, Offer, Table, offer, tried
-from tuner.inductor.table.gemm_hook import TORCH_DTYPES, Ask, Patch, gemm_patches
+from tuner.inductor.table.gemm_hook import TORCH_DTYPES, Ask, Patch, gemm_patches, warn_of_missing_hook
 from tuner.inductor.table.loop_hook import loop_patches
 
 __all__ = ["candidates", "install", "uninstall"]
@@ -92,16 +91,10 @@ def _apply(patches: list[Patch]) -> None:
 
 def _probed(kernels: str, make_patches: Callable[[Ask], list[Patch]], ask: Ask) -> list[Patch]:
     """The hooks are private to torch, so a version may lack any of them."""
-    import torch
-
     try:
         return make_patches(ask)
     except (AttributeError, ImportError, OSError) as error:
-        warnings.warn(
-            f"inductor_tables: {kernels} kernels keep Inductor's own configs, since torch {torch.__version__} lacks "
-            f"a hook ({error}). `inductor-tuner generate --pytorch DIR` writes the sets into torch's source instead.",
-            stacklevel=3,
-        )
+        warn_of_missing_hook(kernels, error)
         return []
 
 

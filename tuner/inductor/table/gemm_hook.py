@@ -3,6 +3,7 @@
 import inspect
 import math
 import textwrap
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -45,15 +46,33 @@ def gemm_patches(ask: Ask) -> list[Patch]:
         if not ours or config.max_autotune_gemm_search_space == "EXHAUSTIVE":
             return choices
         stock = list(choices)  # empty where Inductor does not autotune
-        traits, symbolic = _gemm_traits_of(kernel_inputs) if stock else (None, False)
-        if traits is None:
+        try:
+            return iter(_with_offer(stock, kernel_inputs, op_name, ask) if stock else stock)
+        except (AttributeError, KeyError, TypeError) as error:  # what only a real call can show of another torch
+            warn_of_missing_hook("GEMM", error)
             return iter(stock)
-        configs, replaces = ask(kernel_inputs.device(), op_name, traits, symbolic)
-        kept = [] if replaces else stock
-        present = [compiled_knobs(choice) for choice in kept]
-        return iter(kept + [choice_with(stock[0], knobs) for knobs in configs if knobs not in present])
 
     return [(InductorChoices, "get_ktc", get_ktc), *amd_knob_patches()]
+
+
+def warn_of_missing_hook(kernels: str, error: Exception) -> None:
+    import torch
+
+    warnings.warn(
+        f"inductor_tables: {kernels} kernels keep Inductor's own configs, since torch {torch.__version__} lacks "
+        f"a hook ({error}). `inductor-tuner generate --pytorch DIR` writes the sets into torch's source instead.",
+        stacklevel=2,
+    )
+
+
+def _with_offer(stock: list[Any], inputs: Any, op: str, ask: Ask) -> list[Any]:
+    traits, symbolic = _gemm_traits_of(inputs)
+    if traits is None:
+        return stock
+    configs, replaces = ask(inputs.device(), op, traits, symbolic)
+    kept = [] if replaces else stock
+    present = [compiled_knobs(choice) for choice in kept]
+    return kept + [choice_with(stock[0], knobs) for knobs in configs if knobs not in present]
 
 
 def choice_with(stock: Any, knobs: Knobs) -> Any:

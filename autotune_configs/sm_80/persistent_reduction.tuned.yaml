@@ -1,0 +1,23 @@
+# Written by inductor-tuner, which will rewrite it. Put your own sets in persistent_reduction.yaml.
+format: 1
+sets:
+  - name: 1d-inner
+    evidence: predicted
+    source: workload kernels, the model's picks, cross-compiled with torch 2.14.1
+    gpu: A100 SXM 80GB
+    triton: "3.8"
+    when: {x: {max: 1048576}, r: {max: 4096}, dims: {min: 1, max: 1}, hint: [inner], atomic: false}
+    configs:
+      - {xblock: 1, num_warps: 2}
+      - {xblock: 4, num_warps: 1}
+      - {xblock: 8, num_warps: 2}
+      - {xblock: 8, num_warps: 16}
+  - name: 1d-outer
+    evidence: predicted
+    source: workload kernels, the model's picks, cross-compiled with torch 2.14.1
+    gpu: A100 SXM 80GB
+    triton: "3.8"
+    when: {x: {min: 1024, max: 16384}, r: {max: 128}, dims: {min: 1, max: 1}, hint: [outer], atomic: false}
+    configs:
+      - {xblock: 8, num_warps: 2}
+      - {xblock: 32, num_warps: 2}

@@ -1,0 +1,21 @@
+# Written by inductor-tuner, which will rewrite it. Put your own sets in reduction.yaml.
+format: 1
+sets:
+  - name: 1d-inner
+    evidence: predicted
+    source: workload kernels, the model's picks, cross-compiled with torch 2.14.1
+    gpu: A10G
+    triton: "3.8"
+    when: {x: {max: 32768}, r: {min: 512, max: 32768}, dims: {min: 1, max: 1}, hint: [inner], atomic: false}
+    configs:
+      - {xblock: 1, rblock: 8192, num_warps: 8}
+      - {xblock: 1, rblock: 8192, num_warps: 16}
+  - name: 1d-outer
+    evidence: predicted
+    source: workload kernels, the model's picks, cross-compiled with torch 2.14.1
+    gpu: A10G
+    triton: "3.8"
+    when: {x: {min: 4096, max: 262144}, r: {min: 32, max: 2048}, dims: {min: 1, max: 1}, hint: [outer], atomic: false}
+    configs:
+      - {xblock: 64, rblock: 64, num_warps: 16}
+      - {xblock: 64, rblock: 128, num_warps: 8}

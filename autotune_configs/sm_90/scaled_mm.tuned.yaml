@@ -1,0 +1,14 @@
+# Written by inductor-tuner, which will rewrite it. Put your own sets in scaled_mm.yaml.
+format: 1
+sets:
+  - name: fp8
+    evidence: measured
+    source: replay of h200_other_gemms.csv.gz
+    gpu: H200 SXM
+    triton: "3.6"
+    note: Measured in December 2026 with torch 2.11.0; see recordings/README.md.
+    when: {dtype: [fp8], m: {min: 8, max: 16384}, n: {min: 1024, max: 65536}, k: {min: 1024, max: 32768}, mn: {min: 65536}}
+    configs:
+      - {block_m: 32, block_n: 128, block_k: 256, num_stages: 3, num_warps: 2, group_m: 8}
+      - {block_m: 64, block_n: 128, block_k: 128, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 64, block_n: 128, block_k: 128, num_stages: 4, num_warps: 4, group_m: 8}
