@@ -2932,7 +2932,7 @@ GPUS: dict[str, tuple[str, int, float, list[str]]] = {
     "RTX 5090": ("sm_120", 170, 32.0, ["NVIDIA GeForce RTX 5090"]),
 }
 
-CODE_HASH = "13d48f7a814b8df5"
+CODE_HASH = "1afa2a9193e29d0d"
 
 Knobs = dict[str, int]
 Traits = dict[str, Any]
@@ -3297,15 +3297,17 @@ def loop_patches(ask: Ask) -> list[Patch]:
         configs, replaces = ask(V.graph.get_current_device_or_throw(), op, traits, symbolic)
         if not configs:
             return source
-        call = f"_offering(triton_heuristics, {op!r}, {[config_arguments(k, source) for k in configs]}, {replaces})"
-        return source.replace("@triton_heuristics.", f"{offering}triton_heuristics = {call}\n@triton_heuristics.", 1)
+        arguments = f"{op!r}, {[config_arguments(knobs, source) for knobs in configs]}, {replaces}"
+        # Inductor tells a kernel's kind by searching for its own decorator, so that stays as a comment.
+        stock = f"@triton_heuristics.{op}("
+        return source.replace(stock, f"{offering}# {stock}\n@_offering(triton_heuristics, {arguments})(", 1)
 
     return [(TritonKernel, "codegen_kernel", codegen_kernel)]
 
 
 def loop_traits_of(source: str) -> tuple[str, Traits] | None:
     """The op and traits of a generated kernel, unless its tiling is one that sets cannot describe."""
-    found = re.search(r"@triton_heuristics\.(\w+)\(\s*size_hints=(\{.*?\})", source)
+    found = re.search(r"@triton_heuristics\.(\w+)\(\n(?:@_offering.*\n)?\s*size_hints=(\{.*?\})", source)
     if not found or found[1] not in LOOP_OPS or re.search(r"min_elem_per_thread=[1-9]", source):
         return None
     op, sizes = found[1], ast.literal_eval(found[2])
@@ -3331,7 +3333,7 @@ def has_own_constraints(inductor_meta: Any, triton_meta: Any) -> bool:
 
 
 def _offering(heuristics: Any, op: str, offered: Any, replaces: bool) -> Any:
-    # A view of the heuristics module in which one function passes our configs on. The module itself is not changed.
+    # A copy of one of Inductor's decorators that passes our configs on. Its module is not changed.
     import types
 
     import triton
@@ -3348,7 +3350,7 @@ def _offering(heuristics: Any, op: str, offered: Any, replaces: bool) -> Any:
     scope = stock.__globals__ | {"cached_autotune": cached_autotune}
     patched = types.FunctionType(stock.__code__, scope, op, stock.__defaults__, stock.__closure__)
     patched.__kwdefaults__ = stock.__kwdefaults__
-    return types.SimpleNamespace(**vars(heuristics) | {op: patched})
+    return patched
 
 
 def candidates(

@@ -11,6 +11,7 @@ from unittest import mock
 import torch
 from torch._inductor import config as inductor_config
 from torch._inductor.codecache import PyCodeCache
+from torch._inductor.codegen.wrapper import PythonWrapperCodegen
 from torch._inductor.compile_fx import compile_fx
 from torch._inductor.graph import GraphLowering
 from torch._subclasses.fake_tensor import FakeTensorMode
@@ -81,6 +82,8 @@ def generate_code(traced: Traced, settings: dict[str, Any]) -> tuple[str, dict[s
         inductor_config.patch(settings),
         torch._functorch.config.patch(enable_autograd_cache=False),
         mock.patch.object(GraphLowering, "compile_to_module", stop),
+        # torch 2.16 would define kernels in the wrapper itself, where they cannot be loaded one by one.
+        mock.patch.object(PythonWrapperCodegen, "defines_triton_kernels_as_code", lambda _: False, create=True),
     ):
         try:
             compile_fx(on_device(traced.graph, _CUDA), _fake_inputs(traced))

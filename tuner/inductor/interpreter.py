@@ -31,6 +31,13 @@ def mend_interpreter() -> None:
         return dot(builder, _widened(left), _widened(right), *rest)
 
     interpreter.InterpreterBuilder.create_dot = dot_on_values
+    store = interpreter.InterpreterBuilder.create_masked_store
+
+    def store_with_boolean_mask(builder: Any, pointers: Any, values: Any, mask: Any, *rest: Any) -> Any:
+        """torch 2.16's bmm builds a mask that the interpreter holds as integers."""
+        return store(builder, pointers, values, interpreter.TensorHandle(mask.data.astype(bool), mask.dtype), *rest)
+
+    interpreter.InterpreterBuilder.create_masked_store = store_with_boolean_mask
     patch_tensor = interpreter._patch_lang_tensor
 
     def with_scalar_index(tensor: Any, scope: Any) -> None:
