@@ -9,6 +9,7 @@ from roofline.float8.recipes import RECIPES
 from roofline.gpus import find_gpu, identify
 from tuner.float8.benchmark import Benchmark, GemmCache
 from tuner.float8.results import Measured
+from tuner.timers.compiled import installed_versions
 from tuner.timers.devices import visible_devices
 from tuner.workers import specs
 from tuner.workers.process import Task, TaskFailed, Worker
@@ -103,6 +104,8 @@ def test_block_scales_are_laid_out_as_cublas_reads_them(worker, recipe, is_weigh
 @pytest.mark.parametrize("recipe", ["tensorwise", "rowwise", "blockwise", "mxfp8", "mxfp4", "nvfp4"])
 @pytest.mark.parametrize("role", [0, 2])
 def test_torch_accepts_each_gemm(worker, recipe, role):
+    if recipe == "mxfp4" and installed_versions()["torch"].startswith("2.13."):
+        pytest.skip("this torch's check on fake tensors takes a pair of fp4 values for one")
     assert worker("interpreter", "H100 SXM").run(Task(f"{TASKS}:fake_gemm_size", (recipe, role))) == (256, 384)
 
 
