@@ -132,7 +132,10 @@ def test_the_python_api_does_what_the_commands_do(cli, replay, recording, tree, 
     assert tuner.diff(tree, proposal) == cli("diff", tree, proposal).out
     assert tuner.check(proposal) == cli("check", proposal).out.splitlines()[:-1]
     assert len(tuner.shapes(recording)) == len(SIZES)
-    best = tuner.predict("tiny", gpu="MI300X", op="mm")[0]
-    assert (best["m"], best["predicted_us"] > 0) == (32, True)
+    predicted = tuner.predict("tiny", gpu="MI300X", op="mm")
+    assert {(row["m"], row["predicted_us"] > 0, "block_m" in row["config"]) for row in predicted} == {
+        (32, True, True),
+        (64, True, True),
+    }
     with pytest.raises(tuner.InputError, match="unknown op"):
         tuner.tune("mmm", arch="sm_80")
