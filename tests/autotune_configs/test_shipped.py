@@ -47,3 +47,16 @@ def test_a_sample_of_the_shipped_gemm_configs_compiles_and_fits(worker, arch):
         problem = probes(OPS[file.op], entry.when, find_gpu(arch))[0]
         task = Task("tuner.inductor.tasks:binary_of", (problem, clamped(entry.configs[0], problem, arch)))
         assert worker("compiler", arch).run(task).shared_bytes <= find_gpu(arch).shared_bytes_per_block
+
+
+def test_the_h200_sets_follow_from_the_recordings(cli, tmp_path):
+    """These logs are also format 1 as a GPU run wrote it, which every later release must open whole."""
+    cli("init", tmp_path / "tree", "--empty")
+    for number, path in enumerate(sorted((SHIPPED_TREE.parent / "recordings").glob("h200_*.csv.gz"))):
+        words = ("--gpu", "H200", "--op", "all", "--replay", path, "--trials", 999, "--out", tmp_path / str(number))
+        assert cli("tune", *words, "--configs", tmp_path / "tree", "--write").status == 0
+
+    def measured(tree):
+        return [(file.op, s.when, s.configs) for file in tree for s in file.sets if s.gpu == "H200 SXM"]
+
+    assert measured(load_tree(tmp_path / "tree")) == measured(TREE)

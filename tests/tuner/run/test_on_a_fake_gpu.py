@@ -54,10 +54,11 @@ def test_a_time_of_zero_or_faster_than_physics_is_rejected(fake, time_us):
     assert [error[:15] for error in failures(fake)] == ["impossible time"] * 2
 
 
-def test_a_gpu_that_keeps_failing_is_dropped(fake):
+def test_a_gpu_that_keeps_failing_is_dropped(fake, monkeypatch):
+    monkeypatch.setattr("tuner.run.bench.MOST_FAILURES", 2)
     result = fake.tune("--trials", 20, gpus=2, broken=["GPU 1"], wait_s=0.15)
     assert result.status == 0
-    assert "GPU 1 failed 6 times in a row" in result.err
+    assert "GPU 1 failed 2 times in a row" in result.err
     assert "Dropped during the run" in (fake.run / "report.md").read_text()
     assert failures(fake) == []
 
