@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autotune_configs.files import write_atomically
 from tuner.api import TuneResult
+from tuner.paths import is_installed
 from tuner.run.context import Run
 from tuner.run.output import Outcome, write_proposal, write_tree
 from tuner.run.report import render_report, summary_lines
@@ -41,7 +42,9 @@ def _next_steps(run: Run, changed: list[Path]) -> list[str]:
         words = ["inductor-tuner", "diff", str(_shown(root)), str(folder / "configs")]
         if run.timer.evidence == "measured":
             words += ["--replay", str(folder / "measurements.csv"), "--gpu", run.settings.gpu or run.gpu.name]
-        steps += [f"  see the change:   {shlex.join(words)}", "  keep it:          the same command with --write"]
+        own = "`inductor-tuner init DIR`, then " if is_installed(root) else ""
+        keep = f"{own}the same command with {'--configs DIR ' if own else ''}--write"
+        steps += [f"  see the change:   {shlex.join(words)}", f"  keep it:          {keep}"]
     if run.timer.evidence == "predicted":
         steps.append("  measure it:       the same command on a machine with the GPU")
     return steps
