@@ -117,7 +117,7 @@ def _curve(outcome: Outcome) -> Iterator[str]:
     yield (
         f"As a share of the best {outcome.run.evidence} time of each shape. "
         "Held-out shapes had no say in the classes or in their configs. A config that was never timed on one "
-        "counts there as a tenth of the speed, so a small run reads low. Set the budget with `--max-candidates`."
+        "counts there as the slowest that was, so a small run reads low. Set the budget with `--max-candidates`."
     )
     header = ("Candidates", "Tuned shapes", "Held-out shapes")
     rows = [
