@@ -2932,7 +2932,7 @@ GPUS: dict[str, tuple[str, int, float, list[str]]] = {
     "RTX 5090": ("sm_120", 170, 32.0, ["NVIDIA GeForce RTX 5090"]),
 }
 
-CODE_HASH = "1afa2a9193e29d0d"
+CODE_HASH = "a7d272478eaf0657"
 
 Knobs = dict[str, int]
 Traits = dict[str, Any]
@@ -2947,6 +2947,11 @@ _MFMA_16_DEPTH = {"fp16": 16, "bf16": 16, "fp32": 4, "tf32": 8, "fp8": 32, "int8
 
 def next_power_of_two(size: int) -> int:
     return 1 << (max(size, 1) - 1).bit_length()
+
+
+def major_minor(version: str) -> str:
+    """As much of a Triton version as a set names."""
+    return ".".join(version.split(".")[:2])
 
 
 def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: int = 1) -> Traits:
@@ -3459,4 +3464,4 @@ def _machine_of(device: Any) -> Machine | None:
     named = [name for name in alike if found.name in GPUS[name][3]]
     sized = [name for name in alike if abs(found.total_memory / 2**30 / GPUS[name][2] - 1) < 0.1]
     gpu = next((parts[0] for parts in (named, sized) if len(parts) == 1), found.name)
-    return Machine(arch, gpu, ".".join(triton.__version__.split(".")[:2]))
+    return Machine(arch, gpu, major_minor(triton.__version__))

@@ -21,6 +21,11 @@ def next_power_of_two(size: int) -> int:
     return 1 << (max(size, 1) - 1).bit_length()
 
 
+def major_minor(version: str) -> str:
+    """As much of a Triton version as a set names."""
+    return ".".join(version.split(".")[:2])
+
+
 def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: int = 1) -> Traits:
     sizes = {"m": m, "n": n, "k": k}
     aligned = {f"{name}_aligned": size % 16 == 0 for name, size in sizes.items()}

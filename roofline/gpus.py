@@ -119,11 +119,18 @@ def gpu_for_arch(text: str) -> Gpu:
 @functools.cache
 def find_gpu(text: str) -> Gpu:
     """By name, device string, short form or arch; or from a YAML file that holds one entry."""
-    if text.lower().endswith((".yaml", ".yml")):
+    if _is_file_name(text):
         gpus = _read_table(Path(text))
         if len(gpus) != 1:
             raise InputError(f"it must hold one GPU, and holds {len(gpus)}", text)
         return gpus[0]
+    return listed_gpu(text)
+
+
+def listed_gpu(text: str) -> Gpu:
+    """From our table alone. For a name in a recording or a set, which must not make us open another file."""
+    if _is_file_name(text):
+        raise InputError(f"the row's GPU is a file name, {text!r}; write the GPU's name, and pass the file with --gpu")
     if named := _by_spelling().get(_spelling(text)):
         return named
     if _arch_or_none(text):
@@ -174,6 +181,10 @@ def _read_table(path: Path) -> tuple[Gpu, ...]:
         except (msgspec.ValidationError, yaml.YAMLError) as error:
             raise InputError(str(error).splitlines()[0], path, yaml_nodes.line_of(node)) from None
     return tuple(gpus)
+
+
+def _is_file_name(text: str) -> bool:
+    return text.lower().endswith((".yaml", ".yml"))
 
 
 def _spelling(name: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from autotune_configs import offers
 from autotune_configs.configs import CONFIG_TYPES, Config
 from autotune_configs.errors import InputError, unknown
+from autotune_configs.lookup import major_minor
 from autotune_configs.problems import GemmProblem, Problem
 from autotune_configs.sets import ConfigTree
 from roofline.gpus import Gpu
@@ -19,7 +20,6 @@ from tuner.tables import TABLE_NAME, render_table
 from tuner.tables.data import table_of
 from tuner.timers.compiled import Compilers, installed_versions
 from tuner.timers.devices import choose_devices, has_torch, visible_devices
-from tuner.timers.timer import major_minor
 from tuner.workers import specs
 from tuner.workers.process import Task, TaskFailed, Worker
 from tuner.workloads import representative

@@ -12,9 +12,8 @@ from autotune_configs.errors import InputError
 from roofline import gemm
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
-from roofline.gpus import Gpu
+from roofline.gpus import Gpu, listed_gpu
 from tuner import markdown
-from tuner.calibrating.recordings import gpu_in_cell
 from tuner.reading.stream import open_stream
 from tuner.reading.table import find_table
 from tuner.records import SCHEMA, Record, parse_record
@@ -51,7 +50,7 @@ def _records(path: Path, gpu: Gpu) -> Iterator[Record]:
         for line, cells in find_table(stream, SCHEMA) or ():
             try:
                 given = {name: text for name, text in cells.items() if text}
-                if "block_m" in given and gpu_in_cell(given.get("gpu", gpu.arch)).arch == gpu.arch:
+                if "block_m" in given and listed_gpu(given.get("gpu", gpu.arch)).arch == gpu.arch:
                     yield parse_record({"num_stages": "1", "num_warps": "1", **given}, line)
             except InputError as error:
                 raise error.at(path, line) from None

@@ -13,7 +13,7 @@ from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem
 from roofline.config_array import ConfigArray, Floats
-from roofline.gpus import Gpu, find_gpu
+from roofline.gpus import Gpu, listed_gpu
 from roofline.model import Model
 from tuner.ops import OPS, find_op
 from tuner.records import Record
@@ -90,17 +90,10 @@ def _gpu_of(record: Record, expected: Gpu | None) -> Gpu:
         return expected
     if not record.gpu:
         raise InputError("the row does not say which GPU timed it; name that with --gpu")
-    named = gpu_in_cell(record.gpu)
+    named = listed_gpu(record.gpu)
     if expected and named.name != expected.name:
         raise InputError(f"the row was timed on {named.name}, not on {expected.name}")
     return expected or named
-
-
-def gpu_in_cell(text: str) -> Gpu:
-    """Unlike `--gpu`, a recording cannot make us open another file."""
-    if text.lower().endswith((".yaml", ".yml")):
-        raise InputError(f"the row's GPU is a file name, {text!r}; write the GPU's name, and pass the file with --gpu")
-    return find_gpu(text)
 
 
 def _least_possible_us(problem: Problem, gpu: Gpu) -> float:

@@ -11,7 +11,7 @@ from autotune_configs.errors import InputError
 from autotune_configs.load import load_tree
 from autotune_configs.lookup import GEMM_OPS, LOOP_OPS
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
-from roofline.gpus import Gpu, all_gpus, find_gpu
+from roofline.gpus import Gpu, all_gpus, listed_gpu
 from tuner.ops import OPS
 from tuner.selection.probes import breaches, dims_of, set_probes
 
@@ -99,6 +99,6 @@ def gpus_served(file: ConfigFile, entry: ConfigSet) -> list[Gpu]:
 def named_gpu(entry: ConfigSet) -> Gpu | None:
     """Only from our table: a set's text must not make us open a file."""
     try:
-        return find_gpu(entry.gpu) if entry.gpu and not entry.gpu.lower().endswith((".yaml", ".yml")) else None
+        return listed_gpu(entry.gpu) if entry.gpu else None
     except InputError:
         return None

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from autotune_configs.configs import Config, GemmConfig, clamped
 from autotune_configs.errors import InputError
+from autotune_configs.lookup import major_minor
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from autotune_configs.write import flow
@@ -80,18 +81,19 @@ def _duplicates(file: ConfigFile, entry: ConfigSet) -> Iterator[Finding]:
 def _other_triton(file: ConfigFile, triton: str | None) -> Iterator[Finding]:
     by_version = defaultdict(list)
     for entry in file.sets:
-        if triton and entry.evidence == "measured" and entry.triton and _minor(entry.triton) != _minor(triton):
+        if (
+            triton
+            and entry.evidence == "measured"
+            and entry.triton
+            and major_minor(entry.triton) != major_minor(triton)
+        ):
             by_version[entry.triton].append(entry)
     for version, entries in by_version.items():
         sets = f"{len(entries)} sets were" if entries[1:] else f"set {entries[0].name!r} was"
         message = (
-            f"{sets} measured with Triton {version}; under {_minor(triton or '')} they only add to Inductor's list"
+            f"{sets} measured with Triton {version}; under {major_minor(triton or '')} they only add to Inductor's list"
         )
         yield Finding("warning", "other-triton", message, file.path, entries[0].line)
-
-
-def _minor(version: str) -> str:
-    return ".".join(version.split(".")[:2])
 
 
 def _reach(file: ConfigFile, entry: ConfigSet) -> Iterator[Finding]:

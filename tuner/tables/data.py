@@ -5,10 +5,10 @@ from collections import defaultdict
 from autotune_configs import offers
 from autotune_configs.configs import CONFIG_TYPES, Config
 from autotune_configs.errors import InputError
-from autotune_configs.lookup import GEMM_OPS, Knobs
+from autotune_configs.lookup import GEMM_OPS, Knobs, major_minor
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet, ConfigTree
-from roofline.gpus import Gpu, all_gpus, find_gpu
+from roofline.gpus import Gpu, all_gpus, listed_gpu
 
 _recent: list[tuple[ConfigTree, offers.Table]] = []  # trees hold dicts and cannot be hashed
 
@@ -46,7 +46,7 @@ def _entry(entry: ConfigSet) -> offers.Entry:
         "evidence": entry.evidence,
         "source": entry.source,
         "gpu": entry.gpu and _table_name(entry.gpu),
-        "triton": entry.triton and ".".join(entry.triton.split(".")[:2]),
+        "triton": entry.triton and major_minor(entry.triton),
         "note": entry.note,
         "when": entry.when,
         "unless": entry.unless,
@@ -58,7 +58,7 @@ def _entry(entry: ConfigSet) -> offers.Entry:
 def _table_name(gpu: str) -> str:
     """A GPU outside our table is matched by the name that torch reports for it."""
     try:
-        return gpu if gpu.lower().endswith((".yaml", ".yml")) else find_gpu(gpu).name
+        return listed_gpu(gpu).name
     except InputError:
         return gpu
 

@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from msgspec.structs import replace
 
 from autotune_configs.configs import Config
+from autotune_configs.lookup import major_minor
 from autotune_configs.problems import GemmProblem, Problem
 from autotune_configs.sets import Evidence
 from roofline.estimator import Estimator
@@ -17,7 +18,7 @@ from tuner.ops import OPS
 from tuner.results import REFERENCE_GEMM, Measured, ShapeResult, Timing
 from tuner.selection.probes import breaches
 from tuner.timers.compiled import COMPILE_TIMEOUT_S, Compilers
-from tuner.timers.timer import Timer, Timings, believable, major_minor
+from tuner.timers.timer import Timer, Timings, believable
 from tuner.workers.pool import Pool
 from tuner.workers.process import Task, TaskFailed
 

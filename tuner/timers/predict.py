@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from concurrent.futures import Future
 
 from autotune_configs.configs import Config
+from autotune_configs.lookup import major_minor
 from autotune_configs.problems import GemmProblem, Problem
 from autotune_configs.sets import ConfigTree
 from roofline.config_array import ConfigArray
@@ -15,7 +16,7 @@ from tuner.ops import OPS
 from tuner.results import ShapeResult, Timing
 from tuner.tables import stock_configs
 from tuner.timers.compiled import Compilers, binary_or_reason, installed_versions
-from tuner.timers.timer import Timer, Timings, major_minor
+from tuner.timers.timer import Timer, Timings
 from tuner.workers.futures import finished, gathered, mapped
 
 # For each shape: finalists, and the best of stock so that the comparison corrects both sides.

@@ -12,16 +12,16 @@ from msgspec.structs import replace
 
 from autotune_configs.configs import Config, GemmConfig
 from autotune_configs.errors import InputError
-from autotune_configs.lookup import AMD_DEFAULTS
+from autotune_configs.lookup import AMD_DEFAULTS, major_minor
 from autotune_configs.problems import Problem, Workload
 from autotune_configs.sets import ConfigTree
 from roofline.config_array import ConfigArray
-from roofline.gpus import Gpu, find_gpu
+from roofline.gpus import Gpu, listed_gpu
 from tuner.ops import OPS
 from tuner.records import Record
 from tuner.results import ShapeResult, Timing
 from tuner.tables import stock_configs
-from tuner.timers.timer import Timer, Timings, believable, major_minor
+from tuner.timers.timer import Timer, Timings, believable
 from tuner.workers.futures import finished, mapped
 from tuner.workers.pool import Pool
 from tuner.workers.process import Task
@@ -128,7 +128,7 @@ class ReplayTimer(Timer):
 
 def _names(name: str, gpu: Gpu) -> bool:
     try:
-        return name == gpu.name or (not name.lower().endswith((".yaml", ".yml")) and find_gpu(name) == gpu)
+        return name == gpu.name or listed_gpu(name) == gpu
     except InputError:
         return False
 

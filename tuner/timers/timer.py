@@ -72,7 +72,3 @@ def believable(timing: Timing, problem: Problem, gpu: Gpu) -> Timing:
     if timing.time_us <= least_us:
         return Timing(error=f"impossible time: {timing.time_us:g} us, where {gpu.name} needs {floor_us:.3g} us")
     return timing
-
-
-def major_minor(version: str) -> str:
-    return ".".join(version.split(".")[:2])

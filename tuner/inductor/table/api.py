@@ -13,7 +13,16 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from autotune_configs.lookup import DTYPE_BYTES, GEMM_OPS, LOOP_OPS, Knobs, Traits, gemm_traits, loop_traits
+from autotune_configs.lookup import (
+    DTYPE_BYTES,
+    GEMM_OPS,
+    LOOP_OPS,
+    Knobs,
+    Traits,
+    gemm_traits,
+    loop_traits,
+    major_minor,
+)
 from autotune_configs.offers import Entry, Machine, Offer, Table, offer, tried
 from tuner.inductor.table.gemm_hook import TORCH_DTYPES, Ask, Patch, gemm_patches, warn_of_missing_hook
 from tuner.inductor.table.loop_hook import loop_patches
@@ -134,4 +143,4 @@ def _machine_of(device: Any) -> Machine | None:
     named = [name for name in alike if found.name in GPUS[name][3]]
     sized = [name for name in alike if abs(found.total_memory / 2**30 / GPUS[name][2] - 1) < 0.1]
     gpu = next((parts[0] for parts in (named, sized) if len(parts) == 1), found.name)
-    return Machine(arch, gpu, ".".join(triton.__version__.split(".")[:2]))
+    return Machine(arch, gpu, major_minor(triton.__version__))
