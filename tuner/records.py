@@ -38,6 +38,11 @@ class Record(Struct, frozen=True):
     triton: str = ""
     line: int = 0
 
+    @property
+    def side_by_side(self) -> bool:
+        """Whether a run timed it in turns with the shape's other finalists and stock configs."""
+        return self.phase in ("final", "stock")
+
 
 def _names(kinds: Iterable[type], *types: type) -> tuple[str, ...]:
     found = (field.name for kind in kinds for field in fields_of(kind) if not types or field.type in types)

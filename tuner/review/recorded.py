@@ -11,7 +11,7 @@ from pathlib import Path
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem
-from roofline.gpus import Gpu, find_gpu
+from roofline.gpus import Gpu, listed_gpu
 from tuner.records import Record
 from tuner.workloads import read_recording
 
@@ -41,7 +41,7 @@ class Recorded:
     def _best_rows(self, problem: Problem, config: Config) -> list[Record]:
         """A run times its finalists again, side by side, and those times are the comparable ones."""
         rows = self.rows[problem][config]
-        return rows if len(rows) == 1 else [record for record in rows if record.phase == "final"] or rows
+        return rows if len(rows) == 1 else [record for record in rows if record.side_by_side] or rows
 
 
 def read_recorded(paths: Sequence[Path], gpu: Gpu | None) -> Recorded:
@@ -75,7 +75,7 @@ def read_recorded(paths: Sequence[Path], gpu: Gpu | None) -> Recorded:
 
 def _agreed(gpu: Gpu | None, record: Record, path: Path) -> Gpu:
     try:
-        named = find_gpu(record.gpu)
+        named = listed_gpu(record.gpu)
     except InputError as error:
         if gpu:  # a part outside our table, which the user has named for us
             return gpu

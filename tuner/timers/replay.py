@@ -96,7 +96,7 @@ class ReplayTimer(Timer):
             if self.gpu.arch == "gfx950" and isinstance(record.config, GemmConfig):  # which ignores kpack
                 record = replace(record, config=replace(record.config, kpack=1))
             self.workload.setdefault(record.problem, record.count)
-            rows[record.problem][record.config].append((record.phase in ("final", "stock"), record.timing))
+            rows[record.problem][record.config].append((record.side_by_side, record.timing))
             if record.phase == "stock" and record.config:
                 self._stock[record.problem][record.config] = None
         for problem, configs in rows.items():
