@@ -9,6 +9,9 @@ from pathlib import Path
 import yaml
 
 RELEASED = Path(__file__).with_name("b18cd92")
+TREE = RELEASED / "tree"
+RECORDING = RELEASED / "replay/h200_subset.csv.gz"  # 22 shapes of all eight ops, four of them mm
+WHOLE_RECORDING = Path(__file__).resolve().parents[2] / "recordings/h200_other_gemms.csv.gz"
 
 
 def unzipped(path):
@@ -42,3 +45,12 @@ def cells(rows, columns):
 def tuned_sets(folder):
     """The sets of each file in the folder that the tuner wrote, by the file's name."""
     return {path.name: yaml.safe_load(path.read_bytes())["sets"] for path in folder.glob("*.tuned.yaml")}
+
+
+def sets_in(tree, arch="sm_90", op="mm"):
+    return tuned_sets(tree / arch)[f"{op}.tuned.yaml"]
+
+
+def refused(result):
+    """Whether the command itself refused its input, which shows that the parser took every flag."""
+    return result.status == 2 and "usage:" not in result.err

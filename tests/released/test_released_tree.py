@@ -5,9 +5,7 @@ import runpy
 
 import pytest
 
-from tests.released.fixtures import RELEASED, unpack, unzipped
-
-TREE = RELEASED / "tree"
+from tests.released.fixtures import RELEASED, TREE, unpack, unzipped
 
 
 @pytest.mark.parametrize(("flags", "stored"), [((), "list.json.gz"), (("--sets",), "list_sets.json.gz")])
