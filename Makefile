@@ -5,7 +5,7 @@ ARCH ?= gfx942
 OP ?= mm
 TORCH_VERSIONS ?= 2.11 2.13 2.14 2.16
 BIN := $(VENV)/bin
-CODE := autotune_configs roofline tuner scripts tests benchmarks tools
+CODE := autotune_configs roofline tuner scripts tests tools
 
 .PHONY: tune install test lint contract predicted measured wheel-test hardware-check
 

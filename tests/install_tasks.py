@@ -11,11 +11,11 @@ from torch._inductor.utils import fresh_cache, run_and_get_code
 from torch._inductor.virtualized import V
 
 from autotune_configs.configs import GemmConfig
-from tuner.inductor import verifying
-from tuner.inductor.generated import Generated
-from tuner.inductor.table.gemm_hook import compiled_knobs
+from tuner.families.gemm.hook import compiled_knobs
+from tuner.inductor.codegen import Generated
 from tuner.inductor.tracing import trace
 from tuner.results import Installation
+from tuner.workers.tasks import verifying
 
 
 def offered_with_settings(installation, problem, settings):

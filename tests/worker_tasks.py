@@ -31,7 +31,8 @@ def measure_with_a_wrong_even_k(problem, config):
     """Renders the kernel as if K were a multiple of block_k, which is what Inductor's own lookup table does."""
     from unittest import mock
 
-    from tuner.inductor import gemm, measuring
+    from tuner.families.gemm import kernel as gemm
+    from tuner.workers.tasks import measuring
 
     right = gemm.choice_with
 
@@ -60,7 +61,7 @@ def measure_without_the_last_block(problem, config):
     from dataclasses import replace
     from unittest import mock
 
-    from tuner.inductor import measuring
+    from tuner.workers.tasks import measuring
 
     operands = measuring._operands_for(problem)
     short = [arg // 2 if isinstance(arg, int) and arg == problem.x else arg for arg in operands.args]
@@ -69,16 +70,17 @@ def measure_without_the_last_block(problem, config):
 
 
 def check_a_binary_of_another_config(problem, compiled_as, asked_for):
-    from tuner.inductor import binaries, setup, tasks
+    from tuner.inductor import binaries, setup
+    from tuner.workers.tasks import compiling
 
-    compiled = binaries.compile_kernel(tasks.kernel_for(problem).render(compiled_as))
+    compiled = binaries.compile_kernel(compiling.kernel_for(problem).render(compiled_as))
     binaries.check_binary(compiled, asked_for, setup.role.gpu)
 
 
 def kernel_source(problem, config):
     import inspect
 
-    from tuner.inductor.tasks import kernel_for
+    from tuner.workers.tasks.compiling import kernel_for
 
     return inspect.getsource(kernel_for(problem).render(config).autotuner.fn.fn)
 
@@ -89,14 +91,15 @@ def compile_from_a_shipped_entry(problem, config, entry, cache):
 
     import triton
 
-    from tuner.inductor import binaries, tasks
+    from tuner.inductor import binaries
+    from tuner.workers.tasks import compiling
 
     with (
         mock.patch.dict(os.environ, TRITON_CACHE_DIR=cache),
         mock.patch.object(triton.compiler.ASTSource, "make_ir", side_effect=AssertionError("it compiled again")),
     ):
         binaries.fill_cache(entry)
-        return binaries.compile_kernel(tasks.kernel_for(problem).render(config)).binary()
+        return binaries.compile_kernel(compiling.kernel_for(problem).render(config)).binary()
 
 
 def fault_the_gpu():
@@ -106,7 +109,7 @@ def fault_the_gpu():
 
 
 def device_time_with_a_slow_host(problem, config, host_s):
-    from tuner.inductor import measuring
+    from tuner.workers.tasks import measuring
 
     launch = measuring.checked_launch(problem, config)
 
@@ -120,9 +123,10 @@ def device_time_with_a_slow_host(problem, config, host_s):
 
 
 def registers_on_the_device(problem, config):
-    from tuner.inductor import binaries, tasks
+    from tuner.inductor import binaries
+    from tuner.workers.tasks import compiling
 
-    rendered = tasks.kernel_for(problem).render(config)
+    rendered = compiling.kernel_for(problem).render(config)
     compiled = binaries.compile_kernel(rendered)
     binaries.launcher(rendered, compiled)
     return compiled.result.kernel.n_regs, compiled.result.kernel.hash

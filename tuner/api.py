@@ -42,7 +42,7 @@ def tune(op: str, **flags: Any) -> TuneResult:
 def generate(configs: AnyPath | None = None) -> str:
     """The text of `inductor_tables.py` for a config tree; by default the shipped one."""
     from tuner.review import load_checked
-    from tuner.tables import render_table
+    from tuner.table import render_table
 
     return render_table(load_checked(_tree(configs)))
 

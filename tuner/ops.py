@@ -31,12 +31,14 @@ class Op:
 
 
 def _gemm(name: str, kernel: str, dtypes: tuple[str, ...] = (*_FLOATS, "tf32")) -> Op:
-    return Op(name, GemmProblem, dtypes, "roofline.gemm", f"tuner.inductor.gemm:{kernel}")
+    return Op(name, GemmProblem, dtypes, "tuner.families.gemm.model", f"tuner.families.gemm.kernel:{kernel}")
 
 
 def _loop(name: str) -> Op:
     caveat = "The model of pointwise and reduction kernels is unvalidated, but for 42 kernels on one H200."
-    return Op(name, LoopProblem, _FLOATS, "roofline.loops", "tuner.inductor.loops:LoopKernel", caveat)
+    return Op(
+        name, LoopProblem, _FLOATS, "tuner.families.loops.model", "tuner.families.loops.kernel:LoopKernel", caveat
+    )
 
 
 OPS = {

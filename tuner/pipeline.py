@@ -14,7 +14,7 @@ from tuner.run.finalists import choose_finalists, time_finalists
 from tuner.run.output import Outcome
 from tuner.run.progress import progress
 from tuner.run.publishing import publish
-from tuner.run.searching import search
+from tuner.run.search_driver import search
 from tuner.run.settings import Settings
 from tuner.search import Searcher
 from tuner.selection import compare, keep_unjudged_stock, select

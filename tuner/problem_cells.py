@@ -11,9 +11,9 @@ from msgspec.structs import FieldInfo, fields
 from autotune_configs.errors import InputError
 from autotune_configs.names import LAYOUTS, canonical_dtype, one_of
 from autotune_configs.problems import BIASES, HINTS, SCALINGS, GemmProblem, LoopProblem, Problem
+from tuner.formats.csv_table import from_cell
+from tuner.formats.numbers import shown, to_float, to_int
 from tuner.ops import OPS, find_op
-from tuner.reading.numbers import shown, to_float, to_int
-from tuner.reading.table import from_cell
 
 ASSUMED_DTYPE = "fp16"  # tritonbench's and tune_gemm's default
 MAX_GEMM_SIZE = 2**31 - 1

@@ -12,11 +12,11 @@ from autotune_configs.configs import Config, make_config
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem
 from roofline.model import Binary
+from tuner.formats.csv_table import Schema, Table, as_cell, find_table, from_cell
+from tuner.formats.numbers import to_float
+from tuner.formats.stream import open_stream
 from tuner.ops import OPS, find_op
 from tuner.problem_cells import ASSUMED_DTYPE, fields_of, parse_problem, typed_cells
-from tuner.reading.numbers import to_float
-from tuner.reading.stream import open_stream
-from tuner.reading.table import Schema, Table, as_cell, find_table, from_cell
 from tuner.results import Timing
 
 MAX_COUNT = 1e15

@@ -45,7 +45,7 @@ def test_a_sample_of_the_shipped_gemm_configs_compiles_and_fits(worker, arch):
     for file in (file for file in TUNED if file.arch == arch and file.op in ("mm", "scaled_mm") and not file.variant):
         entry = file.sets[0]
         problem = probes(OPS[file.op], entry.when, find_gpu(arch))[0]
-        task = Task("tuner.inductor.tasks:binary_of", (problem, clamped(entry.configs[0], problem, arch)))
+        task = Task("tuner.workers.tasks.compiling:binary_of", (problem, clamped(entry.configs[0], problem, arch)))
         assert worker("compiler", arch).run(task).shared_bytes <= find_gpu(arch).shared_bytes_per_block
 
 

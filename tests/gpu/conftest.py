@@ -1,8 +1,8 @@
 import pytest
 
 from roofline.gpus import identify
-from tuner.timers.devices import visible_devices
 from tuner.workers import specs
+from tuner.workers.devices import visible_devices
 from tuner.workers.process import Worker
 
 

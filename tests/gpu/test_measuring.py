@@ -9,7 +9,7 @@ from tuner.workers.process import Task, TaskFailed
 
 pytestmark = pytest.mark.gpu
 
-MEASURE = "tuner.inductor.measuring:measure"
+MEASURE = "tuner.workers.tasks.measuring:measure"
 CONFIG = GemmConfig(64, 64, 32, 2, 4)
 SQUARE = GemmProblem("mm", "fp16", 1024, 1024, 1024)
 
@@ -39,9 +39,9 @@ def test_a_gemm_is_right_and_gets_a_possible_time_with_its_spread(gpu, device, p
 @pytest.mark.parametrize("program", ["softmax:512x4096:bf16", "transpose:1000x520:fp16", "scatter_add:512x96:bf16"])
 def test_generated_kernels_are_right_with_every_stock_config(worker, gpu, device, program):
     compiler = worker("compiler", gpu.name)
-    problem = compiler.run(Task("tuner.inductor.capture:capture", (program,))).loops[-1][0]
-    stock = compiler.run(Task("tuner.inductor.tasks:stock_configs", (problem,)))
-    assert stock == device.run(Task("tuner.inductor.tasks:stock_configs", (problem,)))
+    problem = compiler.run(Task("tuner.workers.tasks.capture:capture", (program,))).loops[-1][0]
+    stock = compiler.run(Task("tuner.workers.tasks.compiling:stock_configs", (problem,)))
+    assert stock == device.run(Task("tuner.workers.tasks.compiling:stock_configs", (problem,)))
     timings = device.run(Task(MEASURE, (problem, stock[:3], None))).timings
     assert [(timing.error, timing.time_us > 0) for timing in timings.values()] == [("", True)] * len(stock[:3])
 
@@ -61,7 +61,7 @@ def test_the_hosts_launch_overhead_is_not_in_the_time(device):
 
 def test_a_kernel_compiled_ahead_is_the_one_that_the_device_loads(worker, gpu, device):
     binary, (key, _) = worker("compiler", gpu.name).run(
-        Task("tuner.inductor.tasks:compile_ahead", (SQUARE, CONFIG, True))
+        Task("tuner.workers.tasks.compiling:compile_ahead", (SQUARE, CONFIG, True))
     )
     registers, device_key = device.run(Task("tests.worker_tasks:registers_on_the_device", (SQUARE, CONFIG)))
     assert device_key == key

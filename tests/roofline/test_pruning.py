@@ -3,13 +3,13 @@ import pytest
 
 from autotune_configs.configs import GemmConfig
 from autotune_configs.problems import GemmProblem
-from roofline import gemm
 from roofline.calibration import choose_calibration
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import find_gpu
 from roofline.model import Binary
 from roofline.pruning import prune
+from tuner.families.gemm import model as gemm
 
 PROBLEM = GemmProblem("mm", "bf16", 4096, 4096, 4096, "nt")
 MI300X = Estimator(gemm, find_gpu("MI300X"))

@@ -10,7 +10,7 @@ from tuner.commands import options
 
 if TYPE_CHECKING:
     from roofline.gpus import Gpu
-    from tuner.calibrating import Recording
+    from tuner.evaluation import Recording
 
 _HELD_OUT = ("rank", "prune", "search", "sets")
 
@@ -46,14 +46,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tuner.benchmark.winners import winners
-    from tuner.calibrating import load_recording
+    from tuner.evaluation import load_recording
+    from tuner.evaluation.winners import winners
 
     if arguments.winners:
         print(winners(arguments.file, options.chosen_gpu(arguments), arguments.tiles, arguments.warps))
         return
     if arguments.plot:
-        from tuner.plots.canvas import image_format
+        from tuner.reports.plots.canvas import image_format
 
         image_format(arguments.plot)
     gpu: Gpu | None = options.chosen_gpu(arguments) if arguments.gpu or arguments.arch else None
@@ -66,8 +66,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _sections(recording: "Recording", arguments: argparse.Namespace) -> Iterator[tuple[str, str]]:
-    from tuner.benchmark import library, ranking, searching, sets
-    from tuner.benchmark.judged import judged_by
+    from tuner.evaluation import library, ranking, search_curves, sets
+    from tuner.evaluation.held_out_split import judged_by
 
     wanted = arguments.only or [*_HELD_OUT * bool(recording.shapes), *["library"] * bool(recording.library_us)]
     if "library" in wanted and not recording.library_us:
@@ -80,10 +80,10 @@ def _sections(recording: "Recording", arguments: argparse.Namespace) -> Iterator
     if "prune" in wanted:
         yield f"Pruning {where}", ranking.pruning(judged)
     if "search" in wanted or arguments.plot:
-        curves = searching.search_curves(judged, arguments.trials)
+        curves = search_curves.search_curves(judged, arguments.trials)
         if arguments.plot:
-            searching.save_plot(curves, arguments.plot)
-        yield f"Search on up to {searching.MOST_SHAPES} of the shapes held out", searching.curves_table(curves)
+            search_curves.save_plot(curves, arguments.plot)
+        yield f"Search on up to {search_curves.MOST_SHAPES} of the shapes held out", search_curves.curves_table(curves)
     if "sets" in wanted:
         yield f"Sets {where}", sets.sets(judged, arguments.max_candidates)
     if "library" in wanted:

@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from roofline.calibration import write_calibration
-    from tuner.calibrating import load_recording, scores_table
-    from tuner.calibrating.calibrate import calibrate
+    from tuner.evaluation import load_recording, scores_table
+    from tuner.evaluation.calibrate import calibrate
 
     files, out = arguments.files, arguments.out
     if out.is_dir() or out.resolve() in map(Path.resolve, files):

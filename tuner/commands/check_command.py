@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from tuner.review.lint import lint
-    from tuner.timers.compiled import installed_versions
+    from tuner.workers.compilers import installed_versions
 
     tree = load_tree(arguments.tree or arguments.configs)
     if arguments.arch:

@@ -7,11 +7,11 @@ from typing import Any
 
 from autotune_configs.errors import InputError
 from autotune_configs.files import write_atomically
-from roofline.float8.linear import Linear, Shape
-from roofline.float8.recipes import RECIPES, recipe_name
-from roofline.float8.shapes import GENERATORS, generate_shapes
+from roofline.linear_layer.linear import Linear, Shape
+from roofline.linear_layer.recipes import RECIPES, recipe_name
+from roofline.linear_layer.shapes import GENERATORS, generate_shapes
 from tuner.commands import options
-from tuner.float8.results import Measured, as_csv, model_text, results_text
+from tuner.linear_layer.results import Measured, as_csv, model_text, results_text
 
 log = logging.getLogger(__name__)
 
@@ -44,10 +44,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tuner.float8.benchmark import Benchmark, GemmCache
-    from tuner.float8.target import find_target
-    from tuner.timers.devices import visible_devices
+    from tuner.linear_layer.benchmark import Benchmark, GemmCache
+    from tuner.linear_layer.target import find_target
     from tuner.workers import specs
+    from tuner.workers.devices import visible_devices
     from tuner.workers.process import Worker
 
     if arguments.float8_recipe_name and arguments.mx_recipe_name:

@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from tuner.hardware_check import HardwareCheck
-    from tuner.timers.devices import choose_devices, visible_devices
+    from tuner.checks.hardware_check import HardwareCheck
+    from tuner.workers.devices import choose_devices, visible_devices
 
     named = options.chosen_gpu(arguments) if arguments.arch or arguments.gpu or arguments.rehearse else None
     if named and arguments.rehearse:

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tuner.tables import TABLE_NAME, render_table
+    from tuner.table import TABLE_NAME, render_table
 
     folder: Path = arguments.folder
     require_own_tree(folder)

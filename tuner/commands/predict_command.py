@@ -54,9 +54,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from tuner.formats.stream import open_stream
     from tuner.prediction.predictor import Predictor
     from tuner.prediction.rows import judge_rows
-    from tuner.reading.stream import open_stream
     from tuner.workloads.loading import has_configs, read_workload, table_in
 
     predictor = Predictor(options.chosen_gpu(arguments), arguments.calibration)
@@ -100,7 +100,7 @@ def _show(workload: Workload, predictor: "Predictor", arguments: argparse.Namesp
     in_detail = arguments.explain is not None or arguments.pruned or arguments.all
     shapes = outlook(workload, predictor, arguments.top) if arguments.plot or not in_detail else []
     if arguments.plot:
-        from tuner.plots.roofline import save_roofline
+        from tuner.reports.plots.roofline import save_roofline
 
         save_roofline(arguments.plot, predictor.gpu, [shape.point for shape in shapes])
     if arguments.all:

@@ -7,8 +7,8 @@ from autotune_configs.errors import TunerError
 from tuner.commands import options
 
 if TYPE_CHECKING:
+    from tuner.checks.verify import ShapeCheck
     from tuner.results import Built
-    from tuner.verification import ShapeCheck
 
 _SHORT = {"num_stages": "s", "num_warps": "w", "waves_per_eu": "waves", "matrix_instr_nonkdim": "mfma"}
 
@@ -26,9 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from tuner.checks.verify import verifying
     from tuner.review import load_checked
     from tuner.run.settings import Settings, checked
-    from tuner.verification import verifying
 
     shared = {name: getattr(arguments, name) for name in ("op", "gpu", "workload", "variant", "rehearse")}
     settings = checked(Settings(**shared, max_shapes=arguments.shapes))
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _show(check: "ShapeCheck") -> None:
-    from tuner.text_table import text_table
+    from tuner.formats.text_table import text_table
 
     ours = f"the table's {len(check.wanted)} {'replace' if check.replaces else 'are added to'}"
     what = ours if check.wanted else "no set covers it, which leaves"

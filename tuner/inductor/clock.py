@@ -11,7 +11,7 @@ import torch
 
 from roofline.gpus import Gpu
 from tuner.results import REFERENCE_GEMM
-from tuner.timers.turns import Launch
+from tuner.workers.tasks.turns import Launch
 
 _HOST_US_PER_LAUNCH = 60
 _SHORTEST_HIP_EVENT_US = 10  # below this HIP's events are unreliable, down to zero and less

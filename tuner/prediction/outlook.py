@@ -12,7 +12,7 @@ from roofline.gpus import Gpu
 from roofline.pruning import Pruned
 from tuner.ops import OPS
 from tuner.prediction.predictor import Predictor
-from tuner.roofline_points import RooflinePoint, roofline_point
+from tuner.reports.roofline_points import RooflinePoint, roofline_point
 
 _MANY_SHAPES = 500
 

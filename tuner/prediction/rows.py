@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem
+from tuner.formats.csv_table import Table, as_cell, from_cell
+from tuner.formats.numbers import is_number
 from tuner.prediction.predictor import VERDICT_COLUMNS, Predictor, count_cells, verdict_cells
-from tuner.reading.numbers import is_number
-from tuner.reading.table import Table, as_cell, from_cell
 from tuner.records import Record, columns_for, format_record, parse_rows
 
 _NO_CONFIG = "no config: the vendor library is not modelled"

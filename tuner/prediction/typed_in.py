@@ -5,9 +5,9 @@ import re
 from autotune_configs.configs import Config, GemmConfig, make_config
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem
+from tuner.formats.numbers import shown, to_int
 from tuner.ops import OPS, find_op
 from tuner.problem_cells import parse_problem
-from tuner.reading.numbers import shown, to_int
 from tuner.records import SCHEMA
 
 _SHORT_KNOBS = {

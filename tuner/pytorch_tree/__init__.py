@@ -1,6 +1,6 @@
 """Inductor's hard-coded config lists, read from and written to a PyTorch tree by parsing it, never running it."""
 
-from tuner.pytorch_tree.importing import Imported, import_lists
-from tuner.pytorch_tree.regenerating import Patch, regenerate
+from tuner.pytorch_tree.patch import Patch, regenerate
+from tuner.pytorch_tree.read_lists import Imported, import_lists
 
 __all__ = ["Imported", "Patch", "import_lists", "regenerate"]

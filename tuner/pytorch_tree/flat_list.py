@@ -11,8 +11,8 @@ from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigFile, ConfigSet
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
+from tuner.legality import gpus_served
 from tuner.ops import OPS
-from tuner.review.legality import gpus_served
 from tuner.review.samples import estimator_for, sample_shapes
 
 _SHAPES_OF_A_CLASS = 12

@@ -7,9 +7,9 @@ from itertools import groupby
 
 from autotune_configs.lookup import LOOP_OPS
 from autotune_configs.write import flow
-from tuner.markdown import code, table, text
+from tuner.formats.markdown import code, table, text
 from tuner.review.changes import ClassChange, ConfigChange
-from tuner.review.diffing import USUAL_COMPILE_S, Diff, Figures, Standing
+from tuner.review.diffing import USUAL_COMPILE_S, Diff, Figures, WinRecord
 from tuner.review.effects import Side
 
 _MOST_ROWS = 10
@@ -165,7 +165,7 @@ def _config_row(diff: Diff, change: ClassChange, config: ConfigChange) -> list[s
     return [config.status, " → ".join(map(code, spelt)), verdict, text("; ".join(examples))]
 
 
-def _judged(standing: Standing) -> str:
+def _judged(standing: WinRecord) -> str:
     return f"{standing.judged:,} shape{'s' * (standing.judged != 1)}, {' and '.join(sorted(standing.bases))}"
 
 

@@ -10,13 +10,13 @@ from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.gpus import Gpu
 from roofline.model import Binary
+from tuner.legality import gpus_served, line_of
 from tuner.ops import OPS
-from tuner.review.legality import gpus_served, line_of
 from tuner.review.lint import Finding, Level, same_code
 from tuner.review.samples import sample_shapes
 from tuner.selection.probes import dims_of, largest
-from tuner.timers.compiled import Compilers
-from tuner.workloads.capture import KERNEL_WORKLOADS, capture
+from tuner.workers.compilers import Compilers
+from tuner.workloads.programs import KERNEL_WORKLOADS, capture
 
 _SHAPES_TO_PICK_FROM = 24
 

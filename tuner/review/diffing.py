@@ -11,11 +11,11 @@ from autotune_configs.lookup import covers
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet, ConfigTree
 from roofline.gpus import Gpu
+from tuner.legality import Illegal, gpus_served, never_running
 from tuner.ops import OPS
-from tuner.review.candidates import as_listed
 from tuner.review.changes import ClassChange, class_changes
 from tuner.review.effects import Basis, Effect, Judge, Side
-from tuner.review.legality import Illegal, gpus_served, never_running
+from tuner.review.inductor_lists import as_listed
 from tuner.review.recorded import Recorded
 from tuner.review.samples import sample_shapes
 from tuner.workloads import load_workload
@@ -66,7 +66,7 @@ class Figures:
 
 
 @dataclass
-class Standing:
+class WinRecord:
     """How one config of a changed class does on its shapes: in the new tree, or in the old one if it is gone."""
 
     judged: int = 0
@@ -78,7 +78,7 @@ class Standing:
 class Diff:
     changes: list[ClassChange]
     figures: list[Figures]
-    standings: dict[tuple[ClassChange, Config], Standing]
+    standings: dict[tuple[ClassChange, Config], WinRecord]
     illegal: list[Illegal]  # in the new tree's changed files
 
     def regressions(self) -> list[tuple[Figures, Effect]]:
@@ -107,7 +107,7 @@ def diff_trees(
     workload = list(load_workload(workloads or _WORKLOADS))
     targets = _targets(changes, recorded.gpu if recorded else gpu)
     figures = []
-    standings = {(change, c.config): Standing() for change in changes for c in change.configs}
+    standings = {(change, c.config): WinRecord() for change in changes for c in change.configs}
     for (part, variant, op), of_target in targets.items():
         own = recorded if recorded and recorded.gpu == part else None
         budget = _PREDICTED_SHAPES // len(targets) + 1
@@ -148,7 +148,7 @@ def _for_classes_missed(changes: list[ClassChange], shapes: list[Problem], gpu: 
 
 
 def _tally(
-    change: ClassChange, gpu: Gpu, effects: list[Effect], standings: dict[tuple[ClassChange, Config], Standing]
+    change: ClassChange, gpu: Gpu, effects: list[Effect], standings: dict[tuple[ClassChange, Config], WinRecord]
 ) -> None:
     for config, effect, side in _contests(change, effects):
         fitted = (

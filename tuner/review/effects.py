@@ -12,7 +12,7 @@ from autotune_configs.sets import ConfigTree
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
 from tuner.ops import OPS
-from tuner.review.candidates import candidates, inductors_own
+from tuner.review.inductor_lists import candidates, inductors_own
 from tuner.review.recorded import Recorded
 from tuner.review.samples import can_run, estimator_for
 

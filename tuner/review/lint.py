@@ -13,14 +13,14 @@ from autotune_configs.configs import Config, GemmConfig, clamped
 from autotune_configs.errors import InputError
 from autotune_configs.lookup import major_minor
 from autotune_configs.problems import Problem
+from autotune_configs.regions import intersect, subtract
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from autotune_configs.write import flow
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
+from tuner.legality import gpus_served, illegal_configs, line_of, named_gpu
 from tuner.ops import OPS
-from tuner.review.legality import gpus_served, illegal_configs, line_of, named_gpu
 from tuner.selection.probes import dims_of, largest, set_probes
-from tuner.selection.regions import intersect, subtract
 
 Level = Literal["error", "warning", "note"]
 

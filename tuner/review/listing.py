@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from autotune_configs.sets import ConfigFile
 from autotune_configs.write import flow
-from tuner.text_table import text_table
+from tuner.formats.text_table import text_table
 
 Row = dict[str, str | int]
 

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from autotune_configs.errors import InputError
 from autotune_configs.lookup import Condition
 from autotune_configs.problems import GemmProblem, Problem
+from autotune_configs.regions import ends
 from autotune_configs.sets import ConfigSet
 from roofline.calibration import choose_calibration
 from roofline.estimator import Estimator
 from roofline.gpus import Gpu
 from tuner.ops import OPS, Op
 from tuner.selection.probes import set_probes
-from tuner.selection.regions import ends
 
 _TRIES_FOR_A_SHAPE = 40
 _USUAL_SIZES = {

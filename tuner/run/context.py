@@ -18,14 +18,14 @@ from roofline.gpus import Gpu, named_gpu
 from tuner.ops import OPS
 from tuner.results import ShapeResult
 from tuner.review import load_checked
-from tuner.run.bench import Bench, open_bench
 from tuner.run.directory import MEASUREMENTS, claim, default_directory
 from tuner.run.ledger import Ledger
 from tuner.run.settings import Settings, checked
 from tuner.run.shapes import by_op, read_workload, within_limit, workload_specs
+from tuner.run.timer_setup import TimerSetup, open_timer
 from tuner.search import SAMPLERS
 from tuner.selection.losses import offered
-from tuner.timers.replay import ReplayTimer
+from tuner.timers.replay_timer import ReplayTimer
 from tuner.timers.timer import Timer
 
 log = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
     with _held_back_log() as release, contextlib.ExitStack() as stack:
         tree = load_checked(settings.configs, gpu.arch, ops)
         specs = workload_specs(settings, tree, gpu)
-        bench = stack.enter_context(open_bench(settings, gpu, tree, estimators))
+        bench = stack.enter_context(open_timer(settings, gpu, tree, estimators))
         gpu, timer, notes = bench.gpu, bench.timer, list[str]()
         announce(bench.headline)
         release()
@@ -98,7 +98,7 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
         yield Run(settings, gpu, tree, timer, ledger, calibrated, parts, folder, source, notes)
 
 
-def _workload(specs: list[str], settings: Settings, bench: Bench) -> Workload:
+def _workload(specs: list[str], settings: Settings, bench: TimerSetup) -> Workload:
     """With a recording, a workload picks from its shapes and weights them."""
     asked = read_workload(specs, settings.op, bench.compilers)
     if not isinstance(bench.timer, ReplayTimer):

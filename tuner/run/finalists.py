@@ -15,8 +15,8 @@ from roofline.estimator import Estimator
 from tuner.results import ShapeResult
 from tuner.run.budget import Budget
 from tuner.run.ledger import Ledger
-from tuner.run.searching import Searched
-from tuner.selection.reach import kind_of
+from tuner.run.search_driver import Searched
+from tuner.selection.coverage import kind_of
 from tuner.timers.timer import Timer, Timings
 
 _NOMINEES = 4  # from each shape
@@ -74,7 +74,7 @@ def _leaders(entry: Searched, estimator: Estimator) -> list[Config]:
     """The best timed config, the best of other tiles, and last the best with registers to spare."""
     shape = entry.shape
     configs = ConfigArray.of(entry.shortlist.kind, dict.fromkeys([*shape.trials, *entry.shortlist]))
-    guesses_us = entry.study.trust_us(configs)
+    guesses_us = entry.study.best_guess_us(configs)
     untried = np.arange(len(configs)) >= len(shape.trials)
     order = [index for index in np.lexsort((guesses_us, untried)) if np.isfinite(guesses_us[index])]
     by_tile: dict[tuple[int, ...], Config] = {}
@@ -95,7 +95,7 @@ def _shared(entries: Sequence[Searched], leaders: list[list[Config]], estimator:
     fitted, losses = [], np.empty((len(entries), len(nominees)))
     for row, entry in enumerate(entries):
         fitted.append([clamped(config, entry.shape.problem, estimator.gpu.arch) for config in nominees])
-        guesses_us = np.minimum(entry.study.trust_us(ConfigArray.of(entry.shortlist.kind, fitted[-1])), 1e30)
+        guesses_us = np.minimum(entry.study.best_guess_us(ConfigArray.of(entry.shortlist.kind, fitted[-1])), 1e30)
         losses[row] = np.where(guesses_us < 1e30, np.log(np.minimum(guesses_us / guesses_us.min(), _HOPELESS)), 9)
     pool = _cover(losses, np.array([entry.shape.count for entry in entries]))
     ranked = ([column for column in sorted(pool, key=row.__getitem__) if row[column] < 9] for row in losses)

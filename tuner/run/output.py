@@ -15,7 +15,7 @@ from autotune_configs.write import dump_file
 from tuner.paths import cache_dir
 from tuner.results import RunResult
 from tuner.selection import Comparison, Selection, merge
-from tuner.tables import TABLE_NAME, render_table
+from tuner.table import TABLE_NAME, render_table
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ from pathlib import Path
 from autotune_configs.files import write_atomically
 from tuner.api import TuneResult
 from tuner.paths import is_installed
+from tuner.reports.markdown_report import render_report, summary_lines
 from tuner.run.context import Run
 from tuner.run.output import Outcome, write_proposal, write_tree
-from tuner.run.report import render_report, summary_lines
 
 
 def publish(run: Run, outcomes: Sequence[Outcome]) -> TuneResult:
     """The config tree comes last, so that a run which fails leaves it as it was."""
-    from tuner.html_report import render_html
+    from tuner.reports.html_report import render_html
 
     folder, root = run.folder, run.settings.configs
     changed = write_proposal(folder, root, run.tree, outcomes)

@@ -11,9 +11,9 @@ from autotune_configs.sets import ConfigTree
 from roofline.gpus import Gpu
 from tuner.ops import OPS
 from tuner.run.settings import Settings
-from tuner.timers.compiled import Compilers
+from tuner.workers.compilers import Compilers
 from tuner.workloads import BUILT_IN, load_workload, only_op, representative
-from tuner.workloads.capture import KERNEL_WORKLOADS, capture, is_callable, is_program
+from tuner.workloads.programs import KERNEL_WORKLOADS, capture, is_callable, is_program
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from optuna.trial import FrozenTrial, TrialState
 
 from roofline.config_array import ConfigArray, Ints
 from roofline.pruning import Pruned
-from tuner.search.surrogate import Lessons, Surrogate
+from tuner.search.surrogate import SharedPrior, Surrogate
 
 Space = dict[str, BaseDistribution]
 
@@ -50,7 +50,9 @@ class ListSampler(BaseSampler):
 class GuidedSampler(ListSampler):
     """Starts from the model's first choice, and learns where the model is wrong. `order` is the model's."""
 
-    def __init__(self, pruned: Pruned, order: Ints, trials: int, rng: np.random.Generator, lessons: Lessons) -> None:
+    def __init__(
+        self, pruned: Pruned, order: Ints, trials: int, rng: np.random.Generator, lessons: SharedPrior
+    ) -> None:
         likely, rest = np.split(order, [max(_LIKELY, trials)])
         pool = np.concatenate([likely, rest[np.sort(rng.permutation(len(rest))[:_UNLIKELY])]])
         super().__init__(pruned.configs.take(pool))

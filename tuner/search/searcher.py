@@ -14,7 +14,7 @@ from roofline.pruning import Pruned
 from tuner.search.study import Study, Sweep
 
 if TYPE_CHECKING:
-    from tuner.search.surrogate import Lessons
+    from tuner.search.surrogate import SharedPrior
 
 SAMPLERS = ("model", "tpe", "random")
 
@@ -42,10 +42,10 @@ class Searcher:
         return OptunaStudy(self.estimator, problem, baseline, self.trials)
 
     @cached_property
-    def _lessons(self) -> "Lessons":
-        from tuner.search.surrogate import Lessons
+    def _lessons(self) -> "SharedPrior":
+        from tuner.search.surrogate import SharedPrior
 
-        return Lessons()
+        return SharedPrior()
 
 
 def _best_first(pruned: Pruned) -> Ints:

@@ -24,7 +24,7 @@ class Study(ABC):
         """None is a config that failed."""
         self._told_us[config] = time_us if time_us and time_us > 0 else math.inf
 
-    def trust_us(self, configs: ConfigArray) -> Floats:
+    def best_guess_us(self, configs: ConfigArray) -> Floats:
         """The present best guess: the time told where there is one, and inf for a config that cannot run."""
         guesses = self._guess_us(configs)
         return np.array([self._told_us.get(config, guess) for config, guess in zip(configs, guesses, strict=True)])

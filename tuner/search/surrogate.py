@@ -37,7 +37,7 @@ def coordinates(pruned: Pruned, which: Ints) -> Floats:
     return np.vstack([knobs, *shares]).T
 
 
-class Lessons:
+class SharedPrior:
     """The shared level: a linear model on random Fourier features, so its cost does not grow with the run."""
 
     def __init__(self) -> None:
@@ -63,7 +63,7 @@ class Lessons:
 class Surrogate:
     """One shape's level, over the configs at `pool`. A trial that is still out is believed to go as expected."""
 
-    def __init__(self, pruned: Pruned, pool: Ints, lessons: Lessons) -> None:
+    def __init__(self, pruned: Pruned, pool: Ints, lessons: SharedPrior) -> None:
         self._lessons = lessons
         self._points = coordinates(pruned, pool)
         self._basis = lessons.basis(self._points)

@@ -2,7 +2,7 @@
 
 from tuner.selection.comparison import Comparison, ShapeComparison, compare
 from tuner.selection.merging import merge
-from tuner.selection.selecting import CurvePoint, Selection, select
+from tuner.selection.select_sets import CurvePoint, Selection, select
 from tuner.selection.unjudged import keep_unjudged_stock
 
 __all__ = [

@@ -22,7 +22,7 @@ _NEIGHBOUR_DOUBLINGS = 2  # over which that weight falls to 1/e
 
 
 @dataclass(frozen=True)
-class Kind:
+class ShapeGroup:
     """All that is known of one kind of shape."""
 
     losses: Losses
@@ -31,7 +31,7 @@ class Kind:
 
 @dataclass(frozen=True)
 class ShapeClass:
-    kind: Kind
+    kind: ShapeGroup
     tests: tuple[Condition, ...]  # the answers that lead here
     members: Mask  # the shapes that it covers
     distances: Floats  # of every shape from the class, in doublings of a size
@@ -98,7 +98,7 @@ class ShapeClass:
         return [questions[index] for index in np.argsort(totals.round(9), kind="stable")[:_QUESTIONS_TRIED]]
 
 
-def grow(kinds: list[Kind], learn_from: list[Mask], budget: int) -> list[ShapeClass]:
+def grow(kinds: list[ShapeGroup], learn_from: list[Mask], budget: int) -> list[ShapeClass]:
     """Split the class that gains most, for as long as a gain is more than a few shapes' chance."""
     classes = [
         ShapeClass(kind, (), np.ones_like(known), np.zeros(len(known)), known, budget)

@@ -8,7 +8,7 @@ from autotune_configs.configs import Config
 from autotune_configs.problems import Problem
 from tuner.results import RunResult, ShapeResult, Timing
 from tuner.selection.losses import offered
-from tuner.selection.selecting import Selection
+from tuner.selection.select_sets import Selection
 
 
 @dataclass(frozen=True)

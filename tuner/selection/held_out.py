@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from roofline.config_array import Ints, Mask
-from tuner.selection.classes import Kind, ShapeClass, grow
+from tuner.selection.classes import ShapeClass, ShapeGroup, grow
 from tuner.selection.subsets import served
 
 _FOLDS = 4
@@ -24,7 +24,7 @@ class CurvePoint:
     held_out_speed: float | None  # None when the run has too few shapes to hold any out
 
 
-def curve(kinds: list[Kind], classes: list[ShapeClass], budget: int) -> list[CurvePoint]:
+def curve(kinds: list[ShapeGroup], classes: list[ShapeClass], budget: int) -> list[CurvePoint]:
     """Every point keeps the classes grown for `budget`, and changes only how many configs each holds."""
     held_out = []
     if sum(len(set(kind.questions.size_ids.tolist())) for kind in kinds) >= _FEWEST_SIZES:
@@ -37,7 +37,7 @@ def curve(kinds: list[Kind], classes: list[ShapeClass], budget: int) -> list[Cur
     return [CurvePoint(size, _speed(tuned, size), _speed(held_out, size) if held_out else None) for size in budgets]
 
 
-def _folds(kind: Kind) -> Ints:
+def _folds(kind: ShapeGroup) -> Ints:
     """By size, so that a shape is never judged by its twin in another layout."""
     distinct = np.unique(kind.questions.sizes, axis=0).tolist()
     shuffled = np.argsort([zlib.crc32(str(sizes).encode()) for sizes in distinct], kind="stable")

@@ -4,12 +4,12 @@ import logging
 from dataclasses import replace
 
 from autotune_configs.lookup import Condition
+from autotune_configs.regions import intersect, subtract, volume
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from tuner.results import RunResult
 from tuner.selection.classes import MAX_CLASSES
 from tuner.selection.naming import unique
-from tuner.selection.regions import intersect, subtract, volume
-from tuner.selection.selecting import Selection
+from tuner.selection.select_sets import Selection
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any
 
 from autotune_configs.lookup import Condition
-from tuner.selection.regions import ends
+from autotune_configs.regions import ends
 
 
 def class_name(kind: Condition, tests: Condition) -> str:

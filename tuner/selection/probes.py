@@ -8,12 +8,12 @@ from autotune_configs.configs import Config, LoopConfig
 from autotune_configs.errors import InputError
 from autotune_configs.lookup import Condition
 from autotune_configs.problems import GemmProblem, LoopProblem, Problem
+from autotune_configs.regions import ends
 from autotune_configs.sets import ConfigSet
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
 from tuner.ops import Op
-from tuner.selection.reach import sizes_of
-from tuner.selection.regions import ends
+from tuner.selection.coverage import sizes_of
 
 _TYPICAL_SIZE = 4096
 

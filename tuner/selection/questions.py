@@ -8,9 +8,9 @@ import numpy as np
 
 from autotune_configs.lookup import Condition, matches, next_power_of_two
 from autotune_configs.problems import Problem
+from autotune_configs.regions import opposites
 from roofline.config_array import Floats, Ints, Mask
-from tuner.selection.reach import MARGIN, SMALLEST_TILE, sizes_of
-from tuner.selection.regions import opposites
+from tuner.selection.coverage import MARGIN, SMALLEST_TILE, sizes_of
 
 _LAYOUT_TESTS = (["nn", "nt"], ["nn", "tn"], ["nt"], ["tn"], ["nn"], ["tt"])
 

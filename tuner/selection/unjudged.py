@@ -11,7 +11,7 @@ from tuner.ops import OPS
 from tuner.results import RunResult, ShapeResult
 from tuner.selection.losses import offered
 from tuner.selection.probes import breaches, probes
-from tuner.selection.selecting import Selection
+from tuner.selection.select_sets import Selection
 
 if TYPE_CHECKING:
     from roofline.estimator import Estimator

@@ -123,7 +123,7 @@ class _Host:
 
 
 def _visible_devices() -> list[Device]:
-    from tuner.timers.devices import visible_devices
+    from tuner.workers.devices import visible_devices
 
     return visible_devices()
 

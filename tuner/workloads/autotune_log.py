@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from autotune_configs.configs import GemmConfig, make_config
 from autotune_configs.errors import InputError
 from autotune_configs.problems import GemmProblem
-from tuner.reading.numbers import shown, to_int
+from tuner.formats.log_scan import LineFormat
+from tuner.formats.numbers import shown, to_int
+from tuner.formats.tally import Skipped, Tally
 from tuner.records import Record
 from tuner.results import Timing
 from tuner.workloads.aten import GEMM_SIGNATURES, Tensor, aten_problem
-from tuner.workloads.log_scan import LineFormat
-from tuner.workloads.tally import Skipped, Tally
 
 _HEADING = re.compile(r"AUTOTUNE +([\w.]+)\(([^()]*)(\)?)")
 _TIME = re.compile(r" (\d+\.\d+|inf)$")

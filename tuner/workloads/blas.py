@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from autotune_configs.problems import GemmProblem
+from tuner.formats.log_scan import LineFormat
+from tuner.formats.numbers import shown, to_float, to_int
+from tuner.formats.tally import Skipped
 from tuner.problem_cells import gemm_problem
-from tuner.reading.numbers import shown, to_float, to_int
 from tuner.workloads.aten import logged_dtype
-from tuner.workloads.log_scan import LineFormat
-from tuner.workloads.tally import Skipped
 
 _BENCH = re.compile(r"(hipblaslt|rocblas)-bench\s+(?=-)")
 _PROFILE = re.compile(r"\{\s*['\"]?(rocblas_)?function['\"]?\s*:", re.IGNORECASE)

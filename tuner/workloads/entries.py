@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 from autotune_configs.names import one_of
 from autotune_configs.problems import Problem
+from tuner.formats.numbers import to_float
+from tuner.formats.tally import Tally
 from tuner.problem_cells import parse_problem
-from tuner.reading.numbers import to_float
 from tuner.workloads.blas import blas_calls
-from tuner.workloads.tally import Tally
 
 _BLAS_NAMES = {"transa", "transb", "transposea", "transposeb", "rocblas_function"}
 _TUNE_GEMM_NAMES = {"rowmajora", "rowmajorb"}

@@ -6,17 +6,17 @@ from pathlib import Path
 from autotune_configs.errors import InputError, unknown
 from autotune_configs.names import canonical_dtype
 from autotune_configs.problems import Workload
-from tuner.reading.stream import TextStream, open_stream
-from tuner.reading.table import Table, find_table
+from tuner.families.gemm.workloads import BUILT_IN, built_in
+from tuner.formats.csv_table import Table, find_table
+from tuner.formats.log_scan import scan
+from tuner.formats.stream import TextStream, open_stream
+from tuner.formats.tally import Skipped, Tally
 from tuner.records import CONFIG_COLUMNS, SCHEMA, Record, parse_rows, parse_shapes
 from tuner.workloads.autotune_log import AutotuneLog
 from tuner.workloads.blas import BenchLog, ProfileLog, TunableOpResults
-from tuner.workloads.built_in import BUILT_IN, built_in
 from tuner.workloads.entries import entry_calls, has_foreign_layout
-from tuner.workloads.log_scan import scan
 from tuner.workloads.operator_counts import OperatorCounts
 from tuner.workloads.shape_yaml import is_shape_yaml, read_shape_yaml
-from tuner.workloads.tally import Skipped, Tally
 from tuner.workloads.trace import is_trace, read_trace
 
 _LINE_FORMATS = (AutotuneLog, BenchLog, ProfileLog, TunableOpResults, OperatorCounts)

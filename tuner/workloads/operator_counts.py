@@ -4,10 +4,10 @@ import functools
 import re
 
 from autotune_configs.problems import GemmProblem
-from tuner.reading.numbers import to_float, to_int
+from tuner.formats.log_scan import LineFormat
+from tuner.formats.numbers import to_float, to_int
+from tuner.formats.tally import Skipped, Tally
 from tuner.workloads.aten import GEMM_SIGNATURES, Tensor, aten_problem
-from tuner.workloads.log_scan import LineFormat
-from tuner.workloads.tally import Skipped, Tally
 
 _OPERATOR = re.compile(r"\s*operator:\s*\w+\._?(\w+)", re.IGNORECASE)
 _COUNT = re.compile(r"\s*cnt:\s*([^,\s]+)\s*,", re.IGNORECASE)

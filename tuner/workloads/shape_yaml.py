@@ -6,10 +6,10 @@ import yaml
 
 from autotune_configs import yaml_nodes as nodes
 from autotune_configs.errors import InputError
-from tuner.reading.stream import TextStream
+from tuner.formats.stream import TextStream
+from tuner.formats.tally import Skipped, Tally
 from tuner.workloads.blas import is_profile_log
 from tuner.workloads.entries import entry_calls
-from tuner.workloads.tally import Skipped, Tally
 
 MAX_CHARS = 16 << 20
 

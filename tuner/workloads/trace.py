@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from autotune_configs.errors import InputError
 from autotune_configs.problems import GemmProblem
-from tuner.reading.json_array import JsonArray
-from tuner.reading.stream import TextStream
+from tuner.formats.json_array import JsonArray
+from tuner.formats.stream import TextStream
+from tuner.formats.tally import Skipped, Tally
 from tuner.workloads.aten import GEMM_SIGNATURES, Tensor, aten_problem
-from tuner.workloads.tally import Skipped, Tally
 
 _IS_TRACE = re.compile(r'\s*(\{\s*"schemaVersion"|\[\s*\{.{0,2000}?"ph"\s*:)', re.DOTALL)
 _EVENTS = re.compile(r'"traceEvents"\s*:\s*\[')

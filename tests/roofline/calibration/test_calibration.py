@@ -6,13 +6,13 @@ import pytest
 from autotune_configs.configs import GemmConfig
 from autotune_configs.errors import InputError
 from autotune_configs.problems import GemmProblem
-from roofline import gemm
 from roofline.calibration import Calibration, choose_calibration, write_calibration
 from roofline.calibration.fitting import Sample, fit
 from roofline.calibration.store import FORMAT, SHIPPED, read_calibration
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import find_gpu
+from tuner.families.gemm import model as gemm
 
 A100, H100 = find_gpu("A100"), find_gpu("H100")
 UNSEEN = GemmProblem("mm", "fp16", 2304, 3072, 1536)

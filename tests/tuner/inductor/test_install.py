@@ -9,7 +9,7 @@ from autotune_configs.configs import GemmConfig, LoopConfig
 from autotune_configs.problems import GemmProblem
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from tuner.results import Installation
-from tuner.tables import render_table
+from tuner.table import render_table
 from tuner.workers.process import Task
 
 pytestmark = pytest.mark.contract
@@ -40,7 +40,9 @@ def table(tmp_path):
 def ask(worker):
     def call(function, *args, kind="compiler", gpu="gfx942"):
         module = (
-            "tuner.inductor.verifying" if function in ("offered", "built", "run_compiled") else "tests.install_tasks"
+            "tuner.workers.tasks.verifying"
+            if function in ("offered", "built", "run_compiled")
+            else "tests.install_tasks"
         )
         return worker(kind, gpu).run(Task(f"{module}:{function}", args))
 
@@ -175,7 +177,7 @@ def test_a_kernel_that_no_set_covers_keeps_its_source(ask, table):
 )
 def test_a_loop_set_compiles_as_written_and_is_right(worker, ask, table, program, op, config):
     installation = table(config, op=op)
-    ((problem, _),) = worker("compiler", "gfx942").run(Task("tuner.inductor.capture:capture", (program,))).loops
+    ((problem, _),) = worker("compiler", "gfx942").run(Task("tuner.workers.tasks.capture:capture", (program,))).loops
     assert ask("offered", installation, problem) == [config]
     assert ask("built", installation, problem, config, False).knobs["num_warps"] == config.num_warps
     assert ask("run_compiled", installation, problem, kind="interpreter") == ""

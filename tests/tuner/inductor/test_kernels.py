@@ -9,16 +9,16 @@ from autotune_configs.load import SHIPPED_TREE, load_tree
 from autotune_configs.lookup import AMD_DEFAULTS
 from autotune_configs.problems import GemmProblem, LoopProblem
 from roofline.gpus import find_gpu
-from tuner.tables import stock_configs
-from tuner.timers.compiled import installed_versions
+from tuner.table import stock_configs
+from tuner.workers.compilers import installed_versions
 from tuner.workers.process import Task
 
 pytestmark = pytest.mark.contract
 
-MEASURE = "tuner.inductor.measuring:measure"
-BINARY = "tuner.inductor.tasks:binary_of"
-STOCK = "tuner.inductor.tasks:stock_configs"
-CAPTURE = "tuner.inductor.capture:capture"
+MEASURE = "tuner.workers.tasks.measuring:measure"
+BINARY = "tuner.workers.tasks.compiling:binary_of"
+STOCK = "tuner.workers.tasks.compiling:stock_configs"
+CAPTURE = "tuner.workers.tasks.capture:capture"
 CONFIG = GemmConfig(32, 32, 32, 2, 4, 4, waves_per_eu=2, matrix_instr_nonkdim=16, kpack=1)
 BIG = GemmProblem("mm", "fp16", 4096, 4096, 4096)
 GEMMS = [
@@ -87,7 +87,7 @@ def test_nvidia_registers_are_read_from_the_cubin(worker):
 
 def test_a_binary_travels_to_another_machines_cache(worker, tmp_path):
     compiler = worker("compiler", "gfx942")
-    binary, entry = compiler.run(Task("tuner.inductor.tasks:compile_ahead", (BIG, CONFIG, True)))
+    binary, entry = compiler.run(Task("tuner.workers.tasks.compiling:compile_ahead", (BIG, CONFIG, True)))
     loaded = compiler.run(Task("tests.worker_tasks:compile_from_a_shipped_entry", (BIG, CONFIG, entry, str(tmp_path))))
     assert loaded.code_hash == binary.code_hash
 

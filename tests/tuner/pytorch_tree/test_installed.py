@@ -66,7 +66,7 @@ def test_the_patched_inductor_offers_the_configs(linked, arch):
     ]
     with Worker(replace(spec, env={**spec.env, **env})) as worker:
         for problem in problems:
-            assert worker.run(Task("tuner.inductor.tasks:stock_configs", (problem,))) == [TILE]
+            assert worker.run(Task("tuner.workers.tasks.compiling:stock_configs", (problem,))) == [TILE]
         offered = worker.run(Task("tests.tuner.pytorch_tree.loop_lists:loop_lists"))
     assert ([128], 8) in offered[1]
     assert ([8, 128], 8) in offered[2]

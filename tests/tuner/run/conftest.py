@@ -6,8 +6,9 @@ import pytest
 from tests import fake_gpu
 from tests.recordings import write_recording
 from tuner.cli import main
-from tuner.run import bench
-from tuner.timers import compiled, device
+from tuner.run import timer_setup
+from tuner.timers import gpu_timer
+from tuner.workers import compilers
 
 
 @pytest.fixture
@@ -42,14 +43,14 @@ def fake(cli, tree, tmp_path, monkeypatch):
     monkeypatch.setenv("FAKE_GPU", str(faults))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    monkeypatch.setattr(bench, "Worker", fake_gpu.FakeWorker)
-    monkeypatch.setattr(compiled, "Worker", fake_gpu.FakeWorker)
-    monkeypatch.setattr(compiled, "cores", lambda: 2)
-    monkeypatch.setattr(device, "_TIMEOUT_FOR_EACH_S", 0)
+    monkeypatch.setattr(timer_setup, "Worker", fake_gpu.FakeWorker)
+    monkeypatch.setattr(compilers, "Worker", fake_gpu.FakeWorker)
+    monkeypatch.setattr(compilers, "cores", lambda: 2)
+    monkeypatch.setattr(gpu_timer, "_TIMEOUT_FOR_EACH_S", 0)
 
     def tune(*extra, gpus=1, **settings):
         faults.write_text(json.dumps(settings))
-        monkeypatch.setattr(bench, "visible_devices", lambda: [fake_gpu.DEVICE] * gpus)
+        monkeypatch.setattr(timer_setup, "visible_devices", lambda: [fake_gpu.DEVICE] * gpus)
         words = ("--arch", "sm_90", "--op", "mm", "--workload", workload, "--trials", 4, "--calibration", "none")
         return cli("tune", *words, "--configs", tree, "--out", tmp_path / "run", *extra)
 

@@ -8,7 +8,7 @@ import pytest
 from autotune_configs.load import load_tree
 from tests.fake_gpu import STOCK
 from tests.recordings import read_rows
-from tuner.timers import device
+from tuner.timers import gpu_timer
 
 VICTIM = str(STOCK[1])
 
@@ -41,7 +41,7 @@ def test_a_measured_run_replaces_stock_on_that_gpu_and_triton(fake):
 )
 def test_a_fault_costs_one_row_with_its_reason(fake, monkeypatch, step, fault, reason):
     if fault == "hang":
-        monkeypatch.setattr(device, "TIMEOUT_S" if step == "running" else "COMPILE_TIMEOUT_S", 3)
+        monkeypatch.setattr(gpu_timer, "TIMEOUT_S" if step == "running" else "COMPILE_TIMEOUT_S", 3)
     fake.workload.write_text("op,dtype,m,n,k\nmm,fp16,4096,4096,2048\n")
     assert fake.tune(**{step: {VICTIM: fault}}).status == 0
     assert failures(fake) == [reason]
@@ -55,7 +55,7 @@ def test_a_time_of_zero_or_faster_than_physics_is_rejected(fake, time_us):
 
 
 def test_a_gpu_that_keeps_failing_is_dropped(fake, monkeypatch):
-    monkeypatch.setattr("tuner.run.bench.MOST_FAILURES", 2)
+    monkeypatch.setattr("tuner.run.timer_setup.MOST_FAILURES", 2)
     result = fake.tune("--trials", 20, gpus=2, broken=["GPU 1"], wait_s=0.15)
     assert result.status == 0
     assert "GPU 1 failed 2 times in a row" in result.err

@@ -5,8 +5,8 @@ import pytest
 from autotune_configs.configs import GemmConfig
 from autotune_configs.load import load_tree
 from tests.recordings import read_rows, write_recording
-from tuner.run import bench
-from tuner.timers import compiled
+from tuner.run import timer_setup
+from tuner.workers import compilers
 
 MODEL = """
 import torch
@@ -22,14 +22,14 @@ def broken():
 
 @pytest.fixture
 def predict(cli, tree, tmp_path, monkeypatch):
-    monkeypatch.setattr(compiled, "cores", lambda: 1)
-    monkeypatch.setattr(bench, "visible_devices", list)
+    monkeypatch.setattr(compilers, "cores", lambda: 1)
+    monkeypatch.setattr(timer_setup, "visible_devices", list)
     return lambda *words: cli("tune", "--configs", tree, "--out", tmp_path / "run", *words)
 
 
 @pytest.fixture
 def without_torch(monkeypatch):
-    monkeypatch.setattr(bench, "has_torch", lambda: False)
+    monkeypatch.setattr(timer_setup, "has_torch", lambda: False)
 
 
 @pytest.mark.contract
@@ -49,7 +49,7 @@ def test_a_prediction_is_labelled_everywhere_and_proposes_only_what_it_compiled(
         assert entry.evidence == "predicted"
         assert set(entry.configs) <= {GemmConfig(**knobs) for knobs in built}
 
-    monkeypatch.setattr(compiled.Worker, "start", lambda _: pytest.fail("a cached run needs no worker"))
+    monkeypatch.setattr(compilers.Worker, "start", lambda _: pytest.fail("a cached run needs no worker"))
     assert predict(*words).out == result.out
 
 

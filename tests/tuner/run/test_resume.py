@@ -1,4 +1,4 @@
-"""Real processes, really killed. benchmarks/kills.py does the same a hundred times."""
+"""Real processes, really killed. tools/perf/kills.py does the same a hundred times."""
 
 import random
 import resource

@@ -9,12 +9,12 @@ import pytest
 from autotune_configs.configs import GemmConfig
 from autotune_configs.errors import InputError
 from autotune_configs.problems import GemmProblem
-from roofline import gemm
 from roofline.calibration import choose_calibration
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import find_gpu
 from roofline.pruning import prune
+from tuner.families.gemm import model as gemm
 from tuner.search import SAMPLERS, Searcher
 
 A100 = Estimator(gemm, find_gpu("A100"))
@@ -148,7 +148,7 @@ def test_guesses_take_the_times_told_and_their_level():
     )
     study.tell(timed, 2 * times[timed])
     study.tell(failed, None)
-    guesses = study.trust_us(ConfigArray.of(GemmConfig, [timed, failed, untried, illegal]))
+    guesses = study.best_guess_us(ConfigArray.of(GemmConfig, [timed, failed, untried, illegal]))
     assert guesses == pytest.approx([2 * times[timed], np.inf, 2 * times[untried], np.inf])
 
 

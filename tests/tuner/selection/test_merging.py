@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 from autotune_configs.configs import GemmConfig
 from autotune_configs.lookup import gemm_traits, matches
 from autotune_configs.problems import GemmProblem
+from autotune_configs.regions import intersect, subtract
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.gpus import find_gpu
 from tuner.selection import merge, select
-from tuner.selection.regions import intersect, subtract
-from tuner.tables import offered
+from tuner.table import offered
 
 FIRST, SECOND = (GemmConfig(16, side, 64, 3, 4) for side in (64, 128))
 H100 = find_gpu("H100 SXM")

@@ -165,7 +165,7 @@ def test_each_format_is_known_by_its_content(tmp_path, sample, saved):
 def test_an_entry_may_straddle_two_reads(tmp_path, monkeypatch, sample):
     text, expected = SAMPLES[sample]
     for size in range(60, 400, 7):
-        monkeypatch.setattr("tuner.reading.stream._CHUNK_BYTES", size)
+        monkeypatch.setattr("tuner.formats.stream._CHUNK_BYTES", size)
         assert load_workload([save(tmp_path, text)]) == expected
 
 

@@ -1,0 +1,35 @@
+"""The check's own logic. `hardware-check --rehearse` takes its real steps."""
+
+import tarfile
+
+from autotune_configs.errors import TunerError
+from roofline.gpus import find_gpu
+from tuner.checks.hardware_check import HardwareCheck
+
+
+def test_each_step_goes_on_after_a_failure_and_one_archive_is_left(monkeypatch, tmp_path):
+    def fail(_):
+        raise TunerError("it | broke")
+
+    for step in ("_tests", "_tune"):
+        monkeypatch.setattr(HardwareCheck, step, fail)
+    for step in ("_clocks", "_block", "_verify"):
+        monkeypatch.setattr(HardwareCheck, step, lambda _: "fine")
+    archive, summary, passed = HardwareCheck(find_gpu("H100"), "H100", 0, tmp_path / "check").run()
+    assert (passed, summary.count("| FAILED |"), summary.count("| passed |")) == (False, 2, 3)
+    with tarfile.open(archive) as contents:
+        assert contents.extractfile("check/summary.md").read().decode() == summary
+
+
+def test_a_step_that_overruns_is_ended(monkeypatch, tmp_path):
+    monkeypatch.setattr("tuner.checks.hardware_check.LIMIT_S", 0)
+    summary = HardwareCheck(find_gpu("H100"), "H100", 0, tmp_path / "check").run()[1]
+    assert summary.count("| FAILED |") == 5
+    assert "it ran out of its share of the time" in summary
+
+
+def test_without_a_gpu_it_points_to_the_rehearsal(cli, monkeypatch):
+    monkeypatch.setattr("tuner.workers.devices.visible_devices", list)
+    result = cli("hardware-check")
+    assert result.status == 2
+    assert "--rehearse" in result.err

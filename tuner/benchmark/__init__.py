@@ -1,1 +1,0 @@
-"""Scores of the model, pruning, search and sets on recordings, beside other ways of choosing."""

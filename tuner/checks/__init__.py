@@ -1,0 +1,1 @@
+"""Checks that need Inductor itself: `verify` and `hardware-check`."""

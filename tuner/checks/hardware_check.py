@@ -1,0 +1,170 @@
+"""Exercise everything that needs a GPU, within a fixed time, and leave one archive."""
+
+import dataclasses
+import json
+import logging
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from autotune_configs.errors import InputError, TunerError
+from autotune_configs.load import SHIPPED_TREE
+from autotune_configs.problems import GemmProblem
+from roofline.gpus import Gpu
+from tuner.formats import markdown
+from tuner.results import Installation
+from tuner.table import TABLE_NAME
+from tuner.workers import specs
+from tuner.workers.devices import cores
+from tuner.workers.process import Task, Worker
+
+log = logging.getLogger(__name__)
+
+LIMIT_S = 8.5 * 60
+_CHECKOUT = Path(__file__).resolve().parents[2]
+_CLOCK_SIZES = (64, 1024, 4096)
+_MOST_BLOCK_ERROR = 0.05
+
+
+class Skipped(TunerError):
+    """A step that this installation cannot take."""
+
+
+@dataclasses.dataclass
+class HardwareCheck:
+    """`device` is None in a rehearsal, which runs the same steps in Triton's interpreter and times nothing."""
+
+    gpu: Gpu
+    gpu_flag: str
+    device: int | None
+    folder: Path
+    _step_end: float = 0.0
+
+    def run(self) -> tuple[Path, str, bool]:
+        """The archive, its summary, and whether no step failed. A step may use what earlier ones left unused."""
+        if self.folder.exists() and any(self.folder.iterdir()):
+            raise InputError("it is not empty; choose another --out", self.folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        steps: list[tuple[str, float, Callable[[], str]]] = [
+            ("Tests marked gpu", 0.28, self._tests),
+            ("Our timer against do_bench", 0.06, self._clocks),
+            ("Tuning each op", 0.30, self._tune),
+            ("A transformer block", 0.25, self._block),
+            ("verify", 0.11, self._verify),
+        ]
+        self._step_end, rows, sections = time.monotonic(), [], []
+        for title, share, step in steps:
+            log.info("%s ...", title)
+            started = time.monotonic()
+            self._step_end += share * LIMIT_S * (1 if self.device is not None else 3)
+            try:
+                verdict, details = "passed", step()
+            except (TunerError, OSError) as error:
+                verdict, details = "skipped" if isinstance(error, Skipped) else "FAILED", markdown.text(error)
+            rows.append((title, verdict, f"{time.monotonic() - started:.0f}"))
+            sections.append(f"## {title}: {verdict}\n\n{details}")
+        kind = "Hardware check" if self.device is not None else "Rehearsal, with no GPU and no measured figure,"
+        head = [
+            f"# {kind} for {markdown.text(self.gpu.name)} ({self.gpu.arch})",
+            markdown.table(("Step", "Result", "Seconds"), rows, ["Seconds"]),
+        ]
+        summary = "\n\n".join([*head, *sections]) + "\n"
+        (self.folder / "summary.md").write_text(summary, encoding="utf-8")
+        folder = self.folder.resolve()
+        archive = Path(shutil.make_archive(str(folder), "gztar", folder.parent, folder.name))
+        return archive, summary, all(verdict != "FAILED" for _, verdict, _ in rows)
+
+    def _tests(self) -> str:
+        if not ((_CHECKOUT / "tests" / "gpu").is_dir() and all(map(find_spec, ("pytest", "xdist", "hypothesis")))):
+            raise Skipped("they need a checkout of the project, with its `test` extra")
+        options = ("-q", "-m", "gpu", "-n", str(min(cores(), 4)), "-p", "no:cacheprovider", "--durations", "4")
+        output = self._command("tests", "pytest", *options, str(_CHECKOUT / "tests"))
+        tally = output.strip().splitlines()[-1]
+        if "passed" not in tally:
+            raise Skipped(tally)
+        return markdown.text(tally)
+
+    def _clocks(self) -> str:
+        sizes = _CLOCK_SIZES if self.device is not None else _CLOCK_SIZES[:1]
+        with self._worker() as worker:
+            problems = [GemmProblem("mm", "fp16", size, size, size) for size in sizes]
+            figures = {str(problem): self._ask(worker, "compare_clocks", problem) for problem in problems}
+        return self._table("clocks", "GEMM", figures)
+
+    def _tune(self) -> str:
+        how = ["--workload", "tiny", "--rehearse", "--trials", "1"]
+        if self.device is not None:
+            how = ["--workload", "smoke", "--require-gpu", "--devices", str(self.device), "--trials", "8"]
+        budget = ["--time-budget", f"{max(self._left_s() - 10, 1):.0f}s"]
+        return _fenced(self._tuner("tune", "--op", "all", "--out", str(self.folder / "run"), *how, *budget))
+
+    def _block(self) -> str:
+        """Each in a process of its own. With Triton's GEMMs alone, since the library would hide a difference."""
+        figures = {}
+        for name, installation in (("stock", None), ("with the table", Installation(str(self._tree() / TABLE_NAME)))):
+            with self._worker() as worker:
+                figures[name] = self._ask(worker, "compile_block", installation, "TRITON")
+        table = self._table("block", "Inductor", figures)
+        if wrong := [name for name, found in figures.items() if not found["relative_error"] < _MOST_BLOCK_ERROR]:
+            raise TunerError(f"the block differs from eager ({', '.join(wrong)}); see block.json")
+        return table
+
+    def _verify(self) -> str:
+        how = ["--workload", "smoke"] if self.device is not None else ["--workload", "tiny", "--rehearse"]
+        return _fenced(self._tuner("verify", "--shapes", "1", "--configs", str(self._tree()), *how))
+
+    def _tree(self) -> Path:
+        tuned = self.folder / "run" / "configs"
+        return tuned if (tuned / TABLE_NAME).exists() else SHIPPED_TREE
+
+    def _left_s(self) -> float:
+        return max(self._step_end - time.monotonic(), 0.1)
+
+    def _worker(self) -> Worker:
+        if self.device is None:
+            return Worker(specs.interpreter(self.gpu), self._left_s())
+        return Worker(specs.device(self.gpu, self.device).compiling_in_parallel(), self._left_s())
+
+    def _ask(self, worker: Worker, function: str, *args: Any) -> dict[str, float]:
+        worker.start()
+        return dict(worker.run(Task(f"tuner.checks.hardware_tasks:{function}", args, self._left_s())))
+
+    def _table(self, name: str, subject: str, figures: dict[str, dict[str, float]]) -> str:
+        (self.folder / f"{name}.json").write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
+        columns = list(next(iter(figures.values())))
+        rows = [(label, *(f"{found[column]:.4g}" for column in columns)) for label, found in figures.items()]
+        return (
+            markdown.table((subject, *columns), rows, columns) if columns else "The kernel is right; nothing was timed."
+        )
+
+    def _tuner(self, command: str, *words: str) -> str:
+        return self._command(command, "tuner", command, "--gpu", self.gpu_flag, *words)
+
+    def _command(self, name: str, module: str, *words: str) -> str:
+        path = self.folder / f"{name}.log"
+        paths = os.pathsep.join(filter(None, (str(_CHECKOUT), os.environ.get("PYTHONPATH"))))
+        with path.open("w") as output:
+            try:
+                status = subprocess.run(
+                    [sys.executable, "-u", "-m", module, *words],
+                    stdout=output,
+                    stderr=output,
+                    env=os.environ | {"PYTHONPATH": paths},
+                    timeout=self._left_s(),
+                ).returncode
+            except subprocess.TimeoutExpired:
+                raise TunerError(f"it ran out of its share of the time; see {path.name}") from None
+        text = path.read_text(errors="replace")
+        if status:
+            raise TunerError(f"exit status {status}: {text.strip().rpartition(chr(10))[2]}; see {path.name}")
+        return text
+
+
+def _fenced(output: str) -> str:
+    return "\n".join(f"    {line}".rstrip() for line in output.partition("\nWrote ")[0].strip().splitlines())

@@ -1,0 +1,64 @@
+"""Which shapes a fit sees, and which are held out to judge it."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from autotune_configs.errors import InputError
+from autotune_configs.problems import GemmProblem, Problem
+from roofline.calibration import Calibration
+from roofline.calibration.fitting import Sample, fit
+from roofline.estimator import unbroken
+from tuner.evaluation.timed_shapes import Recording, Shape
+
+_FOLDS = 4
+_PLENTY = 200  # sizes; with these, one fold is judge enough
+_LEAST_SIZES = 3
+_LEAST_ROWS = 60
+
+
+@dataclass(frozen=True)
+class Fold:
+    train: list[Shape]
+    test: list[Shape]
+
+
+def folds(shapes: Sequence[Shape]) -> list[Fold]:
+    """Problems of the same sizes stay together, whatever their dtype and layout, or the test would leak."""
+    compared = [shape for shape in shapes if np.isfinite(shape.times_us).sum() > 1]
+    rows = sum(np.isfinite(shape.times_us).sum() for shape in compared)
+    digests = sorted({_digest(shape.problem) for shape in compared})
+    if len(digests) < _LEAST_SIZES or rows < _LEAST_ROWS:
+        raise InputError(
+            f"too few rows: {rows} timed configs on {len(digests)} sizes. A fit that can be checked takes at least "
+            f"{_LEAST_ROWS} on {_LEAST_SIZES} sizes, with two or more on each"
+        )
+    if len(digests) >= _PLENTY:
+        tests = [{digest for digest in digests if digest[0] < 256 // _FOLDS}]
+    else:
+        tests = [set(digests[start::_FOLDS]) for start in range(min(_FOLDS, len(digests)))]
+    marked = [(shape, _digest(shape.problem)) for shape in compared]
+    return [
+        Fold([s for s, key in marked if key not in test], [s for s, key in marked if key in test]) for test in tests
+    ]
+
+
+def _digest(problem: Problem) -> bytes:
+    names = "mnk" if isinstance(problem, GemmProblem) else "xyzr"
+    return hashlib.sha256(str(tuple(str(getattr(problem, name)) for name in names)).encode()).digest()
+
+
+def fitted(recording: Recording, shapes: Sequence[Shape], description: str = "", seed: int = 0) -> Calibration:
+    model, gpu = recording.model, recording.gpu
+    samples = []
+    for shape in shapes:
+        usable = np.isfinite(shape.times_us)
+        usable &= unbroken(model.hard_limits(shape.configs, shape.problem, gpu), len(usable))
+        if usable.sum() > 1:
+            configs = shape.configs.take(usable)
+            samples.append(Sample.of(configs, model.estimate(configs, shape.problem, gpu), shape.times_us[usable]))
+    if not samples:
+        raise InputError(f"too few of the timed configs can run on {gpu.name}; check the GPU")
+    return Calibration(description, gpu.arch, sorted({shape.problem.op for shape in shapes}), *fit(samples, seed))

@@ -1,0 +1,56 @@
+"""The shapes that a benchmark judges on, each with a model that has not seen it."""
+
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from autotune_configs.errors import InputError
+from roofline.calibration import Calibration, choose_calibration
+from roofline.estimator import Estimator
+from tuner.evaluation import Fold, Recording, Shape, fitted, folds, load_recording
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class HeldOutSplit:
+    recording: Recording
+    extra: list[Shape]  # from other recordings, added to each fit
+    given: Calibration | None  # used instead of fitting
+    seed: int = 0
+
+    @property
+    def physics(self) -> Estimator:
+        return Estimator(self.recording.model, self.recording.gpu)
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        return folds(self.recording.shapes)
+
+    @cached_property
+    def calibrated(self) -> list[Estimator]:
+        """One for each fold."""
+        return [
+            Estimator(self.recording.model, self.recording.gpu, self.given or self._fit(fold)) for fold in self.folds
+        ]
+
+    def cases(self) -> list[tuple[Shape, Estimator]]:
+        return [(shape, model) for fold, model in zip(self.folds, self.calibrated, strict=True) for shape in fold.test]
+
+    def _fit(self, fold: Fold) -> Calibration:
+        unseen = {shape.problem for shape in fold.test}
+        shapes = [*fold.train, *(shape for shape in self.extra if shape.problem not in unseen)]
+        log.info("fitting on %d shapes, to be judged on %d others", len(shapes), len(fold.test))
+        return fitted(self.recording, shapes, seed=self.seed)
+
+
+def judged_by(recording: Recording, also_fit: list[Path], calibration: str | None, seed: int) -> HeldOutSplit:
+    """`calibration` is a file or `shipped`. Either may have seen the shapes, and only the caller can know."""
+    gpu, op = recording.gpu, next((shape.problem.op for shape in recording.shapes), "mm")
+    given = calibration and choose_calibration(gpu, op, None if calibration.lower() == "shipped" else calibration)
+    if calibration and not given:
+        raise InputError(
+            f"--calibration {calibration} gives none for {op} on {gpu.arch}; the physics alone is always scored"
+        )
+    return HeldOutSplit(recording, load_recording(also_fit, gpu, op).shapes if also_fit else [], given or None, seed)

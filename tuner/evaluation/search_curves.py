@@ -1,0 +1,88 @@
+"""The speed found against the trials spent, for each way of searching."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from roofline.config_array import Floats, Ints
+from roofline.pruning import Pruned, prune
+from tuner.evaluation import Shape, speed
+from tuner.evaluation.held_out_split import HeldOutSplit
+from tuner.evaluation.rivals import fixed_order
+from tuner.formats import markdown
+from tuner.search import Searcher
+
+_MOST_TRIALS = 30
+MOST_SHAPES = 120
+_BASELINE_RUNS = 60  # shapes times seeds
+_SHOWN_TRIALS = (1, 2, 3, 5, 10, 30, 100)
+
+
+def search_curves(judged: HeldOutSplit, trials: int | None = None) -> dict[str, Floats]:
+    """For each method, the geometric mean over shapes of the speed after 1, 2, 3... trials."""
+    sizes = [len(shape.configs) for shape in judged.recording.shapes]
+    trials = trials or min(_MOST_TRIALS, int(np.ceil(np.median(sizes) / 3)))
+    curves = defaultdict(list)
+    for name, shape, tried in _searches(judged, trials):
+        curves[name].append([speed(shape, tried[: count + 1]) for count in range(trials)])
+    return {name: np.exp(np.log(speeds).mean(0)) for name, speeds in curves.items()}
+
+
+def _searches(judged: HeldOutSplit, trials: int) -> Iterator[tuple[str, Shape, Ints]]:
+    physics = judged.physics
+    seeds = range(judged.seed, judged.seed + max(_BASELINE_RUNS // len(judged.cases()), 1))
+    for fold, calibrated in zip(judged.folds, judged.calibrated, strict=True):
+        ours, uncalibrated = (Searcher(model, trials=trials, seed=judged.seed) for model in (calibrated, physics))
+        fixed = fixed_order(fold.train, judged.recording.gpu)
+        for shape in fold.test[:: -(-len(judged.cases()) // MOST_SHAPES)]:
+            pruned = prune(shape.configs, shape.problem, physics)
+            yield "Ours, calibrated", shape, _tried(ours, shape, prune(shape.configs, shape.problem, calibrated))
+            yield "Ours, physics alone", shape, _tried(uncalibrated, shape, pruned)
+            yield "The physics' order, without learning", shape, np.argsort(pruned.times_us, kind="stable")
+            yield "A fixed order", shape, np.argsort(fixed(shape), kind="stable")
+            everything = np.ones(len(shape.configs), bool)
+            unpruned = replace(pruned, times_us=np.ones(len(everything)), sensible=everything, kept=everything)
+            for name, sampler, space in (
+                ("TPE, after pruning", "tpe", pruned),
+                ("TPE", "tpe", unpruned),
+                ("Random", "random", unpruned),
+            ):
+                for seed in seeds:
+                    yield (
+                        name,
+                        shape,
+                        _tried(Searcher(physics, sampler=sampler, trials=trials, seed=seed), shape, space),
+                    )
+
+
+def _tried(searcher: Searcher, shape: Shape, pruned: Pruned) -> Ints:
+    places = {config: place for place, config in enumerate(shape.configs)}
+    study, tried = searcher.study(shape.problem, pruned), []
+    while config := study.ask():
+        tried.append(places[config])
+        study.tell(config, float(shape.times_us[tried[-1]]))
+    return np.array(tried, np.int64)
+
+
+def curves_table(curves: dict[str, Floats]) -> str:
+    most = len(next(iter(curves.values())))
+    counts = [*(count for count in _SHOWN_TRIALS if count < most), most]
+    header = ["Speed after trials", *map(str, counts)]
+    rows = [[name, *(f"{curve[count - 1]:.1%}" for count in counts)] for name, curve in curves.items()]
+    return markdown.table(header, rows, numeric=header[1:])
+
+
+def save_plot(curves: dict[str, Floats], path: Path) -> None:
+    from tuner.reports.plots import canvas
+
+    axes = canvas.new_axes("Trials", "Speed found, % of the best recorded", (7, 4.2))
+    for name, curve in curves.items():
+        axes.plot(
+            np.arange(1, len(curve) + 1), 100 * curve, label=name, linewidth=2.2 if name.startswith("Ours") else 1.1
+        )
+    axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    axes.legend(loc="lower right", fontsize=8, frameon=False)
+    canvas.save(axes, path)

@@ -1,0 +1,199 @@
+"""Inductor's own GEMM templates, rendered as its lowerings render them."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import sympy
+import torch
+from torch._inductor import config as inductor_config
+from torch._inductor import ir, lowering  # noqa: F401 - importing the lowerings registers the templates
+from torch._inductor.codecache import PyCodeCache
+from torch._inductor.graph import GraphLowering
+from torch._inductor.kernel.bmm import bmm_template
+from torch._inductor.kernel.mm import mm_template
+from torch._inductor.kernel_inputs import MMKernelInputs
+from torch._inductor.virtualized import V
+
+from autotune_configs.configs import Config, GemmConfig
+from autotune_configs.errors import TunerError
+from autotune_configs.problems import GemmProblem
+from tuner.families.gemm.hook import amd_knob_patches, choice_with, compiled_knobs
+from tuner.inductor import setup
+from tuner.inductor.kernel import Operands, Rendered
+
+_DTYPES = {"fp16": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32, "tf32": torch.float32}
+
+
+class Mm:
+    template: ClassVar[Any] = mm_template
+    input_options: ClassVar[dict[str, Any]] = {}
+
+    def __init__(self, problem: GemmProblem) -> None:
+        self.problem = problem
+        self._choices: list[Any] = []
+        graph = torch.fx.Graph()
+        graph.output(())
+        self._graph = GraphLowering(torch.fx.GraphModule({}, graph), example_inputs=[], is_inference=True)
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return _DTYPES[self.problem.dtype]
+
+    @property
+    def out_dtype(self) -> torch.dtype:
+        return self.dtype
+
+    def inputs(self, device: torch.device | str) -> list[torch.Tensor]:
+        """The arguments of `eager`."""
+        m, n, k, layout = self.problem.m, self.problem.n, self.problem.k, self.problem.layout
+        return [self._matrix(m, k, layout[0], device), self._matrix(k, n, layout[1], device)]
+
+    def eager(self, *inputs: torch.Tensor) -> torch.Tensor:
+        return torch.mm(*inputs)
+
+    def exact(self, *inputs: torch.Tensor) -> torch.Tensor:
+        """Eager in fp32: a vendor's library may round its partial sums, and refuses some shapes of fp8 and int8."""
+        return self.eager(*(tensor.float() for tensor in inputs))
+
+    def stock_configs(self) -> list[Config]:
+        with self._lowering():
+            return list(dict.fromkeys(GemmConfig(**compiled_knobs(choice)) for choice in self._stock_choices()))
+
+    def render(self, config: GemmConfig) -> Rendered:
+        with self._lowering():
+            if not (stock := self._stock_choices()):
+                raise TunerError(f"Inductor has no Triton kernel for {self.problem}")
+            choice = choice_with(stock[0], config.knobs())
+            if choice.choice is None:
+                raise TunerError("Inductor's template does not take this shape")
+            request = choice.choice.bmreq
+        module = PyCodeCache.load_by_key_path(request.module_cache_key, request.module_path)
+        autotuner = getattr(module, request.kernel_name)
+        return Rendered(autotuner, autotuner.configs[0], tuple(request.extra_args))
+
+    def operands(self, device: torch.device) -> Operands:
+        inputs = self.inputs(device)
+        with precision("fp32"):
+            expected = self.exact(*inputs)
+        output = torch.empty(expected.shape, dtype=self.out_dtype, device=device)
+
+        def library() -> torch.Tensor:
+            with precision(self.problem.dtype):
+                return self.eager(*inputs)
+
+        poison = float("nan") if output.is_floating_point() else -(2**31)
+        tolerance = 1e-2 if self.problem.dtype == "tf32" else 0.0
+        return Operands([*inputs, output], [output], [expected], lambda: output.fill_(poison), tolerance, library)
+
+    def _matrix(self, rows: int, columns: int, letter: str, device: torch.device | str) -> torch.Tensor:
+        batch = (self.problem.batch,) if self.problem.op == "bmm" else ()
+        shape = (*batch, columns, rows) if letter == "t" else (*batch, rows, columns)
+        if self.dtype == torch.int8:
+            values = torch.randint(-8, 8, shape, dtype=self.dtype, device=device)
+        else:
+            values = torch.randn(shape, device=device).to(self.dtype)
+        return values.mT if letter == "t" else values
+
+    def _template_inputs(self) -> list[torch.Tensor]:
+        return self.inputs("meta")
+
+    def _stock_choices(self) -> list[Any]:
+        if not self._choices:
+            nodes = [self._node(f"arg{index}", tensor) for index, tensor in enumerate(self._template_inputs())]
+            inputs = MMKernelInputs(nodes, out_dtype=self.out_dtype, **self.input_options)
+            self._choices = list(V.choices.get_ktc(inputs, self.template, self.problem.op))
+            for choice in self._choices:
+                choice.layout = inputs.output_layout(flexible=False)
+        return self._choices
+
+    def _node(self, name: str, tensor: torch.Tensor) -> Any:
+        sizes, strides = ([sympy.Integer(value) for value in values] for values in (tensor.shape, tensor.stride()))
+        layout = ir.FixedLayout(torch.device("cuda", 0), tensor.dtype, sizes, strides)
+        buffer = self._graph.name_to_buffer[name] = ir.InputBuffer(name=name, layout=layout)
+        return ir.TensorBox.create(buffer)
+
+    @contextlib.contextmanager
+    def _lowering(self) -> Iterator[None]:
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(V.set_graph_handler(self._graph))
+            stack.enter_context(inductor_config.patch(max_autotune=True, max_autotune_gemm_search_space="DEFAULT"))
+            stack.enter_context(precision(self.problem.dtype))
+            for owner, name, value in amd_knob_patches():
+                stack.callback(setattr, owner, name, getattr(owner, name))
+                setattr(owner, name, value)
+            yield
+
+
+class Addmm(Mm):
+    input_options: ClassVar = {"scalars": {"alpha": 1, "beta": 1}}
+
+    def inputs(self, device: torch.device | str) -> list[torch.Tensor]:
+        shape = (self.problem.m, self.problem.n) if self.problem.bias == "full" else (self.problem.n,)
+        return [torch.randn(shape, device=device).to(self.dtype), *super().inputs(device)]
+
+    def eager(self, *inputs: torch.Tensor) -> torch.Tensor:
+        return torch.addmm(*inputs)
+
+    def _template_inputs(self) -> list[torch.Tensor]:
+        bias, *matrices = self.inputs("meta")
+        return [bias.expand(self.problem.m, self.problem.n), *matrices]
+
+
+class Bmm(Mm):
+    template = bmm_template
+
+    def eager(self, *inputs: torch.Tensor) -> torch.Tensor:
+        return torch.bmm(*inputs)
+
+
+class ScaledMm(Mm):
+    input_options: ClassVar = {"mat1_idx": 0, "mat2_idx": 1}
+
+    @property
+    def dtype(self) -> torch.dtype:
+        """Triton's interpreter has only the OCP format."""
+        fnuz = setup.role.gpu.fp8_flavour == "fnuz" and setup.role.device != torch.device("cpu")
+        return torch.float8_e4m3fnuz if fnuz else torch.float8_e4m3fn
+
+    @property
+    def out_dtype(self) -> torch.dtype:
+        return torch.bfloat16
+
+    def inputs(self, device: torch.device | str) -> list[torch.Tensor]:
+        shapes = [(self.problem.m, 1), (1, self.problem.n)] if self.problem.scaling == "rowwise" else [(), ()]
+        return [*super().inputs(device), *(torch.rand(shape, device=device) + 0.5 for shape in shapes)]
+
+    def eager(self, *inputs: torch.Tensor) -> torch.Tensor:
+        return torch._scaled_mm(*inputs, out_dtype=self.out_dtype)
+
+    def exact(self, *inputs: torch.Tensor) -> torch.Tensor:
+        a, b, scale_a, scale_b = inputs
+        return a.float() @ b.float() * scale_a * scale_b
+
+
+class IntMm(Mm):
+    @property
+    def dtype(self) -> torch.dtype:
+        return torch.int8
+
+    @property
+    def out_dtype(self) -> torch.dtype:
+        return torch.int32
+
+    def eager(self, *inputs: torch.Tensor) -> torch.Tensor:
+        return torch._int_mm(*inputs)
+
+    def exact(self, *inputs: torch.Tensor) -> torch.Tensor:
+        """The values are small, so that their sums are whole numbers in fp32."""
+        return torch.mm(*(tensor.float() for tensor in inputs)).int()
+
+
+@contextlib.contextmanager
+def precision(dtype: str) -> Iterator[None]:
+    matmul = torch.backends.cuda.matmul
+    before, matmul.allow_tf32 = matmul.allow_tf32, dtype == "tf32"
+    try:
+        yield
+    finally:
+        matmul.allow_tf32 = before

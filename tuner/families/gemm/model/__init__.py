@@ -1,0 +1,18 @@
+"""The model of Inductor's GEMM template, for mm, addmm, bmm, scaled_mm and int_mm."""
+
+from tuner.families.gemm.model.limits import hard_limits, has_headroom, wasteful
+from tuner.families.gemm.model.search_space import space
+from tuner.families.gemm.model.timing import estimate, keep_within
+from tuner.families.gemm.model.work import check_problem, counts, floor_us
+
+__all__ = [
+    "check_problem",
+    "counts",
+    "estimate",
+    "floor_us",
+    "hard_limits",
+    "has_headroom",
+    "keep_within",
+    "space",
+    "wasteful",
+]

@@ -1,0 +1,46 @@
+"""The time of a GEMM: the busiest CU against what the caches and memory can feed, at the clock that power allows."""
+
+from functools import partial
+
+import numpy as np
+
+from autotune_configs.problems import GemmProblem
+from roofline.config_array import ConfigArray, Floats, Ints
+from roofline.gpus import Gpu
+from roofline.model import Binary, Estimate
+from tuner.families.gemm.model.features import features
+from tuner.families.gemm.model.overlap import overlapped
+from tuner.families.gemm.model.power import energy_us, throttled_us
+from tuner.families.gemm.model.resources import resources
+from tuner.families.gemm.model.schedule import busiest_cu
+from tuner.families.gemm.model.step import Step
+from tuner.families.gemm.model.tiling import tiling_of
+from tuner.families.gemm.model.traffic import Traffic
+
+_DEVICE_OVERLAP = 2  # a busy cache answers late, well before it is full
+
+
+def keep_within(calibrated: bool) -> float:
+    return 1.4 if calibrated else 1.6
+
+
+def estimate(configs: ConfigArray, problem: GemmProblem, gpu: Gpu, binary: Binary | None = None) -> Estimate:
+    tiling = tiling_of(configs, problem, gpu)
+    held = resources(tiling, binary)
+    step = Step.of(tiling, held)
+    traffic = Traffic.of(tiling, held.resident)
+    cu_us, cu_terms = busiest_cu(tiling, held, step, traffic.miss_rate)
+    run_us = overlapped((cu_us, *traffic.terms_us.values()), _DEVICE_OVERLAP)
+    power_us = throttled_us(run_us, energy_us(tiling, step, traffic), tiling.arch.throttle)
+    launch_us = np.full(len(configs), float(tiling.arch.launch_us))
+    return Estimate(
+        time_us=launch_us + run_us + power_us,
+        terms_us={**cu_terms, **traffic.terms_us, "power": power_us, "launch": launch_us},
+        shared_bytes=_whole(held.shared_bytes),
+        grid_size=_whole(tiling.blocks),
+        features=partial(features, tiling, held),
+    )
+
+
+def _whole(values: Floats) -> Ints:
+    return np.minimum(values, 2.0**62).astype(np.int64)

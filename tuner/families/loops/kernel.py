@@ -1,0 +1,98 @@
+"""One pointwise or reduction kernel of a program, as Inductor generated it."""
+
+import contextlib
+import functools
+from typing import Any
+
+import torch
+import triton
+from torch.utils import _pytree as pytree
+
+from autotune_configs.configs import Config, LoopConfig
+from autotune_configs.errors import InputError
+from autotune_configs.problems import LoopProblem
+from tuner.families.loops.hook import config_arguments, loop_traits_of
+from tuner.inductor import setup
+from tuner.inductor.binaries import Rejected, compile_kernel, launcher
+from tuner.inductor.codegen import Generated, Stop
+from tuner.inductor.kernel import Operands, Rendered
+from tuner.inductor.tracing import on_device, trace
+
+_WHOLE_PROGRAM_TOLERANCE = 0.1  # of an output's norm: rounding adds up over a model's layers
+
+
+@functools.lru_cache(maxsize=64)
+def generated(program: str) -> Generated:
+    return Generated(trace(program))
+
+
+class LoopKernel:
+    """A fused kernel has no eager twin. So the whole program is checked against eager with Inductor's first configs,
+    and what the kernel wrote in that run is what every other config must write."""
+
+    def __init__(self, problem: LoopProblem) -> None:
+        self._program, _, number = problem.kernel.rpartition("#")
+        if not number.isdecimal():
+            raise InputError(f"kernel {problem.kernel!r} names no generated kernel, so only --replay can tune it")
+        self._code, self._index = generated(self._program), int(number)
+        sources = self._code.sources[self._index :]
+        if not sources or loop_traits_of(sources[0]) != (problem.op, problem.traits()):
+            raise InputError(f"this torch and GPU generate another kernel for {problem}")
+        self._autotuner = self._code.autotuner(self._index)
+
+    def stock_configs(self) -> list[Config]:
+        return list(dict.fromkeys(map(as_loop_config, self._autotuner.configs)))
+
+    def render(self, config: LoopConfig) -> Rendered:
+        named, warps, stages = config_arguments(config.knobs(), self._code.sources[self._index])
+        return Rendered(self._autotuner, triton.Config(named, num_warps=warps, num_stages=stages))
+
+    def operands(self, device: torch.device) -> Operands:
+        _check_program(self._program)
+        seen: list[Operands] = []
+
+        def on_launch(index: int, args: list[Any]) -> None:
+            if index != self._index:
+                _stock_launcher(self._program, index)(args)
+                return
+            names = self._autotuner.fn.arg_names
+            outputs = [arg for name, arg in zip(names, args, strict=False) if "out_ptr" in name or "ws_ptr" in name]
+            before = [output.clone() for output in outputs]
+            _stock_launcher(self._program, index)(args)
+            after = [output.clone() for output in outputs]
+            seen.append(Operands(args, outputs, after, lambda: list(map(torch.Tensor.copy_, outputs, before))))
+            raise Stop
+
+        with contextlib.suppress(Stop):
+            self._code.run(self._code.traced.inputs(device), device, on_launch)
+        return seen[0]
+
+
+def as_loop_config(config: Any) -> LoopConfig:
+    blocks = {f"{key[0].lower()}block": size for key, size in config.kwargs.items() if key.endswith("BLOCK")}
+    waves = config.kwargs.get("waves_per_eu", 0)
+    return LoopConfig(
+        **{"xblock": 1} | blocks, num_warps=config.num_warps, num_stages=config.num_stages, waves_per_eu=waves
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def _stock_launcher(program: str, index: int) -> Any:
+    autotuner = generated(program).autotuner(index)
+    rendered = Rendered(autotuner, autotuner.configs[0])
+    return launcher(rendered, compile_kernel(rendered) if setup.on_gpu() else None)
+
+
+@functools.cache
+def _check_program(program: str) -> None:
+    code, device = generated(program), setup.device()
+    if "tl.rand" in code.code:  # Inductor draws other random numbers than eager does
+        return
+    inputs = code.traced.inputs(device)
+    expected = on_device(code.traced.graph, device)(*pytree.tree_map_only(torch.Tensor, torch.clone, inputs))
+    actual = code.run(inputs, device, lambda index, args: _stock_launcher(program, index)(args))
+    tensors = ([leaf for leaf in pytree.tree_leaves(tree) if torch.is_tensor(leaf)] for tree in (actual, expected))
+    for ours, theirs in zip(*map(reversed, tensors), strict=False):  # inputs updated in place come first, or not at all
+        ours, theirs = (tensor.float().nan_to_num(0.0, 0.0, 0.0) for tensor in (ours, theirs))
+        if (ours - theirs).norm() > _WHOLE_PROGRAM_TOLERANCE * theirs.norm():
+            raise Rejected(f"wrong numbers: {program} differs from eager with Inductor's own configs")

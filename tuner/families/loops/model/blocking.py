@@ -1,0 +1,54 @@
+"""How a config cuts a kernel into blocks, and what each block holds."""
+
+import numpy as np
+
+from autotune_configs.lookup import next_power_of_two
+from autotune_configs.problems import LoopProblem
+from roofline.config_array import ConfigArray, Floats
+from roofline.gpus import Gpu
+from tuner.families.loops.model.work import accesses_along
+
+_BASE_REGISTERS = 16
+_WARPS_OF_THE_DEFAULT = 4
+
+
+class Blocking:
+    """Columns with a value for each config."""
+
+    def __init__(self, configs: ConfigArray, problem: LoopProblem, gpu: Gpu) -> None:
+        self.configs, self.problem, self.gpu = configs, problem, gpu
+        self.sizes = {"x": problem.x, "y": problem.y, "z": problem.z, "r": problem.r}
+        self.blocks = {name: np.maximum(getattr(configs, f"{name}block"), 1.0) for name in self.sizes}
+        if problem.op != "reduction":  # a persistent reduction holds its whole row
+            self.blocks["r"] = np.full(len(configs), float(next_power_of_two(problem.r)))
+        self.counts = {name: np.ceil(size / self.blocks[name]) for name, size in self.sizes.items()}
+        self.programs = self.counts["x"] * self.counts["y"] * self.counts["z"]
+        self.steps = self.counts["r"]
+        self.elements = self.blocks["x"] * self.blocks["y"] * self.blocks["z"] * self.blocks["r"]
+        self.warps = np.where(configs.num_warps > 0, configs.num_warps, _WARPS_OF_THE_DEFAULT).astype(float)
+        self.threads = self.warps * gpu.wave_size
+        self.per_thread = np.maximum(self.elements / self.threads, 1)
+        self.along = {name: count for name, count in accesses_along(problem).items() if count}
+        self.accesses = max(problem.accesses, sum(self.along.values()))
+
+    def registers_wanted(self) -> Floats:
+        """Values are widened to fp32, and few of a kernel's tensors are live at once."""
+        return _BASE_REGISTERS + self.per_thread * (1 + min(self.accesses, 6) / 2)
+
+    def register_budget(self) -> Floats:
+        """A block's threads share the register file, as do the waves that `waves_per_eu` asks room for."""
+        threads = np.maximum(self.threads, self.configs.waves_per_eu * 4 * self.gpu.wave_size)
+        return np.minimum(self.gpu.regfile_kib_per_cu * 256 / threads, self.gpu.max_regs_per_thread)
+
+    def shared_bytes(self) -> Floats:
+        """A tile passes through shared memory when its accesses disagree on the layout; warps meet there to reduce."""
+        if self.problem.op != "pointwise":
+            return np.minimum(self.blocks["x"] * self.warps, self.elements) * 4 * (self.warps > 1)
+        return np.minimum(self.elements * self.problem.element_bytes, 32 * 1024) * (len(self.along) > 1)
+
+    def resident_blocks(self, registers: Floats, shared_bytes: Floats) -> Floats:
+        gpu = self.gpu
+        by_registers = gpu.regfile_kib_per_cu * 256 / (np.maximum(registers, 1) * self.threads)
+        by_shared = gpu.shared_bytes_per_cu / np.maximum(shared_bytes, 1)
+        fitting = np.minimum(np.minimum(by_registers, by_shared), gpu.max_waves_per_cu / self.warps)
+        return np.clip(np.floor(fitting), 1, gpu.max_blocks_per_cu or gpu.max_waves_per_cu)

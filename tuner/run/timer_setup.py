@@ -1,0 +1,131 @@
+"""Where a run's times will come from: find the hardware, start the workers, and make the timer."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from autotune_configs.errors import InputError
+from autotune_configs.sets import ConfigTree
+from roofline.estimator import Estimator
+from roofline.gpus import Gpu
+from tuner.run.settings import Settings
+from tuner.timers.gpu_timer import DeviceTimer, RehearsalTimer
+from tuner.timers.model_timer import PredictTimer
+from tuner.timers.replay_timer import ReplayTimer
+from tuner.timers.timer import Timer
+from tuner.workers import specs
+from tuner.workers.compilers import Compilers
+from tuner.workers.devices import choose_devices, cores, has_gpu_driver, has_torch, visible_devices
+from tuner.workers.pool import Pool
+from tuner.workers.process import Worker
+from tuner.workloads.programs import is_callable
+
+MOST_FAILURES = 6  # in a row, before a GPU is dropped
+
+
+@dataclass(frozen=True)
+class TimerSetup:
+    gpu: Gpu
+    timer: Timer
+    compilers: Compilers | None
+    headline: str  # the run's first line
+
+
+Estimators = Callable[[Gpu], Mapping[str, Estimator]]
+
+
+@contextlib.contextmanager
+def open_timer(settings: Settings, gpu: Gpu, tree: ConfigTree, estimators: Estimators) -> Iterator[TimerSetup]:
+    with contextlib.ExitStack() as stack:
+        if settings.replay:
+            yield _replay(settings, gpu, tree, stack)
+        elif settings.rehearse:
+            yield _rehearsal(settings, gpu, stack)
+        else:
+            yield (_cluster if settings.ray else _local)(settings, gpu, tree, estimators, stack)
+
+
+def _replay(settings: Settings, gpu: Gpu, tree: ConfigTree, stack: contextlib.ExitStack) -> TimerSetup:
+    assert settings.replay
+    timer = ReplayTimer(settings.replay, gpu, tree)
+    if settings.ray:
+        from tuner.workers.cluster import Cluster
+
+        runners = stack.enter_context(Cluster(settings.ray)).cpu_workers(functools.partial(specs.plain, "a worker"))
+        timer.wait_on(stack.enter_context(Pool(runners, warm=True)), settings.simulate or 0)
+    elif settings.simulate is not None:
+        workers = [Worker(specs.plain(f"worker {index}")) for index in settings.devices or [0]]
+        timer.wait_on(stack.enter_context(Pool(workers, warm=True)), settings.simulate)
+    return TimerSetup(gpu, timer, None, f"Replaying times measured on {_part(settings, gpu)}, from {settings.replay}")
+
+
+def _rehearsal(settings: Settings, gpu: Gpu, stack: contextlib.ExitStack) -> TimerSetup:
+    compilers = stack.enter_context(Compilers(gpu, _callables(settings), spare_cores=cores()))
+    interpreters = stack.enter_context(Pool([Worker(specs.interpreter(gpu, _callables(settings)))], warm=True))
+    headline = f"Results are predicted, not measured: a rehearsal in Triton's interpreter, for {_part(settings, gpu)}"
+    return TimerSetup(gpu, RehearsalTimer(gpu, compilers, interpreters), compilers, headline)
+
+
+def _local(
+    settings: Settings, gpu: Gpu, tree: ConfigTree, estimators: Estimators, stack: contextlib.ExitStack
+) -> TimerSetup:
+    devices = [] if settings.predict else visible_devices()
+    gpu, indices = choose_devices(devices, gpu, bool(settings.gpu), settings.devices)
+    callables = _callables(settings)
+    if not indices:
+        unseen = "; there is a GPU driver, but the installed torch sees no device" if has_gpu_driver() else ""
+        found = f"; found {', '.join(dict.fromkeys(device.name for device in devices))}" if devices else unseen
+        _allow_prediction(settings, gpu, found)
+        compilers = stack.enter_context(Compilers(gpu, callables)) if has_torch() else None
+        return _prediction(settings, gpu, tree, estimators, compilers, found)
+    workers = [Worker(specs.device(gpu, index, callables)) for index in indices]
+    pool = stack.enter_context(Pool(workers, warm=True, most_failures=MOST_FAILURES))
+    compilers = stack.enter_context(Compilers(gpu, callables, spare_cores=len(indices), warm=True))
+    headline = f"Measuring on {gpu.name} ({gpu.arch}), GPU {', '.join(map(str, indices))}"
+    return TimerSetup(gpu, DeviceTimer(gpu, compilers, pool), compilers, headline)
+
+
+def _cluster(
+    settings: Settings, gpu: Gpu, tree: ConfigTree, estimators: Estimators, stack: contextlib.ExitStack
+) -> TimerSetup:
+    from tuner.workers.cluster import Cluster
+
+    cluster, callables = stack.enter_context(Cluster(str(settings.ray))), _callables(settings)
+    placed = [] if settings.predict else cluster.devices()
+    gpu, indices = choose_devices([device for _, device in placed], gpu, bool(settings.gpu))
+    if not indices:
+        _allow_prediction(settings, gpu, " in the cluster")
+    pool = Pool(cluster.cpu_workers(functools.partial(specs.compiler, gpu, callables)))
+    compilers = stack.enter_context(Compilers(gpu, callables, pool))
+    if not indices:
+        return _prediction(settings, gpu, tree, estimators, compilers, " in the cluster")
+    workers = cluster.gpu_workers(
+        [placed[index][0] for index in indices], functools.partial(specs.device, gpu, 0, callables)
+    )
+    devices = stack.enter_context(Pool(workers, warm=True, most_failures=MOST_FAILURES))
+    headline = f"Measuring on {gpu.name} ({gpu.arch}), {len(workers)} of them in the Ray cluster"
+    return TimerSetup(gpu, DeviceTimer(gpu, compilers, devices, ship=True), compilers, headline)
+
+
+def _allow_prediction(settings: Settings, gpu: Gpu, found: str) -> None:
+    if settings.require_gpu:
+        raise InputError(f"--require-gpu: no {settings.gpu or gpu.arch} GPU is present{found}")
+
+
+def _prediction(
+    settings: Settings, gpu: Gpu, tree: ConfigTree, estimators: Estimators, compilers: Compilers | None, found: str
+) -> TimerSetup:
+    if settings.write and not compilers:
+        raise InputError("--write takes only configs that were compiled, and torch or Triton is not installed")
+    why = "as --predict asks" if settings.predict else f"no such GPU is present{found}"
+    headline = f"Results are predicted, not measured, for {_part(settings, gpu)}: {why}"
+    return TimerSetup(gpu, PredictTimer(gpu, estimators(gpu), tree, compilers), compilers, headline)
+
+
+def _part(settings: Settings, gpu: Gpu) -> str:
+    return f"{gpu.name} ({gpu.arch})" if settings.gpu else f"{gpu.name}, which stands for {gpu.arch}"
+
+
+def _callables(settings: Settings) -> list[str]:
+    return list(filter(is_callable, settings.workload))

@@ -1,0 +1,123 @@
+"""Times from the model, corrected by what the finalists really compile to."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from concurrent.futures import Future
+
+from autotune_configs.configs import Config
+from autotune_configs.lookup import major_minor
+from autotune_configs.problems import GemmProblem, Problem
+from autotune_configs.sets import ConfigTree
+from roofline.config_array import ConfigArray
+from roofline.estimator import Estimator
+from roofline.gpus import Gpu
+from roofline.model import Binary
+from tuner.ops import OPS
+from tuner.results import ShapeResult, Timing
+from tuner.table import stock_configs
+from tuner.timers.timer import Timer, Timings
+from tuner.workers.compilers import Compilers, binary_or_reason, installed_versions
+from tuner.workers.futures import finished, gathered, mapped
+
+# For each shape: finalists, and the best of stock so that the comparison corrects both sides.
+_COMPILED_FOR_GEMMS = (6, 2)  # shapes of one class share most of them
+_COMPILED_FOR_KERNELS = (5, 1)  # each is compiled for itself
+
+
+class PredictTimer(Timer):
+    """Without `compilers`, as when torch is not installed, nothing is corrected."""
+
+    evidence = "predicted"
+    default_trials = 6  # the model is its own judge here, so more would only confirm it
+
+    def __init__(
+        self, gpu: Gpu, estimators: Mapping[str, Estimator], tree: ConfigTree, compilers: Compilers | None
+    ) -> None:
+        super().__init__(gpu)
+        self._estimators, self._tree, self._compilers = estimators, tree, compilers
+        self._stand_ins: dict[Hashable, Problem] = {}
+        self._compiled: dict[tuple[Problem, Config], Future[Binary | str]] = {}
+        self.triton = major_minor(installed_versions()["triton"]) if compilers else None
+
+    def identity(self, problems: Sequence[Problem]) -> dict[str, str]:
+        return {"timer": "predict", **installed_versions()}
+
+    def source(self) -> str:
+        compiled = f"cross-compiled with torch {installed_versions()['torch']}" if self._compilers else "never compiled"
+        return f"the model's picks, {compiled}"
+
+    def stock(self, problems: Sequence[Problem]) -> list[list[Config]]:
+        for problem in sorted(problems, key=_extent):
+            self._stand_ins[_code_class(problem)] = problem
+        if self._compilers:
+            return self._compilers.stock(problems)
+        return [stock_configs(self._tree, self.gpu, problem) for problem in problems]
+
+    def trial(self, problem: Problem, config: Config, best_us: float | None) -> Future[Timing]:
+        return finished(_timing(self._estimators[problem.op].time_us(config, problem)))
+
+    def finals(self, shape: ShapeResult, finalists: Sequence[Config]) -> Future[Timings]:
+        problem, estimator = shape.problem, self._estimators[shape.problem.op]
+        configs = list(dict.fromkeys([*finalists, *shape.stock]))
+        times_us = estimator.times_us(ConfigArray.of(OPS[problem.op].config_type, configs), problem)
+        assumed = dict(zip(configs, times_us.tolist(), strict=True))
+        ours, theirs = _COMPILED_FOR_GEMMS if isinstance(problem, GemmProblem) else _COMPILED_FOR_KERNELS
+        chosen = [*finalists[:ours], *sorted(shape.stock, key=assumed.__getitem__)[:theirs]] if self._compilers else []
+        binaries = {config: self._compile(problem, config) for config in chosen if math.isfinite(assumed[config])}
+
+        def correct(_: None) -> Timings:
+            shown = [*(binaries if self._compilers else finalists), *shape.stock]
+            timings: Timings = {config: _timing(assumed[config]) for config in shown}
+            for config, future in binaries.items():
+                found = binary_or_reason(future)
+                if isinstance(found, str):
+                    timings[config] = Timing(error=found)
+                else:
+                    timings[config] = _timing(estimator.time_us(config, problem, found), found)
+            return timings
+
+        return mapped(gathered(list(binaries.values())), correct)
+
+    def vouches_for(self, timing: Timing) -> bool:
+        return timing.time_us is not None and (timing.binary is not None or not self._compilers)
+
+    def notes(self) -> list[str]:
+        notes = [
+            "Nothing ran on a GPU. A predicted gain is the model judging its own picks, so expect less of it on "
+            "hardware. Predicted sets are only ever added to Inductor's list."
+        ]
+        if not self._compilers:
+            return [*notes, "torch and Triton are not installed, so nothing was cross-compiled either."]
+        dropped = sum(isinstance(binary_or_reason(future), str) for future in self._compiled.values() if future.done())
+        return [
+            *notes,
+            f"{len(self._compiled)} kernels were cross-compiled for {self.gpu.arch}, and their true shared memory, "
+            f"registers and spills correct the estimates; {dropped} proved unusable.",
+        ]
+
+    def _compile(self, problem: Problem, config: Config) -> Future[Binary | str]:
+        assert self._compilers
+        key = self._stand_ins[_code_class(problem)], config
+        return self._compiled.setdefault(key, self._compilers.binary(*key))
+
+
+def _code_class(problem: Problem) -> Hashable:
+    """GEMMs compile to nearly the same code when their operands' contiguous dimensions are aligned alike."""
+    if not isinstance(problem, GemmProblem):
+        return problem
+    contiguous = (problem.m if problem.layout[0] == "t" else 16, problem.n, problem.k)
+    alignments = tuple(math.gcd(size, 16) for size in contiguous)
+    return problem.op, problem.dtype, problem.layout, problem.bias, problem.scaling, alignments
+
+
+def _extent(problem: Problem) -> tuple[int, ...]:
+    """The shape that leaves a config whole stands for its class; a short K loop would hide the pipeline's buffers."""
+    if not isinstance(problem, GemmProblem):
+        return ()
+    return min(problem.k, 1024), min(problem.m, problem.n, 256), problem.k, problem.m, problem.n
+
+
+def _timing(time_us: float, binary: Binary | None = None) -> Timing:
+    if not math.isfinite(time_us):
+        return Timing(error="it breaks a hard limit of the GPU", binary=binary)
+    return Timing(round(time_us, 4), binary=binary)

@@ -1,0 +1,121 @@
+"""Workers that cross-compile for one GPU, with their answers cached on disk."""
+
+import functools
+import hashlib
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+from types import GenericAlias
+from typing import Any
+
+import msgspec
+
+from autotune_configs.configs import CONFIG_TYPES, Config
+from autotune_configs.files import write_atomically
+from autotune_configs.problems import Problem
+from roofline.gpus import Gpu
+from roofline.model import Binary
+from tuner.paths import cache_dir
+from tuner.workers import specs
+from tuner.workers.devices import cores
+from tuner.workers.futures import finished
+from tuner.workers.pool import Pool
+from tuner.workers.process import Task, TaskFailed, Worker
+
+COMPILE_TIMEOUT_S = 120.0
+_MOST_WORKERS = 32  # each holds a torch
+
+
+class Compilers:
+    """Unless `warm`, no worker starts until an answer is missing from the cache."""
+
+    def __init__(
+        self,
+        gpu: Gpu,
+        callables: Sequence[str] = (),
+        pool: Pool | None = None,
+        spare_cores: int = 0,
+        warm: bool = False,
+    ) -> None:
+        self.gpu, self._callables = gpu, callables
+        count = min(max(cores() - spare_cores, 1), _MOST_WORKERS)
+        self.pool = pool or Pool([Worker(specs.compiler(gpu, callables)) for _ in range(count)], warm=warm)
+        self._asked: dict[str, Future[Any]] = {}
+
+    def __enter__(self) -> "Compilers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.pool.close()
+
+    def binary(self, problem: Problem, config: Config) -> Future[Binary | str]:
+        return self.ask(
+            Task("tuner.workers.tasks.compiling:binary_of", (problem, config), COMPILE_TIMEOUT_S), Binary | str
+        )
+
+    def binaries(self, pairs: Sequence[tuple[Problem, Config]]) -> list[Binary | str]:
+        """A string is the reason why a config is unusable."""
+        return [binary_or_reason(future) for future in [self.binary(*pair) for pair in pairs]]
+
+    def stock(self, problems: Sequence[Problem]) -> list[list[Config]]:
+        task = functools.partial(Task, "tuner.workers.tasks.compiling:stock_configs")
+        futures = [self.ask(task((problem,)), GenericAlias(list, CONFIG_TYPES[problem.op])) for problem in problems]
+        return [future.result() for future in futures]
+
+    def ask(self, task: Task, answer_type: Any) -> Future[Any]:
+        """Answers about a user's own code are not stored, since that can change under the same name."""
+        key = hashlib.sha256(repr((_toolchain(), self.gpu, task.function, task.args)).encode()).hexdigest()
+        if key not in self._asked:
+            path = cache_dir() / "compiled" / key[:2] / f"{key[2:]}.json"
+            if any(repr(name)[1:-1] in repr(task.args) for name in self._callables):
+                self._asked[key] = self.pool.submit(task)
+            else:
+                self._asked[key] = _recall(path, answer_type) or self._remembering(task, path)
+        return self._asked[key]
+
+    def _remembering(self, task: Task, path: Path) -> Future[Any]:
+        def store(done: Future[Any]) -> None:
+            if not done.exception():
+                with suppress(OSError):  # a cache that cannot be written only costs time
+                    write_atomically(path, msgspec.json.encode(done.result()))
+
+        future = self.pool.submit(task)
+        future.add_done_callback(store)
+        return future
+
+
+def binary_or_reason(future: Future[Binary | str]) -> Binary | str:
+    try:
+        return future.result()
+    except TaskFailed as error:
+        return f"compiler {error}"
+
+
+@functools.cache
+def installed_versions() -> dict[str, str]:
+    """Of torch and Triton, without importing them. ROCm's Triton goes by other names."""
+    versions = {}
+    for name in ("torch", "triton", "triton-rocm", "pytorch-triton-rocm", "pytorch-triton"):
+        with suppress(metadata.PackageNotFoundError):
+            versions["torch" if name == "torch" else "triton"] = metadata.version(name)
+    return versions
+
+
+def _recall(path: Path, answer_type: Any) -> Future[Any] | None:
+    try:
+        return finished(msgspec.json.decode(path.read_bytes(), type=answer_type))
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+@functools.cache
+def _toolchain() -> str:
+    """What an answer depends on besides its question: the versions, our code, and Inductor's, which users edit."""
+    ours = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+    torch = find_spec("torch")
+    theirs = sorted(Path(str(torch.origin)).with_name("_inductor").rglob("*.py*")) if torch else []
+    stamps = [path.stat().st_mtime_ns for path in theirs if path.suffix != ".pyc"]
+    return hashlib.sha256(b"".join([repr((installed_versions(), stamps)).encode(), *ours])).hexdigest()

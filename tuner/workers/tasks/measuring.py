@@ -1,0 +1,105 @@
+"""Check and time configs on the worker's device."""
+
+import functools
+import time
+from collections import OrderedDict
+from collections.abc import Sequence
+
+import torch
+
+from autotune_configs.configs import Config
+from autotune_configs.errors import TunerError
+from autotune_configs.problems import GemmProblem, Problem
+from tuner.inductor import setup
+from tuner.inductor.binaries import CacheEntry, check_arguments, check_binary, compile_kernel, fill_cache, launcher
+from tuner.inductor.clock import DeviceClock
+from tuner.inductor.compare_outputs import check_output
+from tuner.inductor.kernel import Operands
+from tuner.results import Measured, Timing
+from tuner.workers.tasks.compiling import kernel_for
+from tuner.workers.tasks.turns import Launch, time_in_turns
+
+_REFERENCE_EVERY_S = 2.0
+_OPERAND_SHARE = 0.3  # of the device's memory
+
+_operands: OrderedDict[Problem, Operands] = OrderedDict()
+_reference_due = 0.0
+
+
+def measure(
+    problem: Problem, configs: Sequence[Config | None], best_us: float | None, shipped: Sequence[CacheEntry] = ()
+) -> Measured:
+    """One config is a trial, given up early against `best_us`. Several are timed in turns. None is the library."""
+    for entry in shipped:
+        fill_cache(entry)
+    timings: dict[Config | None, Timing] = {}
+    launches: dict[Config | None, Launch] = {}
+    for config in configs:
+        try:
+            launches[config] = checked_launch(problem, config) if config else _library(problem)
+        except torch.OutOfMemoryError:
+            _operands.clear()
+            timings[config] = Timing(error="out of GPU memory")
+        except TunerError as error:
+            timings[config] = Timing(error=str(error))
+    if not setup.on_gpu():
+        return Measured(timings | dict.fromkeys(launches, Timing()))
+    timings |= time_in_turns(clock().sample_us, launches, best_us)
+    return Measured(timings, setup.role.label, _reference_if_due())
+
+
+@functools.cache
+def clock() -> DeviceClock:
+    return DeviceClock(setup.role.gpu, setup.device())
+
+
+def checked_launch(problem: Problem, config: Config) -> Launch:
+    rendered = kernel_for(problem).render(config)
+    compiled = compile_kernel(rendered) if setup.on_gpu() else None
+    if compiled:
+        check_binary(compiled, config, setup.role.gpu)
+    operands = _operands_for(problem)
+    if isinstance(problem, GemmProblem):
+        check_arguments(rendered, operands.args)
+    launch = functools.partial(launcher(rendered, compiled), operands.args)
+    operands.reset()
+    launch()
+    for output, expected in zip(operands.outputs, operands.expected, strict=True):
+        check_output(output, expected, operands.tolerance)
+    return launch
+
+
+def _library(problem: Problem) -> Launch:
+    launch = _operands_for(problem).library
+    if launch is None:
+        raise TunerError("no library does this work")
+    try:
+        launch()
+    except RuntimeError as error:
+        raise TunerError(f"the library refuses it: {str(error).splitlines()[0][:120]}") from None
+    return launch
+
+
+def _operands_for(problem: Problem) -> Operands:
+    """Kept between trials, since the search takes its shapes in turns."""
+    if problem not in _operands:
+        while _operands and _short_of_memory():
+            _operands.popitem(last=False)
+        torch.manual_seed(0)
+        _operands[problem] = kernel_for(problem).operands(setup.device())
+    _operands.move_to_end(problem)
+    return _operands[problem]
+
+
+def _short_of_memory() -> bool:
+    if not setup.on_gpu():
+        return len(_operands) > 8
+    return bool(torch.cuda.memory_allocated() > _OPERAND_SHARE * torch.cuda.mem_get_info()[1])
+
+
+def _reference_if_due() -> float | None:
+    global _reference_due
+    if time.monotonic() < _reference_due:
+        return None
+    _reference_due = time.monotonic() + _REFERENCE_EVERY_S
+    return clock().reference_us()
