@@ -1,92 +1,96 @@
-"""The knobs of a kernel. Field names are the YAML's keys and the CSV's column names."""
+"""A config is a value for each of a kernel's knobs. Each kernel family declares its own knobs on a subclass."""
 
-from collections.abc import Mapping
-from typing import ClassVar, TypeAlias, TypeVar
+import functools
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar, get_args
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, fields
 
-from autotune_configs import lookup
+from autotune_configs.conditions import Knobs
 from autotune_configs.errors import InputError, unknown
-from autotune_configs.problems import Problem
 
 _LARGEST_KNOB = 1 << 24
 
+ConfigT = TypeVar("ConfigT", bound="Config")
 
-class _Knobs(Struct, frozen=True, order=True, cache_hash=True):
-    POWERS_OF_TWO: ClassVar[tuple[str, ...]]
-    UNSET: ClassVar[Mapping[str, int]]  # knobs that are not written while they have this value
 
-    def knobs(self) -> lookup.Knobs:
+@dataclass(frozen=True, kw_only=True)
+class Knob:
+    """How a knob behaves. A config's field declares it, as in `block_m: Annotated[int, Knob(is_tile=True)]`."""
+
+    least: int = 1
+    power_of_two: bool = False
+    is_tile: bool = False  # configs with the same tile are variations of one kernel
+    omit_default: bool = False  # YAML and the table leave it out while it has its default
+    search_weight: float = 1.0  # under 1 for a knob that changes the compiled code little
+    short: str = ""  # its name in a config as the tuner prints it, such as `s` for `num_stages`
+    aliases: tuple[str, ...] = ()  # other tools' names for its CSV column
+    assumed: int | None = None  # for a CSV that lacks the column; the reader warns
+
+
+class Config(Struct, frozen=True, order=True, cache_hash=True):
+    """The base of every config type. Field names are the YAML's keys and the CSV's columns."""
+
+    def knobs(self) -> Knobs:
         """The config as the YAML and the generated table spell it."""
-        return {name: value for name, value in asdict(self).items() if self.UNSET.get(name) != value}
+        omitted = _omitted_defaults(type(self))
+        return {name: value for name, value in asdict(self).items() if omitted.get(name) != value}
+
+    def tile(self) -> tuple[int, ...]:
+        return tuple(getattr(self, name) for name, knob in knobs_of(type(self)).items() if knob.is_tile)
+
+    def form(self) -> Hashable:
+        """Which of an op's kernels the config is written for. It is offered only to problems of the same `form`."""
+        return None
+
+    def without_ignored_knobs(self: ConfigT, arch: str) -> ConfigT:
+        """The config with any knob that this arch ignores at its default, so that one kernel has one name."""
+        return self
+
+    def as_stock_compiles(self: ConfigT, arch: str) -> ConfigT:
+        """The config without the knobs that Inductor prints for its own entries, but does not give to the compiler."""
+        return self
+
+    def with_compiler_defaults(self: ConfigT) -> ConfigT:
+        """The config with each knob that is left to the compiler set as the compiler would set it."""
+        return self
 
     def __str__(self) -> str:
         return ", ".join(f"{name}={value}" for name, value in self.knobs().items())
 
 
-class GemmConfig(_Knobs, frozen=True):
-    block_m: int
-    block_n: int
-    block_k: int
-    num_stages: int
-    num_warps: int
-    group_m: int = 8
-    waves_per_eu: int = 0  # 0 leaves it, and the next knob, to the compiler
-    matrix_instr_nonkdim: int = 0
-    kpack: int = 1
-
-    POWERS_OF_TWO = ("block_m", "block_n", "block_k", "num_warps", "matrix_instr_nonkdim", "kpack")
-    UNSET = lookup.AMD_DEFAULTS
-
-    def __str__(self) -> str:
-        short = {"waves_per_eu": "waves", "matrix_instr_nonkdim": "mfma", "kpack": "kpack"}
-        amd = "".join(f" {short[name]}{value}" for name, value in self.knobs().items() if name in short)
-        tile = f"{self.block_m}x{self.block_n}x{self.block_k}"
-        return f"{tile} s{self.num_stages} w{self.num_warps} g{self.group_m}{amd}"
+@functools.cache
+def knobs_of(config_type: type[Config]) -> dict[str, Knob]:
+    """Each field's declaration, in the fields' order."""
+    declared = {}
+    for field in fields(config_type):
+        knobs = [note for note in get_args(field.type) if isinstance(note, Knob)]
+        if not knobs:
+            raise TypeError(f"{config_type.__name__}.{field.name} must be declared as Annotated[int, Knob(...)]")
+        declared[field.name] = knobs[0]
+    return declared
 
 
-class LoopConfig(_Knobs, frozen=True):
-    """A block of 0 belongs to a dimension that the kernel does not tile."""
-
-    xblock: int
-    yblock: int = 0
-    zblock: int = 0
-    rblock: int = 0
-    num_warps: int = 0  # 0 leaves it to Inductor
-    num_stages: int = 1
-    waves_per_eu: int = 0
-
-    POWERS_OF_TWO = ("xblock", "yblock", "zblock", "rblock", "num_warps")
-    UNSET: ClassVar = {"yblock": 0, "zblock": 0, "rblock": 0, "num_warps": 0, "num_stages": 1, "waves_per_eu": 0}
-
-
-Config: TypeAlias = GemmConfig | LoopConfig
-ConfigT = TypeVar("ConfigT", bound=Config)
-
-CONFIG_TYPES: dict[str, type[Config]] = {
-    **dict.fromkeys(lookup.GEMM_OPS, GemmConfig),
-    **dict.fromkeys(lookup.LOOP_OPS, LoopConfig),
-}
-
-
-def make_config(kind: type[ConfigT], knobs: Mapping[str, int]) -> ConfigT:
-    """A config from a user's values, refusing those that no GPU could take."""
-    fields = kind.__struct_fields__
+def make_config(config_type: type[ConfigT], knobs: Mapping[str, int]) -> ConfigT:
+    """Make a config from a user's values, refusing those that no GPU could take."""
+    declared = knobs_of(config_type)
     for name, value in knobs.items():
-        if name not in fields:
-            raise unknown("knob", name, fields)
-        least = 0 if kind.UNSET.get(name) == 0 else 1
-        if not least <= value <= _LARGEST_KNOB:
-            raise InputError(f"{name} is {value}, and must be from {least} to {_LARGEST_KNOB}")
-        if name in kind.POWERS_OF_TWO and value & (value - 1):
+        if name not in declared:
+            raise unknown("knob", name, declared)
+        if not declared[name].least <= value <= _LARGEST_KNOB:
+            raise InputError(f"{name} is {value}, and must be from {declared[name].least} to {_LARGEST_KNOB}")
+        if declared[name].power_of_two and value & (value - 1):
             raise InputError(f"{name} is {value}, which is not a power of two")
-    required = fields[: len(fields) - len(kind.__struct_defaults__)]
-    if missing := [name for name in required if name not in knobs]:
+    required_count = len(declared) - len(config_type.__struct_defaults__)
+    missing = [name for name in config_type.__struct_fields__[:required_count] if name not in knobs]
+    if missing:
         raise InputError(f"the config lacks {', '.join(missing)}")
-    return kind(**knobs)
+    return config_type(**knobs)
 
 
-def clamped(config: Config, problem: Problem, arch: str) -> Config:
-    """The config that Inductor compiles when a set offers `config` for this problem."""
-    return type(config)(**lookup.clamp(arch, problem.op, config.knobs(), problem.traits()))
+@functools.cache
+def _omitted_defaults(config_type: type[Config]) -> dict[str, int]:
+    declared = knobs_of(config_type)
+    return {field.name: field.default for field in fields(config_type) if declared[field.name].omit_default}

@@ -15,8 +15,9 @@ import re
 import sys
 import textwrap
 import warnings
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, ClassVar, NamedTuple
 
 __all__ = ["candidates", "install", "uninstall"]
 
@@ -2596,7 +2597,7 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
     ],
 }
 
-# Inductor's own GEMM lists, imported from its source. Only `candidates` reads them.
+# Inductor's own lists, imported from its source. Only `candidates` reads them.
 STOCK: dict[tuple[str, str], list[dict[str, int]]] = {
     ("cuda", "int_mm"): [
         {"block_m": 64, "block_n": 64, "block_k": 32, "num_stages": 2, "num_warps": 4, "group_m": 8},
@@ -2932,42 +2933,15 @@ GPUS: dict[str, tuple[str, int, float, list[str]]] = {
     "RTX 5090": ("sm_120", 170, 32.0, ["NVIDIA GeForce RTX 5090"]),
 }
 
-CODE_HASH = "a7d272478eaf0657"
+CODE_HASH = "5bdc539ba53fb1b3"
 
-Knobs = dict[str, int]
-Traits = dict[str, Any]
-Condition = dict[str, Any]
-
-GEMM_OPS = ("mm", "addmm", "bmm", "scaled_mm", "int_mm")
-LOOP_OPS = ("pointwise", "reduction", "persistent_reduction")
-AMD_DEFAULTS = {"waves_per_eu": 0, "matrix_instr_nonkdim": 0, "kpack": 1}
-DTYPE_BYTES = {"fp16": 2, "bf16": 2, "fp32": 4, "tf32": 4, "fp8": 1, "int8": 1}
-_MFMA_16_DEPTH = {"fp16": 16, "bf16": 16, "fp32": 4, "tf32": 8, "fp8": 32, "int8": 32}
-
-
-def next_power_of_two(size: int) -> int:
-    return 1 << (max(size, 1) - 1).bit_length()
-
-
-def major_minor(version: str) -> str:
-    """As much of a Triton version as a set names."""
-    return ".".join(version.split(".")[:2])
-
-
-def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: int = 1) -> Traits:
-    sizes = {"m": m, "n": n, "k": k}
-    aligned = {f"{name}_aligned": size % 16 == 0 for name, size in sizes.items()}
-    return {"dtype": dtype, "layout": layout, **sizes, "mn": m * n, "batch": batch, **aligned}
-
-
-def loop_traits(x: int, y: int = 1, z: int = 1, r: int = 1, hint: str = "", atomic: bool = False) -> Traits:
-    """Inductor chooses these kernels' configs from sizes rounded up to a power of two."""
-    hints = {name: next_power_of_two(size) for name, size in {"x": x, "y": y, "z": z, "r": r}.items()}
-    return {**hints, "dims": 1 + (y > 1) + (z > 1), "hint": hint, "atomic": atomic}
+Knobs = dict[str, int]  # a config, as the YAML spells it
+Traits = dict[str, Any]  # the facts about a shape that a set can test
+Condition = dict[str, Any]  # a test for each of some traits
 
 
 def matches(when: Condition, traits: Traits) -> bool:
-    """Each test is a range with inclusive ends, a list of values, or a truth value."""
+    """Whether a shape passes every test. A test is a range with inclusive ends, a list of values, or a truth value."""
     for name, test in when.items():
         value = traits[name]
         if isinstance(test, dict):
@@ -2982,65 +2956,70 @@ def covers(when: Condition, unless: list[Condition], traits: Traits) -> bool:
     return matches(when, traits) and not any(matches(exception, traits) for exception in unless)
 
 
+DTYPE_BYTES = {"fp16": 2, "bf16": 2, "fp32": 4, "tf32": 4, "fp8": 1, "int8": 1}
+TORCH_DTYPES = {
+    "torch.float16": "fp16",
+    "torch.bfloat16": "bf16",
+    "torch.float32": "fp32",
+    "torch.float8_e4m3fn": "fp8",
+    "torch.float8_e4m3fnuz": "fp8",
+    "torch.int8": "int8",
+}
+MAX_THREADS = 1024  # in a block
+
+
+def next_power_of_two(size: int) -> int:
+    return 1 << (max(size, 1) - 1).bit_length()
+
+
+def major_minor(version: str) -> str:
+    """`3.8.0` as `3.8`, which is as much of a Triton version as a set names."""
+    return ".".join(version.split(".")[:2])
+
+
+def vendor_of(arch: str) -> str:
+    """`rocm` or `cuda`, for an arch or for a vendor's own folder name."""
+    return "rocm" if arch.startswith(("gfx", "rocm")) else "cuda"
+
+
 def wave_size(arch: str) -> int:
     return 64 if arch.startswith("gfx9") else 32
-
-
-def largest_block(arch: str, size: str) -> int:
-    """Inductor's limit for a pointwise or reduction kernel's block along x, y, z or r."""
-    return {"x": 8192 if arch.startswith("gfx") else 4096, "y": 1024, "z": 1024, "r": 65536}[size]
-
-
-def instruction_k(arch: str, dtype: str, nonkdim: int) -> int:
-    """How far along K one MFMA instruction of this side reaches."""
-    older = {"int8": 16, "tf32": 4} if arch == "gfx90a" else {}
-    return older.get(dtype, _MFMA_16_DEPTH[dtype]) * 16 // nonkdim
-
-
-def clamp(arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs:
-    """Shrink a config to the shape, as Inductor shrinks its own, and lower the knobs that this makes illegal."""
-    return _clamp_gemm(arch, knobs, traits) if op in GEMM_OPS else _clamp_loop(arch, op, knobs, traits)
-
-
-def _clamp_gemm(arch: str, knobs: Knobs, traits: Traits) -> Knobs:
-    fitted = {name: value for name, value in knobs.items() if name not in AMD_DEFAULTS}
-    for size in "mnk":
-        least = 32 if size == "k" and DTYPE_BYTES[traits["dtype"]] == 1 else 16
-        fitted[f"block_{size}"] = max(min(knobs[f"block_{size}"], next_power_of_two(traits[size])), least)
-    fitted["num_warps"] = min(knobs["num_warps"], fitted["block_m"] * fitted["block_n"] // 256)
-    if arch.startswith("gfx") and knobs.get("waves_per_eu"):
-        fitted["waves_per_eu"] = knobs["waves_per_eu"]
-    if arch.startswith("gfx9"):
-        side = min(knobs.get("matrix_instr_nonkdim") or 32, fitted["block_m"], fitted["block_n"])
-        if knobs.get("matrix_instr_nonkdim"):
-            fitted["matrix_instr_nonkdim"] = side
-        kpack = min(knobs.get("kpack", 1), fitted["block_k"] // instruction_k(arch, traits["dtype"], side))
-        if kpack > 1 and arch != "gfx950":  # which ignores it
-            fitted["kpack"] = kpack
-    return fitted
-
-
-def _clamp_loop(arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs:
-    sizes = [size for size in ("xyzr" if op == "reduction" else "xyz") if f"{size}block" in knobs]
-    fitted = {f"{size}block": min(knobs[f"{size}block"], traits[size]) for size in sizes}
-    fitted["num_warps"] = knobs.get("num_warps") or _default_warps(arch, math.prod(fitted.values()))
-    others = ("num_stages", "waves_per_eu") if arch.startswith("gfx") else ("num_stages",)
-    return fitted | {name: knobs[name] for name in others if name in knobs}
-
-
-def _default_warps(arch: str, elements: int) -> int:
-    """Inductor's own rule for a pointwise config that names none."""
-    least = 4 if elements >= 128 and not arch.startswith("gfx") else 1
-    return max(least, min(elements // 256, 256 // wave_size(arch)))
 
 
 Entry = dict[str, Any]  # a config set, with the keys of its YAML
 
 
+class Rules(ABC):
+    """What the table must know about one family of kernels. It works on plain dicts, as the table has no types."""
+
+    OPS: ClassVar[tuple[str, ...]]
+
+    @abstractmethod
+    def traits(self, op: str, dtype: str, **shape: Any) -> Traits:
+        """The traits of a shape given as the keywords of the table's `candidates`."""
+
+    @abstractmethod
+    def clamp(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs:
+        """Shrink a config to the shape, as Inductor shrinks its own, and lower the knobs that this makes illegal."""
+
+    @abstractmethod
+    def fits(self, arch: str, op: str, knobs: Knobs, traits: Traits, shared_bytes: float) -> bool:
+        """Whether a clamped config may run with this much shared memory. False only when it is sure to fail."""
+
+    def stock_list_of(self, op: str) -> str | None:
+        """The op whose stock file holds Inductor's whole list for this op. None where Inductor computes the list."""
+        return op
+
+    def as_inductor_lists(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs | None:
+        """What Inductor compiles for an entry of its own list. None if it drops the entry for this shape."""
+        return self.clamp(arch, op, knobs, traits)
+
+
 class Table(NamedTuple):
     sets: dict[tuple[str, str, str | None], list[Entry]]  # by arch or vendor, op and variant
-    stock: dict[tuple[str, str], list[Knobs]]  # Inductor's GEMM lists as its source has them, by vendor and op
+    stock: dict[tuple[str, str], list[Knobs]]  # Inductor's lists as its source has them, by vendor and op
     shared_bytes: dict[str, int]  # the most that a block may have, by arch
+    rules: Mapping[str, Rules]  # by op
 
 
 class Machine(NamedTuple):
@@ -3057,87 +3036,166 @@ class Offer(NamedTuple):
 
 
 def offer(table: Table, machine: Machine, op: str, traits: Traits, variant: str | None, symbolic: bool) -> Offer:
-    base, overlay = (_covering(table, machine.arch, op, traits, name) for name in (None, variant or ""))
-    measured = [entry for entry in base if entry["evidence"] == "measured"]
-    trusted = [] if symbolic else _measured_on(machine, measured)
-    replaces = bool(_fitted(table, machine.arch, op, traits, trusted))
+    """The table's configs for a shape. Only sets measured on this machine, for static sizes, replace Inductor's."""
+    entries = _covering(table, machine.arch, op, traits, None)
+    measured = [entry for entry in entries if entry["evidence"] == "measured"]
+    measured_here = [] if symbolic else _measured_on(machine, measured)
+    replaces = bool(_runnable(table, machine.arch, op, traits, measured_here))
     if replaces:
-        base = trusted + [entry for entry in base if entry not in measured]
-    return Offer(_fitted(table, machine.arch, op, traits, base + overlay), replaces)
+        entries = measured_here + [entry for entry in entries if entry not in measured]
+    if variant:
+        entries += _covering(table, machine.arch, op, traits, variant)
+    return Offer(_runnable(table, machine.arch, op, traits, entries), replaces)
 
 
 def tried(table: Table, machine: Machine, op: str, traits: Traits, variant: str | None) -> list[Knobs]:
-    """The offer together with what is left of Inductor's list."""
+    """All that Inductor tries: what is left of its own list, then the table's configs."""
     ours = offer(table, machine, op, traits, variant, symbolic=False)
     stock = [] if ours.replaces else stock_list(table, machine.arch, op, traits)
     return _distinct([knobs for knobs in stock if fits(table, machine.arch, op, knobs, traits)] + ours.configs)
 
 
 def stock_list(table: Table, arch: str, op: str, traits: Traits) -> list[Knobs]:
-    """Inductor's GEMM list as it compiles: on ROCm every entry gets two stages, and loses its AMD knobs."""
-    listed = table.stock.get((_vendor(arch), "mm" if op in ("addmm", "bmm") else op), [])
-    if op == "scaled_mm":
-        least_k = 128 if arch.startswith(("gfx95", "gfx1")) else 32
-        listed = [knobs for knobs in listed if knobs["block_k"] >= least_k and traits["k"] > 16]
-    stages = {"num_stages": 2} if arch.startswith("gfx") else {}
-    return _distinct([clamp(arch, op, knobs | AMD_DEFAULTS | stages, traits) for knobs in listed])
+    """Inductor's own list as it compiles for a shape. It is empty for ops whose list Inductor computes."""
+    rules = table.rules[op]
+    owner = rules.stock_list_of(op)
+    listed = table.stock.get((vendor_of(arch), owner), []) if owner else []
+    compiled = (rules.as_inductor_lists(arch, op, knobs, traits) for knobs in listed)
+    return _distinct(knobs for knobs in compiled if knobs)
 
 
 def fits(table: Table, arch: str, op: str, knobs: Knobs, traits: Traits) -> bool:
-    """False only for a clamped config that is sure to fail on this shape."""
-    threads = knobs["num_warps"] * wave_size(arch)
-    if op in GEMM_OPS:
-        return threads <= 1024 and _least_shared_bytes(arch, knobs, traits) <= table.shared_bytes.get(arch, math.inf)
-    tiled = "xyz"[: traits["dims"]] + ("r" if op == "reduction" else "")
-    blocks = {name[0]: size for name, size in knobs.items() if name.endswith("block")}
-    if blocks.keys() != set(tiled) or any(block > largest_block(arch, size) for size, block in blocks.items()):
-        return False
-    elements = math.prod(blocks.values()) * (traits["r"] if op == "persistent_reduction" else 1)
-    programs = traits["x"] // blocks["x"]
-    launches = programs * threads < 2**32 if arch.startswith("gfx") else programs < 2**31
-    if traits["dims"] == 3:
-        launches = launches and max(traits[size] // blocks[size] for size in "yz") < 2**16
-    return launches and threads <= 1024 and elements <= 2**20
-
-
-def _least_shared_bytes(arch: str, knobs: Knobs, traits: Traits) -> int:
-    element_bytes = DTYPE_BYTES[traits["dtype"]]
-    a, b = (knobs[side] * knobs["block_k"] * element_bytes for side in ("block_m", "block_n"))
-    aligned = element_bytes == 4 or all(traits[f"{size}_aligned"] for size in "mnk")
-    if not aligned or knobs["num_stages"] == 1 or traits["k"] <= knobs["block_k"]:
-        return max(a, b)
-    warp_groups = arch == "sm_90" and element_bytes == 2 and knobs["block_m"] >= 64 and knobs["num_warps"] >= 4
-    return (knobs["num_stages"] - 1 + warp_groups) * (a + b)
-
-
-def _vendor(arch: str) -> str:
-    return "rocm" if arch.startswith("gfx") else "cuda"
+    return table.rules[op].fits(arch, op, knobs, traits, table.shared_bytes.get(arch, math.inf))
 
 
 def _covering(table: Table, arch: str, op: str, traits: Traits, variant: str | None) -> list[Entry]:
-    entries = [entry for place in (_vendor(arch), arch) for entry in table.sets.get((place, op, variant), [])]
+    entries = [*table.sets.get((vendor_of(arch), op, variant), []), *table.sets.get((arch, op, variant), [])]
     return [entry for entry in entries if covers(entry.get("when", {}), entry.get("unless", []), traits)]
 
 
 def _measured_on(machine: Machine, measured: list[Entry]) -> list[Entry]:
-    """Where the machine leaves its GPU or Triton open, it is taken to be that of the latest set."""
+    """The sets that match the machine. Where it leaves its GPU or Triton open, that of the latest set is assumed."""
     for key, actual in (("gpu", machine.gpu), ("triton", machine.triton)):
-        wanted = actual or next((entry[key] for entry in reversed(measured) if key in entry), None)
+        latest = next((entry[key] for entry in reversed(measured) if key in entry), None)
+        wanted = actual or latest
         measured = [entry for entry in measured if entry.get(key, wanted) == wanted]
     return measured
 
 
-def _fitted(table: Table, arch: str, op: str, traits: Traits, entries: list[Entry]) -> list[Knobs]:
-    clamped = [clamp(arch, op, knobs, traits) for entry in entries for knobs in entry["configs"]]
-    return _distinct([knobs for knobs in clamped if fits(table, arch, op, knobs, traits)])
+def _runnable(table: Table, arch: str, op: str, traits: Traits, entries: list[Entry]) -> list[Knobs]:
+    """The sets' configs, clamped to the shape, without those that are sure to fail."""
+    clamped = [table.rules[op].clamp(arch, op, knobs, traits) for entry in entries for knobs in entry["configs"]]
+    return _distinct(knobs for knobs in clamped if fits(table, arch, op, knobs, traits))
 
 
-def _distinct(configs: list[Knobs]) -> list[Knobs]:
+def _distinct(configs: Iterable[Knobs]) -> list[Knobs]:
     return list({frozenset(knobs.items()): knobs for knobs in configs}.values())
 
 
-Ask = Callable[[Any, str, Traits, bool], Offer]  # device, op, traits, whether sizes are symbolic
+Ask = Callable[[Any, str, Traits, bool], Offer]  # from the device, op, traits, and whether sizes are symbolic
 Patch = tuple[Any, str, Any]  # owner, attribute, new value
+# Gives the patches that make Inductor ask the table. On a torch without the hook, it raises AttributeError.
+Hook = Callable[[Ask], list[Patch]]
+
+
+def warn_of_missing_hook(kernels: str, error: Exception) -> None:
+    import torch
+
+    warnings.warn(
+        f"inductor_tables: {kernels} kernels keep Inductor's own configs, since torch {torch.__version__} lacks "
+        f"a hook ({error}). `inductor-tuner generate --pytorch DIR` writes the sets into torch's source instead.",
+        stacklevel=2,
+    )
+
+
+def embeddable(*functions: Callable[..., Any]) -> str:
+    """The functions' source, for a kernel's module. Inductor quotes it, so no backslash or triple single quote."""
+    return "\n".join(["from typing import Any", *map(inspect.getsource, functions)])
+
+
+GEMM_OPS = ("mm", "addmm", "bmm", "scaled_mm", "int_mm")
+AMD_DEFAULTS = {"waves_per_eu": 0, "matrix_instr_nonkdim": 0, "kpack": 1}
+_MFMA_16_DEPTH = {"fp16": 16, "bf16": 16, "fp32": 4, "tf32": 8, "fp8": 32, "int8": 32}
+
+
+def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: int = 1) -> Traits:
+    sizes = {"m": m, "n": n, "k": k}
+    aligned = {f"{name}_aligned": size % 16 == 0 for name, size in sizes.items()}
+    return {"dtype": dtype, "layout": layout, **sizes, "mn": m * n, "batch": batch, **aligned}
+
+
+def instruction_k(arch: str, dtype: str, nonkdim: int) -> int:
+    """The depth along K of one MFMA instruction whose other two sides are `nonkdim`."""
+    older = {"int8": 16, "tf32": 4} if arch == "gfx90a" else {}
+    return older.get(dtype, _MFMA_16_DEPTH[dtype]) * 16 // nonkdim
+
+
+def ignores_kpack(arch: str) -> bool:
+    return arch == "gfx950"
+
+
+class GemmRules(Rules):
+    OPS = GEMM_OPS
+
+    def traits(self, op: str, dtype: str, **shape: Any) -> Traits:
+        if dtype not in DTYPE_BYTES:
+            raise ValueError(f"unknown dtype {dtype!r}; choose from {', '.join(DTYPE_BYTES)}")
+        return gemm_traits(dtype, **shape)
+
+    def clamp(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs:
+        fitted = {name: value for name, value in knobs.items() if name not in AMD_DEFAULTS}
+        for size in "mnk":
+            least = 32 if size == "k" and DTYPE_BYTES[traits["dtype"]] == 1 else 16
+            fitted[f"block_{size}"] = max(min(knobs[f"block_{size}"], next_power_of_two(traits[size])), least)
+        fitted["num_warps"] = min(knobs["num_warps"], fitted["block_m"] * fitted["block_n"] // 256)
+        if arch.startswith("gfx") and knobs.get("waves_per_eu"):
+            fitted["waves_per_eu"] = knobs["waves_per_eu"]
+        if arch.startswith("gfx9"):
+            fitted |= _mfma_knobs(arch, traits["dtype"], knobs, fitted)
+        return fitted
+
+    def fits(self, arch: str, op: str, knobs: Knobs, traits: Traits, shared_bytes: float) -> bool:
+        threads = knobs["num_warps"] * wave_size(arch)
+        return threads <= MAX_THREADS and _least_shared_bytes(arch, knobs, traits) <= shared_bytes
+
+    def stock_list_of(self, op: str) -> str:
+        return "mm" if op in ("addmm", "bmm") else op
+
+    def as_inductor_lists(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs | None:
+        """On ROCm every entry gets two stages, and its AMD knobs never reach the compiler."""
+        if op == "scaled_mm":
+            least_block_k = 128 if arch.startswith(("gfx95", "gfx1")) else 32
+            if knobs["block_k"] < least_block_k or traits["k"] <= 16:
+                return None
+        stages = {"num_stages": 2} if arch.startswith("gfx") else {}
+        return self.clamp(arch, op, knobs | AMD_DEFAULTS | stages, traits)
+
+
+def _mfma_knobs(arch: str, dtype: str, asked: Knobs, tile: Knobs) -> Knobs:
+    """`matrix_instr_nonkdim` and `kpack` as asked for, lowered until the instructions fit the clamped tile."""
+    fitted = {}
+    side = min(asked.get("matrix_instr_nonkdim") or 32, tile["block_m"], tile["block_n"])
+    if asked.get("matrix_instr_nonkdim"):
+        fitted["matrix_instr_nonkdim"] = side
+    kpack = min(asked.get("kpack", 1), tile["block_k"] // instruction_k(arch, dtype, side))
+    if kpack > 1 and not ignores_kpack(arch):
+        fitted["kpack"] = kpack
+    return fitted
+
+
+def _least_shared_bytes(arch: str, knobs: Knobs, traits: Traits) -> int:
+    """A lower bound on the shared memory of a config."""
+    element_bytes = DTYPE_BYTES[traits["dtype"]]
+    a_bytes = knobs["block_m"] * knobs["block_k"] * element_bytes
+    b_bytes = knobs["block_n"] * knobs["block_k"] * element_bytes
+    aligned = element_bytes == 4 or all(traits[f"{size}_aligned"] for size in "mnk")
+    pipelined = aligned and knobs["num_stages"] > 1 and traits["k"] > knobs["block_k"]
+    if not pipelined:
+        return max(a_bytes, b_bytes)
+    uses_warp_groups = arch == "sm_90" and element_bytes == 2 and knobs["block_m"] >= 64 and knobs["num_warps"] >= 4
+    buffers = knobs["num_stages"] if uses_warp_groups else knobs["num_stages"] - 1
+    return buffers * (a_bytes + b_bytes)
+
 
 _TEMPLATE_KEYS = {
     "block_m": "BLOCK_M",
@@ -3147,18 +3205,10 @@ _TEMPLATE_KEYS = {
     "num_warps": "num_warps",
     "group_m": "GROUP_M",
 }
-TORCH_DTYPES = {
-    "torch.float16": "fp16",
-    "torch.bfloat16": "bf16",
-    "torch.float32": "fp32",
-    "torch.float8_e4m3fn": "fp8",
-    "torch.float8_e4m3fnuz": "fp8",
-    "torch.int8": "int8",
-}
 
 
 def gemm_patches(ask: Ask) -> list[Patch]:
-    """The base class is patched, so any other `InductorChoices` keeps its slot and inherits the table."""
+    """Patch `InductorChoices` itself, so that a user's own subclass keeps its slot and inherits the table."""
     from torch._inductor import config
     from torch._inductor.choices import InductorChoices
 
@@ -3179,16 +3229,6 @@ def gemm_patches(ask: Ask) -> list[Patch]:
             return iter(stock)
 
     return [(InductorChoices, "get_ktc", get_ktc), *amd_knob_patches()]
-
-
-def warn_of_missing_hook(kernels: str, error: Exception) -> None:
-    import torch
-
-    warnings.warn(
-        f"inductor_tables: {kernels} kernels keep Inductor's own configs, since torch {torch.__version__} lacks "
-        f"a hook ({error}). `inductor-tuner generate --pytorch DIR` writes the sets into torch's source instead.",
-        stacklevel=2,
-    )
 
 
 def _with_offer(stock: list[Any], inputs: Any, op: str, ask: Ask) -> list[Any]:
@@ -3229,7 +3269,7 @@ def compiled_knobs(choice: Any) -> Knobs:
 
 
 def amd_knob_patches() -> list[Patch]:
-    """Before torch 2.13 nothing passes `kpack` on. The mend goes into the kernel's source, for the compile workers."""
+    """Pass AMD's knobs to the compiler before torch 2.13. The fix goes in the kernel's source, to reach the workers."""
     from torch._inductor.select_algorithm import TritonTemplateKernel
 
     if _has_backend_options():
@@ -3242,11 +3282,6 @@ def amd_knob_patches() -> list[Patch]:
         return preamble + textwrap.dedent(lines) if "'backend_options'" in lines else lines
 
     return [(TritonTemplateKernel, "jit_lines", jit_lines)]
-
-
-def embeddable(*functions: Callable[..., Any]) -> str:
-    """Source for a kernel's module. Inductor quotes that, so it must hold no backslash or triple single quote."""
-    return "\n".join(["from typing import Any", *map(inspect.getsource, functions)])
 
 
 def _forward_backend_options(heuristics: Any) -> None:
@@ -3266,7 +3301,7 @@ def _has_backend_options() -> bool:
 
 
 def _gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
-    """Symbolic sizes count as their hints. There are no traits for a dtype that no set can name."""
+    """The traits, or None for a dtype that no set can name; and whether any size is symbolic, and so only a hint."""
     import torch
     from torch._inductor.virtualized import V
 
@@ -3282,6 +3317,65 @@ def _gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
     strides = [operand.maybe_get_stride() or (0, 1) for operand in (a, b)]
     layout = "".join("t" if hint(stride[-2]) == 1 and hint(stride[-1]) != 1 else "n" for stride in strides)
     return gemm_traits(dtype, m, n, k, layout, batch), any(getattr(size, "free_symbols", ()) for size in sizes)
+
+
+LOOP_OPS = ("pointwise", "reduction", "persistent_reduction")
+
+
+def loop_traits(x: int, y: int = 1, z: int = 1, r: int = 1, hint: str = "", atomic: bool = False) -> Traits:
+    """The traits of a kernel. Sizes are rounded up to a power of two, as in the size hints that Inductor goes by."""
+    hints = {name: next_power_of_two(size) for name, size in {"x": x, "y": y, "z": z, "r": r}.items()}
+    return {**hints, "dims": 1 + (y > 1) + (z > 1), "hint": hint, "atomic": atomic}
+
+
+def tiled_axes(op: str, traits: Traits) -> str:
+    """The letters of the axes that a kernel has a block for. A persistent reduction holds its whole row."""
+    return "xyz"[: traits["dims"]] + ("r" if op == "reduction" else "")
+
+
+def largest_block(arch: str, axis: str) -> int:
+    """Inductor's limit for a block along x, y, z or r."""
+    return {"x": 8192 if arch.startswith("gfx") else 4096, "y": 1024, "z": 1024, "r": 65536}[axis]
+
+
+class LoopRules(Rules):
+    OPS = LOOP_OPS
+
+    def traits(self, op: str, dtype: str, **shape: Any) -> Traits:
+        return loop_traits(**shape)
+
+    def clamp(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs:
+        axes = "xyzr" if op == "reduction" else "xyz"
+        fitted = {f"{axis}block": min(knobs[f"{axis}block"], traits[axis]) for axis in axes if f"{axis}block" in knobs}
+        fitted["num_warps"] = knobs.get("num_warps") or _default_warps(arch, math.prod(fitted.values()))
+        others = ("num_stages", "waves_per_eu") if arch.startswith("gfx") else ("num_stages",)
+        return fitted | {name: knobs[name] for name in others if name in knobs}
+
+    def fits(self, arch: str, op: str, knobs: Knobs, traits: Traits, shared_bytes: float) -> bool:
+        blocks = {name[0]: size for name, size in knobs.items() if name.endswith("block")}
+        if blocks.keys() != set(tiled_axes(op, traits)):
+            return False
+        if any(block > largest_block(arch, axis) for axis, block in blocks.items()):
+            return False
+        threads = knobs["num_warps"] * wave_size(arch)
+        elements = math.prod(blocks.values()) * (traits["r"] if op == "persistent_reduction" else 1)
+        return threads <= MAX_THREADS and elements <= 2**20 and _grid_launches(arch, blocks, threads, traits)
+
+    def stock_list_of(self, op: str) -> None:
+        return None
+
+
+def _grid_launches(arch: str, blocks: Knobs, threads: int, traits: Traits) -> bool:
+    if traits["dims"] == 3 and max(traits[axis] // blocks[axis] for axis in "yz") >= 2**16:
+        return False
+    programs = traits["x"] // blocks["x"]
+    return programs * threads < 2**32 if arch.startswith("gfx") else programs < 2**31
+
+
+def _default_warps(arch: str, elements: int) -> int:
+    """Inductor's own rule for a pointwise config that names no warps."""
+    least = 4 if elements >= 128 and not arch.startswith("gfx") else 1
+    return max(least, min(elements // 256, 256 // wave_size(arch)))
 
 
 def loop_patches(ask: Ask) -> list[Patch]:
@@ -3324,7 +3418,7 @@ def loop_traits_of(source: str) -> tuple[str, Traits] | None:
 
 
 def config_arguments(knobs: Knobs, source: str) -> tuple[Knobs, int, int]:
-    """For `triton.Config`. The kernel says what its blocks are called, since torch 2.16 renamed one."""
+    """The arguments of a `triton.Config`. Block names come from the kernel's source, as torch 2.16 renamed one."""
     keys = {f"{key[0].lower()}block": key for key in re.findall(r"\b([XYZR](?:0_)?BLOCK) ?: tl.constexpr[,)]", source)}
     kwargs = {keys.get(name, name): value for name, value in knobs.items() if not name.startswith("num_")}
     return kwargs, knobs["num_warps"], knobs.get("num_stages", 1)
@@ -3363,19 +3457,18 @@ def candidates(
 ) -> list[Knobs]:
     """What Inductor will try, clamped to the shape, on a machine that matches the sets unless `gpu` or `triton` differ.
 
-    A GEMM's shape is `dtype, m, n, k` with optional `layout` and `batch`. That of a pointwise or reduction kernel is
-    `x` with optional `y, z, r, hint, atomic`; Inductor computes its own configs for those, so they are not listed.
+    The shape's keywords are the CSV's columns for the op, as in `dtype="bf16", m=16, n=4096, k=4096`. Where Inductor
+    computes its own list from the kernel, only the table's configs are listed.
     """
-    if op not in GEMM_OPS + LOOP_OPS:
-        raise ValueError(f"unknown op {op!r}; choose from {', '.join(GEMM_OPS + LOOP_OPS)}")
+    table = _table()
+    if op not in table.rules:
+        raise ValueError(f"unknown op {op!r}; choose from {', '.join(table.rules)}")
     dtype = str(shape.pop("dtype", "")).lower()
     dtype = TORCH_DTYPES.get(dtype) or TORCH_DTYPES.get(f"torch.{dtype}", dtype)
-    if op in GEMM_OPS and dtype not in DTYPE_BYTES:
-        raise ValueError(f"unknown dtype {dtype!r}; choose from {', '.join(DTYPE_BYTES)}")
-    named: Traits = {key: value.lower() if isinstance(value, str) else value for key, value in shape.items()}
-    traits = gemm_traits(dtype, **named) if op in GEMM_OPS else loop_traits(**named)
+    lowered = {key: value.lower() if isinstance(value, str) else value for key, value in shape.items()}
+    traits = table.rules[op].traits(op, dtype, **lowered)
     machine = Machine(re.sub(r"^sm_?(\d+)[af]?$", r"sm_\1", arch.lower().partition(":")[0]), gpu, triton)
-    return tried(Table(SETS, STOCK, SHARED_BYTES), machine, op, traits, _known_variant(variant))
+    return tried(table, machine, op, traits, _known_variant(variant))
 
 
 def install(variant: str | None = None, *, replace: bool = False) -> None:
@@ -3387,18 +3480,20 @@ def install(variant: str | None = None, *, replace: bool = False) -> None:
     variant = _known_variant(variant)
     import torch
 
+    table = _table()
+
     def ask(device: Any, op: str, traits: Traits, symbolic: bool) -> Offer:
         machine = _machine_of(device)
         if machine is None:
             return Offer([], False)
-        table = Table(SETS, STOCK, SHARED_BYTES)
         return offer(table, Machine(machine.arch) if replace else machine, op, traits, variant, symbolic)
 
     uninstall()
     key = hashlib.sha256(repr((CODE_HASH, SETS, variant, replace)).encode()).hexdigest()
     patches = _probed("all", lambda _: _cache_key_patches(key), ask)
     if patches:
-        patches += _probed("GEMM", gemm_patches, ask) + _probed("pointwise and reduction", loop_patches, ask)
+        for title, _, hook in FAMILIES:
+            patches += _probed(title, hook, ask)
     # Kept on torch, so that another copy of this file can undo them.
     torch._inductor_tables_undo = [(owner, name, getattr(owner, name)) for owner, name, _ in patches]
     _apply(patches)
@@ -3411,6 +3506,10 @@ def uninstall() -> None:
         _apply(undo)
 
 
+def _table() -> Table:
+    return Table(SETS, STOCK, SHARED_BYTES, {op: rules for _, rules, _ in FAMILIES for op in rules.OPS})
+
+
 def _apply(patches: list[Patch]) -> None:
     import torch._dynamo
 
@@ -3419,10 +3518,10 @@ def _apply(patches: list[Patch]) -> None:
     torch._dynamo.reset()
 
 
-def _probed(kernels: str, make_patches: Callable[[Ask], list[Patch]], ask: Ask) -> list[Patch]:
-    """The hooks are private to torch, so a version may lack any of them."""
+def _probed(kernels: str, hook: Hook, ask: Ask) -> list[Patch]:
+    """A hook's patches, or none and a warning. What it patches is private to torch, so a version may lack it."""
     try:
-        return make_patches(ask)
+        return hook(ask)
     except (AttributeError, ImportError, OSError) as error:
         warn_of_missing_hook(kernels, error)
         return []
@@ -3448,7 +3547,7 @@ def _known_variant(variant: str | None) -> str | None:
 
 
 def _machine_of(device: Any) -> Machine | None:
-    """Under Triton's interpreter, CPU tensors stand for the first GPU."""
+    """The GPU and Triton behind a torch device. Under Triton's interpreter, CPU tensors count as the first GPU."""
     import torch
 
     if device.type != "cuda" and os.environ.get("TRITON_INTERPRET") != "1":
@@ -3460,8 +3559,14 @@ def _machine_of(device: Any) -> Machine | None:
     except (AssertionError, RuntimeError):  # torch's two ways to say that there is no GPU
         return None
     arch = found.gcnArchName.partition(":")[0] if torch.version.hip else f"sm_{found.major}{found.minor}"
-    alike = [name for name, part in GPUS.items() if part[:2] == (arch, found.multi_processor_count)]
+    alike = [name for name, facts in GPUS.items() if facts[:2] == (arch, found.multi_processor_count)]
     named = [name for name in alike if found.name in GPUS[name][3]]
     sized = [name for name in alike if abs(found.total_memory / 2**30 / GPUS[name][2] - 1) < 0.1]
-    gpu = next((parts[0] for parts in (named, sized) if len(parts) == 1), found.name)
+    gpu = next((names[0] for names in (named, sized) if len(names) == 1), found.name)
     return Machine(arch, gpu, major_minor(triton.__version__))
+
+
+FAMILIES: list[tuple[str, Rules, Hook]] = [
+    ("GEMM", GemmRules(), gemm_patches),
+    ("pointwise and reduction", LoopRules(), loop_patches),
+]

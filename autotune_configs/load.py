@@ -1,40 +1,36 @@
 """Strict loading of config files and trees."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path, PurePath
 from typing import Any, cast
 
 import yaml
 
-from autotune_configs import lookup
 from autotune_configs import yaml_nodes as nodes
-from autotune_configs.configs import CONFIG_TYPES, Config, make_config
+from autotune_configs.conditions import Condition
+from autotune_configs.configs import Config, make_config
 from autotune_configs.errors import InputError
 from autotune_configs.files import read_text
-from autotune_configs.names import LAYOUTS, VENDORS, canonical_arch, canonical_dtype, one_of
-from autotune_configs.problems import HINTS
+from autotune_configs.names import VENDORS, canonical_arch, one_of
+from autotune_configs.schema import OpSchema, Schemas
 from autotune_configs.sets import EVIDENCE, FORMAT, ConfigFile, ConfigSet, ConfigTree, Evidence
+from autotune_configs.traits import Choice, Flag, Trait
 
 SHIPPED_TREE = Path(__file__).parent
 MAX_FILE_BYTES = 16 << 20
 
 _SET_KEYS = ("name", "evidence", "source", "gpu", "triton", "note", "when", "unless", "configs")
-_NAMED_TRAITS: dict[str, Callable[[str], str]] = {
-    "dtype": canonical_dtype,
-    "layout": lambda text: one_of("layout", text, LAYOUTS),
-    "hint": lambda text: one_of("hint", text, HINTS),
-}
 
 
-def load_tree(root: Path) -> ConfigTree:
+def load_tree(root: Path, schemas: Schemas) -> ConfigTree:
+    """Read every config file under `root`. A file for an op that `schemas` lacks is refused."""
     if not root.is_dir():
         raise InputError("no such config folder", root)
     files: dict[PurePath, ConfigFile] = {}
     for path in sorted(root.rglob("*")):
         if not is_config_path(path.relative_to(root)):
             continue
-        file = parse_file(read_text(path, MAX_FILE_BYTES), path.relative_to(root), path)
+        file = parse_file(read_text(path, MAX_FILE_BYTES), path.relative_to(root), path, schemas)
         if twin := files.get(file.relative_path):
             raise InputError(f"it is another spelling of {twin.path}; keep one of them", path)
         files[file.relative_path] = file
@@ -47,16 +43,18 @@ def is_config_path(relative: PurePath) -> bool:
     return relative.suffix.lower() in (".yaml", ".yml") and not hidden
 
 
-def parse_file(text: str, relative: PurePath, path: Path) -> ConfigFile:
-    """`relative`, the place in the tree, gives the arch, variant and op; `path` is for messages."""
+def parse_file(text: str, relative: PurePath, path: Path, schemas: Schemas) -> ConfigFile:
+    """Parse one file. `relative`, the place in the tree, gives the arch, variant and op; `path` is for messages."""
     try:
-        arch, variant, op, role = _parse_place(relative)
+        arch, variant, op, role = _parse_place(relative, schemas)
         root = nodes.compose(text, path)
         if root is None:
             raise InputError("the file is empty; it needs `format: 1` and `sets`", line=1)
         _check_format(root)
         entries = nodes.mapping(root, ("format", "workload", "sets"), required=("format",))
-        sets = tuple(_parse_set(node, op) for node in nodes.items(entries["sets"])) if "sets" in entries else ()
+        sets = (
+            tuple(_parse_set(node, schemas[op]) for node in nodes.items(entries["sets"])) if "sets" in entries else ()
+        )
         _check_names(sets)
         return ConfigFile(arch, op, sets, variant, role, _optional_text(entries, "workload"), path)
     except InputError as error:
@@ -70,18 +68,18 @@ def canonical_variant(text: str) -> str:
     return name
 
 
-def _parse_place(relative: PurePath) -> tuple[str, str | None, str, str]:
+def _parse_place(relative: PurePath, schemas: Schemas) -> tuple[str, str | None, str, str]:
     *folders, _ = relative.parts
     if len(folders) not in (1, 2):
         raise InputError("a config file belongs at <arch>/<op>.yaml or <arch>/<variant>/<op>.yaml")
     arch = folders[0].lower() if folders[0].lower() in VENDORS else canonical_arch(folders[0])
     op, _, role = relative.stem.lower().partition(".")
     variant = canonical_variant(folders[1]) if len(folders) == 2 else None
-    return arch, variant, one_of("op", op, tuple(CONFIG_TYPES)), role
+    return arch, variant, one_of("op", op, tuple(schemas)), role
 
 
 def _check_format(root: yaml.Node) -> None:
-    """First of all, since a later format may have keys that would be called unknown."""
+    """Refuse a later format. This comes first, since such a file may have keys that would be called unknown."""
     for key, value in root.value if isinstance(root, yaml.MappingNode) else ():
         if nodes.text(key).lower() == "format" and nodes.integer(value) != FORMAT:
             cause = f"format {value.value} is not one that this release reads ({FORMAT}); upgrade inductor-tuner"
@@ -99,54 +97,65 @@ def _optional_text(entries: dict[str, yaml.Node], key: str) -> str | None:
     return nodes.text(entries[key]) if key in entries else None
 
 
-def _parse_set(node: yaml.Node, op: str) -> ConfigSet:
+def _parse_set(node: yaml.Node, schema: OpSchema) -> ConfigSet:
     entries = nodes.mapping(node, _SET_KEYS, required=("name", "evidence", "source", "configs"))
     with nodes.located(entries["evidence"]):
         evidence = one_of("evidence", nodes.text(entries["evidence"]), EVIDENCE)
     configs = nodes.items(entries["configs"])
     if not configs:
         raise InputError("a set needs at least one config", line=nodes.line_of(entries["configs"]))
+    exceptions = nodes.items(entries["unless"]) if "unless" in entries else []
     return ConfigSet(
         name=nodes.text(entries["name"]),
         evidence=cast(Evidence, evidence),
         source=nodes.text(entries["source"]),
-        configs=tuple(_parse_config(config, CONFIG_TYPES[op]) for config in configs),
+        configs=tuple(_parse_config(config, schema.config_type) for config in configs),
         gpu=_optional_text(entries, "gpu"),
         triton=_optional_text(entries, "triton"),
         note=_optional_text(entries, "note"),
-        when=_parse_condition(entries["when"], op) if "when" in entries else {},
-        unless=[_parse_condition(item, op) for item in nodes.items(entries["unless"])] if "unless" in entries else [],
+        when=_parse_condition(entries["when"], schema) if "when" in entries else {},
+        unless=[_parse_condition(exception, schema) for exception in exceptions],
         line=nodes.line_of(node),
         config_lines=tuple(map(nodes.line_of, configs)),
     )
 
 
-def _parse_config(node: yaml.Node, kind: type[Config]) -> Config:
+def _parse_config(node: yaml.Node, config_type: type[Config]) -> Config:
     with nodes.located(node):
-        entries = nodes.mapping(node, kind.__struct_fields__)
-        return make_config(kind, {name: nodes.integer(value) for name, value in entries.items()})
+        entries = nodes.mapping(node, config_type.__struct_fields__)
+        return make_config(config_type, {name: nodes.integer(value) for name, value in entries.items()})
 
 
-def _parse_condition(node: yaml.Node, op: str) -> lookup.Condition:
-    sample = lookup.gemm_traits("fp16", 1, 1, 1) if op in lookup.GEMM_OPS else lookup.loop_traits(1)
-    entries = nodes.mapping(node, sample)
+def _parse_condition(node: yaml.Node, schema: OpSchema) -> Condition:
+    entries = nodes.mapping(node, schema.traits_by_name)
     nodes.refuse_empty_values(node)
-    return {name: _parse_test(name, entries[name], sample[name]) for name in sample if name in entries}
+    return {trait.name: _parse_test(entries[trait.name], trait) for trait in schema.traits if trait.name in entries}
 
 
-def _parse_test(name: str, node: yaml.Node, sample: Any) -> Any:
+def _parse_test(node: yaml.Node, trait: Trait) -> Any:
     with nodes.located(node):
-        if name in _NAMED_TRAITS:
-            if not nodes.items(node):
-                raise InputError(f"an empty list for {name} matches nothing")
-            return list(dict.fromkeys(_NAMED_TRAITS[name](nodes.text(item)) for item in nodes.items(node)))
-        if isinstance(sample, bool):
+        if isinstance(trait, Choice):
+            return _parse_choices(node, trait)
+        if isinstance(trait, Flag):
             return nodes.boolean(node)
-        ends = dict.fromkeys(("min", "max"), node)
-        if not isinstance(node, yaml.ScalarNode):
-            ends = nodes.mapping(node, ends)
-            nodes.refuse_empty_values(node)
-        bounds = {end: nodes.integer(ends[end]) for end in ("min", "max") if end in ends}
-        if bounds.get("min", 1) > bounds.get("max", float("inf")):
-            raise InputError(f"the range for {name} is empty")
-        return bounds
+        return _parse_range(node, trait.name)
+
+
+def _parse_choices(node: yaml.Node, trait: Choice) -> list[str]:
+    texts = [nodes.text(item) for item in nodes.items(node)]
+    if not texts:
+        raise InputError(f"an empty list for {trait.name} matches nothing")
+    values = [trait.parse(text) if trait.parse else one_of(trait.name, text, trait.values) for text in texts]
+    return list(dict.fromkeys(values))
+
+
+def _parse_range(node: yaml.Node, name: str) -> dict[str, int]:
+    """Read `{min: 16, max: 64}`, either end alone, or one number for both."""
+    ends = dict.fromkeys(("min", "max"), node)
+    if not isinstance(node, yaml.ScalarNode):
+        ends = nodes.mapping(node, ends)
+        nodes.refuse_empty_values(node)
+    bounds: dict[str, int] = {end: nodes.integer(ends[end]) for end in ("min", "max") if end in ends}
+    if bounds.get("min", 1) > bounds.get("max", float("inf")):
+        raise InputError(f"the range for {name} is empty")
+    return bounds

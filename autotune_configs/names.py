@@ -3,9 +3,8 @@
 import re
 
 from autotune_configs.errors import InputError, unknown
-from autotune_configs.lookup import DTYPE_BYTES
+from autotune_configs.targets import DTYPE_BYTES
 
-LAYOUTS = ("nn", "nt", "tn", "tt")
 VENDORS = ("cuda", "rocm")
 
 _DTYPE_ALIASES = {
@@ -35,11 +34,6 @@ def canonical_arch(text: str) -> str:
     if re.fullmatch(r"gfx[0-9a-f]{3,4}", name):
         return name
     raise InputError(f"{text!r} is not an arch; they are written like gfx942 or sm_90")
-
-
-def vendor_of(arch: str) -> str:
-    """`rocm` or `cuda`, for an arch or for a vendor's own folder name."""
-    return "rocm" if arch.startswith(("gfx", "rocm")) else "cuda"
 
 
 def one_of(kind: str, text: str, choices: tuple[str, ...]) -> str:

@@ -1,89 +1,117 @@
-"""A set's `when` is a box of shapes. These are the sums on boxes that merging and linting need."""
+"""Set operations on conditions, for merging and linting. A condition is a box in the space of an op's shapes."""
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from autotune_configs.lookup import Condition, gemm_traits, loop_traits
-from autotune_configs.names import DTYPE_BYTES, LAYOUTS
-from autotune_configs.problems import HINTS
+from autotune_configs.conditions import Condition
+from autotune_configs.schema import OpSchema
+from autotune_configs.traits import Choice, Size
 
-_VALUES = {"dtype": tuple(DTYPE_BYTES), "layout": LAYOUTS, "hint": ("", *HINTS)}
-_ORDER = (*gemm_traits("fp16", 1, 1, 1), *loop_traits(1))
 _LARGEST_SIZE = 2**48
 
 
 def ends(test: dict[str, int]) -> tuple[int, int]:
+    """The least and the largest size that a range passes."""
     return test.get("min", 1), test.get("max", _LARGEST_SIZE)
 
 
 def span(low: int, high: int) -> dict[str, int]:
-    """The inverse of `ends`: a limit that excludes nothing is not written."""
-    return ({"min": low} if low > 1 else {}) | ({"max": high} if high < _LARGEST_SIZE else {})
+    """The range with these ends. An end that excludes nothing is not written."""
+    test = {}
+    if low > 1:
+        test["min"] = low
+    if high < _LARGEST_SIZE:
+        test["max"] = high
+    return test
 
 
-def intersect(first: Condition, second: Condition) -> Condition | None:
-    """None when no shape is in both."""
-    both = first | second
-    for name in first.keys() & second.keys():
-        both[name] = _common(first[name], second[name])
-        if both[name] is None:
-            return None
-    box = {name: both[name] for name in _ORDER if name in both and both[name] != {}}
-    return box if _product_is_possible(box) else None
+def product_ends(box: Condition, product: Size) -> tuple[int, int]:
+    """The least and the largest value of a product that the box's ranges for its factors allow."""
+    lows, highs = zip(*(ends(box.get(factor, {})) for factor in product.product_of), strict=True)
+    return math.prod(lows), math.prod(highs)
 
 
-def subtract(box: Condition, holes: Iterable[Condition]) -> list[Condition]:
-    """Disjoint boxes that hold the shapes of `box` outside every hole."""
-    pieces = [box]
-    for hole in holes:
-        pieces = [rest for piece in pieces for rest in _outside(piece, hole)]
-    return pieces
+@dataclass(frozen=True)
+class Regions:
+    """The operations for one op. A test of a trait that the op does not declare raises `UndeclaredTrait`."""
 
+    schema: OpSchema
 
-def volume(box: Condition) -> float:
-    """With sizes on a log scale. Only the volumes of a box and its own pieces can be compared."""
-    share = 1.0
-    for name, test in box.items():
-        if isinstance(test, dict):
+    def intersect(self, first: Condition, second: Condition) -> Condition | None:
+        """The shapes in both boxes, or None if there are none."""
+        both = self.schema.in_order(first | second)
+        for name in first.keys() & second.keys():
+            both[name] = _common(first[name], second[name])
+            if both[name] is None:
+                return None
+        box = {name: test for name, test in both.items() if test != {}}
+        return box if self._products_are_possible(box) else None
+
+    def subtract(self, box: Condition, holes: Iterable[Condition]) -> list[Condition]:
+        """Disjoint boxes that hold the shapes of `box` outside every hole."""
+        pieces = [box]
+        for hole in holes:
+            pieces = [rest for piece in pieces for rest in self._outside(piece, hole)]
+        return pieces
+
+    def contains(self, outer: Condition, inner: Condition) -> bool:
+        return not self.subtract(inner, [outer])
+
+    def volume(self, box: Condition) -> float:
+        """A box's share of all shapes, with sizes on a log scale. Compare it only with its own pieces' volumes."""
+        share = 1.0
+        for name, test in box.items():
+            trait = self.schema.trait(name)
+            if isinstance(trait, Size):
+                low, high = ends(test)
+                share *= math.log((high + 1) / low, _LARGEST_SIZE)
+            elif isinstance(trait, Choice):
+                share *= len(test) / len(trait.possible_values)
+            else:
+                share *= 0.5
+        return share
+
+    def opposites(self, name: str, test: Any) -> list[Any]:
+        """Tests of the trait that together pass what `test` fails."""
+        trait = self.schema.trait(name)
+        if isinstance(trait, Size):
             low, high = ends(test)
-            share *= math.log((high + 1) / low, _LARGEST_SIZE)
-        else:
-            share *= len(test) / len(_VALUES[name]) if isinstance(test, list) else 0.5
-    return share
+            below, above = (1, low - 1), (high + 1, _LARGEST_SIZE)
+            return [span(start, end) for start, end in (below, above) if start <= end]
+        if isinstance(trait, Choice):
+            others = [value for value in trait.possible_values if value not in test]
+            return [others] if others else []
+        return [not test]
 
+    def _outside(self, box: Condition, hole: Condition) -> Iterator[Condition]:
+        """Slice off, test by test, the part of the box that fails one of the hole's tests."""
+        if self.intersect(box, hole) is None:
+            yield box
+            return
+        for name, test in hole.items():
+            for opposite in self.opposites(name, test):
+                piece = self.intersect(box, {name: opposite})
+                if piece is not None:
+                    yield piece
+            box = self.intersect(box, {name: test}) or box
 
-def opposites(name: str, test: Any) -> list[Any]:
-    """Tests that together pass what `test` fails."""
-    if isinstance(test, dict):
-        low, high = ends(test)
-        return [span(*side) for side in ((1, low - 1), (high + 1, _LARGEST_SIZE)) if side[0] <= side[1]]
-    if isinstance(test, list):
-        others = [value for value in _VALUES[name] if value not in test]
-        return [others] if others else []
-    return [not test]
-
-
-def _outside(box: Condition, hole: Condition) -> Iterator[Condition]:
-    if intersect(box, hole) is None:
-        yield box
-        return
-    for name, test in hole.items():
-        for opposite in opposites(name, test):
-            if (piece := intersect(box, {name: opposite})) is not None:
-                yield piece
-        box = intersect(box, {name: test}) or box
+    def _products_are_possible(self, box: Condition) -> bool:
+        for trait in self.schema.traits:
+            if isinstance(trait, Size) and trait.product_of:
+                least_possible, most_possible = product_ends(box, trait)
+                least, most = ends(box.get(trait.name, {}))
+                if least_possible > most or least > most_possible:
+                    return False
+        return True
 
 
 def _common(first: Any, second: Any) -> Any:
+    """The test that passes what both pass, or None if nothing does."""
     if isinstance(first, dict):
         lows, highs = zip(ends(first), ends(second), strict=True)
         return span(max(lows), min(highs)) if max(lows) <= min(highs) else None
     if isinstance(first, list):
         return [value for value in first if value in second] or None
     return first if first == second else None
-
-
-def _product_is_possible(box: Condition) -> bool:
-    (least_m, most_m), (least_n, most_n), (least, most) = (ends(box.get(name, {})) for name in ("m", "n", "mn"))
-    return least_m * least_n <= most and least <= most_m * most_n

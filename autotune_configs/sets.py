@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from autotune_configs import lookup
+from autotune_configs.conditions import Condition, covers
 from autotune_configs.configs import Config
-from autotune_configs.names import vendor_of
 from autotune_configs.problems import Problem
+from autotune_configs.targets import vendor_of
 
 FORMAT = 1
 EVIDENCE = ("measured", "predicted", "imported")
@@ -26,13 +26,13 @@ class ConfigSet:
     gpu: str | None = None
     triton: str | None = None
     note: str | None = None
-    when: lookup.Condition = field(default_factory=dict)
-    unless: list[lookup.Condition] = field(default_factory=list)  # shapes that a later run took over
+    when: Condition = field(default_factory=dict)
+    unless: list[Condition] = field(default_factory=list)  # shapes that a later run took over
     line: int | None = field(default=None, compare=False)
     config_lines: tuple[int, ...] = field(default=(), compare=False)
 
     def covers(self, problem: Problem) -> bool:
-        return lookup.covers(self.when, self.unless, problem.traits())
+        return covers(self.when, self.unless, problem.traits())
 
 
 @dataclass(frozen=True)

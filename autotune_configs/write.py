@@ -6,11 +6,10 @@ from typing import Any
 
 import yaml
 
-from autotune_configs import lookup
 from autotune_configs.files import write_atomically
+from autotune_configs.schema import OpSchema, Schemas
 from autotune_configs.sets import FORMAT, ConfigFile, ConfigSet
 
-_TRAITS = (*lookup.gemm_traits("fp16", 1, 1, 1), *lookup.loop_traits(1))
 _HEADERS = {
     "tuned": "# Written by inductor-tuner, which will rewrite it. Put your own sets in {op}.yaml.",
     "stock": "# Inductor's own list, written by `inductor-tuner import`.",
@@ -24,20 +23,20 @@ class _Dumper(yaml.SafeDumper):
         return True
 
 
-def dump_file(file: ConfigFile) -> str:
+def dump_file(file: ConfigFile, schemas: Schemas) -> str:
     lines = [_HEADERS[file.role].format(op=file.op)] if file.role in _HEADERS else []
     lines.append(f"format: {FORMAT}")
     if file.workload:
         lines.append(f"workload: {_scalar(file.workload)}")
     lines.append("sets:" if file.sets else "sets: []")
     for entry in file.sets:
-        lines += _set_lines(entry)
+        lines += _set_lines(entry, schemas[file.op])
     return "\n".join(lines) + "\n"
 
 
-def write_file(root: Path, file: ConfigFile) -> Path:
+def write_file(root: Path, file: ConfigFile, schemas: Schemas) -> Path:
     path = root / file.relative_path
-    write_atomically(path, dump_file(file))
+    write_atomically(path, dump_file(file, schemas))
     return path
 
 
@@ -46,22 +45,16 @@ def flow(value: Any) -> str:
     return yaml.dump(value, Dumper=_Dumper, default_flow_style=True, sort_keys=False, width=sys.maxsize).strip()
 
 
-def _set_lines(entry: ConfigSet) -> list[str]:
+def _set_lines(entry: ConfigSet, schema: OpSchema) -> list[str]:
     lines = [f"  - name: {_scalar(entry.name)}"]
     for key in ("evidence", "source", "gpu", "triton", "note"):
         if (value := getattr(entry, key)) is not None:
             lines.append(f"    {key}: {_scalar(value)}")
     if entry.when:
-        lines.append(f"    when: {_condition(entry.when)}")
+        lines.append(f"    when: {flow(schema.in_order(entry.when))}")
     if entry.unless:
-        lines += ["    unless:", *(f"      - {_condition(exception)}" for exception in entry.unless)]
+        lines += ["    unless:", *(f"      - {flow(schema.in_order(exception))}" for exception in entry.unless)]
     return [*lines, "    configs:", *(f"      - {flow(config.knobs())}" for config in entry.configs)]
-
-
-def _condition(condition: lookup.Condition) -> str:
-    """In the order that loading gives, so that a file written again is the same file."""
-    tests = {name: condition[name] for name in _TRAITS if name in condition}
-    return flow(tests | condition)
 
 
 def _scalar(text: str) -> str:

@@ -10,7 +10,8 @@ import yaml
 from autotune_configs import yaml_nodes
 from autotune_configs.errors import InputError, unknown
 from autotune_configs.files import read_text
-from autotune_configs.names import canonical_arch, vendor_of
+from autotune_configs.names import canonical_arch
+from autotune_configs.targets import vendor_of
 
 _TABLE = Path(__file__).with_name("gpus.yaml")
 _BRANDS = re.compile(r"\b(nvidia|geforce|amd|instinct|radeon|rtx|rx)")
@@ -119,7 +120,7 @@ def gpu_for_arch(text: str) -> Gpu:
 @functools.cache
 def find_gpu(text: str) -> Gpu:
     """By name, device string, short form or arch; or from a YAML file that holds one entry."""
-    if _is_file_name(text):
+    if is_file_name(text):
         gpus = _read_table(Path(text))
         if len(gpus) != 1:
             raise InputError(f"it must hold one GPU, and holds {len(gpus)}", text)
@@ -129,7 +130,7 @@ def find_gpu(text: str) -> Gpu:
 
 def listed_gpu(text: str) -> Gpu:
     """From our table alone. For a name in a recording or a set, which must not make us open another file."""
-    if _is_file_name(text):
+    if is_file_name(text):
         raise InputError(f"the row's GPU is a file name, {text!r}; write the GPU's name, and pass the file with --gpu")
     if named := _by_spelling().get(_spelling(text)):
         return named
@@ -183,7 +184,7 @@ def _read_table(path: Path) -> tuple[Gpu, ...]:
     return tuple(gpus)
 
 
-def _is_file_name(text: str) -> bool:
+def is_file_name(text: str) -> bool:
     return text.lower().endswith((".yaml", ".yml"))
 
 

@@ -50,6 +50,14 @@ class Counts:
     bytes: float
 
 
+@dataclass(frozen=True)
+class Roof:
+    """The units that do a problem's arithmetic: a dtype's matrix instructions, or `vector`."""
+
+    name: str
+    peak_tflops: float  # 0 where none is published
+
+
 class Model(Protocol):
     """A family's package is its model. `problem` and `config` are of that family's types."""
 
@@ -57,6 +65,8 @@ class Model(Protocol):
         """Raise InputError if the GPU lacks the dtype, or the memory."""
 
     def counts(self, problem: Any) -> Counts: ...
+
+    def roof(self, problem: Any, gpu: Gpu) -> Roof: ...
 
     def floor_us(self, problem: Any, gpu: Gpu) -> float:
         """The plain roofline: no kernel is faster with a cold cache."""

@@ -9,13 +9,14 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from autotune_configs.configs import GemmConfig
 from roofline.estimator import Estimator
 from roofline.gpus import Device, find_gpu
 from roofline.model import Binary
 from tests import worker_tasks
-from tuner.ops import OPS
-from tuner.results import Measured, Timing
+from tuner.families import OPS
+from tuner.families.gemm.types import GemmConfig
+from tuner.results import Timing
+from tuner.workers.answers import Measured
 from tuner.workers.process import Task, Worker
 
 GPU = find_gpu("H100 SXM")

@@ -10,12 +10,13 @@ from torch._inductor.choices import InductorChoices
 from torch._inductor.utils import fresh_cache, run_and_get_code
 from torch._inductor.virtualized import V
 
-from autotune_configs.configs import GemmConfig
 from tuner.families.gemm.hook import compiled_knobs
-from tuner.inductor.codegen import Generated
+from tuner.families.gemm.types import GemmConfig
+from tuner.inductor.codegen import TRITON_TEMPLATES_ONLY, Generated
 from tuner.inductor.tracing import trace
-from tuner.results import Installation
+from tuner.workers.answers import Installation
 from tuner.workers.tasks import verifying
+from tuner.workers.tasks.compiling import kernel_for
 
 
 def offered_with_settings(installation, problem, settings):
@@ -69,7 +70,7 @@ def choice_names(installation, problem):
         return found[-1:]
 
     with verifying.installed(installation), mock.patch.object(InductorChoices, "get_template_configs", spy):
-        Generated(verifying._traced_gemm(verifying._gemm(problem), False), {"max_autotune_gemm": True})
+        Generated(kernel_for(problem).traced(fused=False), {"max_autotune_gemm": True})
     return names
 
 
@@ -105,7 +106,7 @@ def compile_and_run(installation, shapes, dynamic=False, row_stride=None):
     def operands(m, n, k):
         return torch.randn(4 * m, k)[:m], torch.randn(4 * k, row_stride or n)[:k, :n]
 
-    settings = verifying._THROUGH_INTERPRETER | verifying._TRITON_ONLY | {"test_configs.max_mm_configs": 1}
+    settings = verifying._THROUGH_INTERPRETER | TRITON_TEMPLATES_ONLY | {"test_configs.max_mm_configs": 1}
     compiled = torch.compile(lambda a, b: torch.relu(a @ b), mode="max-autotune", dynamic=dynamic)
     torch._dynamo.reset()
     with fresh_cache(), config.patch(settings | {"force_disable_caches": False, "cpu_backend": "triton"}):

@@ -4,12 +4,11 @@ import csv
 import itertools
 import zlib
 
-from autotune_configs.configs import GemmConfig
-from autotune_configs.problems import GemmProblem
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import find_gpu
-from tuner.ops import OPS
+from tuner.families import OPS
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 CONFIGS = [GemmConfig(*knobs) for knobs in itertools.product((32, 64, 128), (32, 64, 128), (32, 64), (3, 5), (4, 8))]
 CONFIGS = [config for config in CONFIGS if config.num_warps <= config.block_m * config.block_n // 256]

@@ -11,6 +11,7 @@ import tuner
 from autotune_configs.load import SHIPPED_TREE, load_tree
 from autotune_configs.write import write_file
 from roofline.gpus import all_archs
+from tuner.families import SCHEMAS
 
 RECORDINGS = Path(__file__).resolve().parents[1] / "recordings"
 EVERY_OP = ("gfx942", "gfx950")
@@ -54,10 +55,10 @@ def measured(public: Path) -> None:
 
 def forget(arch: str, evidence: str) -> None:
     """A run keeps sets that are still good, so the result would otherwise depend on the old files."""
-    for file in load_tree(SHIPPED_TREE):
+    for file in load_tree(SHIPPED_TREE, SCHEMAS):
         if file.arch == arch and file.role == "tuned" and file.path:
             if kept := tuple(entry for entry in file.sets if entry.evidence != evidence):
-                write_file(SHIPPED_TREE, replace(file, sets=kept))
+                write_file(SHIPPED_TREE, replace(file, sets=kept), SCHEMAS)
             else:
                 file.path.unlink()
 

@@ -2,23 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from autotune_configs.errors import unknown
+from tuner.run.tune_result import TuneResult
 
 AnyPath = str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class TuneResult:
-    directory: Path
-    gpu: str
-    evidence: str  # `measured` or `predicted`, and so is every figure of the run
-    speedups: dict[str, float | None]  # by op: the geometric mean over the best stock config
-    changed: list[Path]  # files of the config tree that the proposal changes
-    summary: str  # as the command prints it
 
 
 def tune(op: str, **flags: Any) -> TuneResult:
@@ -41,7 +31,7 @@ def tune(op: str, **flags: Any) -> TuneResult:
 
 def generate(configs: AnyPath | None = None) -> str:
     """The text of `inductor_tables.py` for a config tree; by default the shipped one."""
-    from tuner.review import load_checked
+    from tuner.legality import load_checked
     from tuner.table import render_table
 
     return render_table(load_checked(_tree(configs)))
@@ -50,9 +40,10 @@ def generate(configs: AnyPath | None = None) -> str:
 def check(configs: AnyPath | None = None, *, triton: str | None = None) -> list[str]:
     """The lines that `inductor-tuner check` prints for its findings."""
     from autotune_configs.load import load_tree
+    from tuner.families import SCHEMAS
     from tuner.review.lint import lint
 
-    return [str(finding) for finding in lint(load_tree(_tree(configs)), triton)]
+    return [str(finding) for finding in lint(load_tree(_tree(configs), SCHEMAS), triton)]
 
 
 def diff(old: AnyPath, new: AnyPath, *, replay: AnyPath | Sequence[AnyPath] = (), gpu: str | None = None) -> str:
@@ -60,14 +51,11 @@ def diff(old: AnyPath, new: AnyPath, *, replay: AnyPath | Sequence[AnyPath] = ()
     from roofline.gpus import find_gpu
     from tuner.review.comment import render_comment
     from tuner.review.diffing import diff_trees
-    from tuner.review.recorded import read_recorded
     from tuner.review.revisions import load_side
 
-    part, recordings = find_gpu(gpu) if gpu else None, [Path(path) for path in _texts(replay)]
+    recordings = [Path(path) for path in _texts(replay)]
     trees = [load_side(os.fspath(side), "autotune_configs") for side in (old, new)]
-    return render_comment(
-        diff_trees(*trees, gpu=part, recorded=read_recorded(recordings, part) if recordings else None)
-    )
+    return render_comment(diff_trees(*trees, gpu=find_gpu(gpu) if gpu else None, replay=recordings))
 
 
 def shapes(workload: AnyPath | Sequence[AnyPath]) -> list[dict[str, Any]]:

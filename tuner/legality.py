@@ -1,19 +1,23 @@
-"""Configs that break a hard limit of the arch that they are filed under."""
+"""Whether configs can run on the shapes and GPUs that their set covers, tuned or not."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
+from autotune_configs.conditions import Condition
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
 from autotune_configs.load import load_tree
-from autotune_configs.lookup import GEMM_OPS, LOOP_OPS
+from autotune_configs.problems import Problem
+from autotune_configs.regions import ends
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
+from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu, all_gpus, listed_gpu
-from tuner.ops import OPS
-from tuner.selection.probes import breaches, dims_of, set_probes
+from tuner.families import OPS, SCHEMAS, family_of
+from tuner.families.base import Op
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +40,8 @@ def line_of(entry: ConfigSet, config: Config) -> int | None:
 
 
 def load_checked(root: Path, arch: str | None = None, ops: Collection[str] | None = None) -> ConfigTree:
-    """The whole tree, refused if a config for `arch` and `ops` (by default, any) can never run."""
-    tree = load_tree(root)
+    """Load a tree, refusing it if a config for `arch` and `ops` (by default, any) can never run."""
+    tree = load_tree(root, SCHEMAS)
     for file in tree:
         if file.role != "stock" and (arch is None or file.serves(arch)) and (ops is None or file.op in ops):
             _refuse_illegal(file)
@@ -45,7 +49,7 @@ def load_checked(root: Path, arch: str | None = None, ops: Collection[str] | Non
 
 
 def _refuse_illegal(file: ConfigFile) -> None:
-    """Imported sets are not ours to mend."""
+    """Raise for a config that can never run. In an imported set, which is not ours to fix, only warn."""
     found = never_running(file)
     for illegal in found:
         if illegal.entry.evidence != "imported":
@@ -56,49 +60,73 @@ def _refuse_illegal(file: ConfigFile) -> None:
 
 
 def never_running(file: ConfigFile) -> list[Illegal]:
-    return [illegal for illegal in illegal_configs(replace(file, sets=_suspects(file))) if illegal.everywhere]
-
-
-def _suspects(file: ConfigFile) -> tuple[ConfigSet, ...]:
-    """A call to the model costs the same for one set or many, so sets that share a probe are tried together."""
-    op = OPS[file.op]
-    sharing = defaultdict(list)
-    for entry in file.sets:
-        when = entry.when if op.name in LOOP_OPS else {name: entry.when[name] for name in entry.when.keys() & {"dtype"}}
-        for gpu in gpus_served(file, entry)[:1]:
-            for problem in set_probes(op, replace(entry, when=when), gpu)[:1]:
-                sharing[problem, gpu].append(entry)
-    broken: set[Config] = set()
-    for (problem, gpu), entries in sharing.items():
-        broken.update(breaches(op, [config for entry in entries for config in entry.configs], problem, gpu))
-    return tuple(entry for entry in file.sets if not broken.isdisjoint(entry.configs))
+    """The configs that break a hard limit on every dtype and arch of their set."""
+    suspects = tuple(entry for entry in file.sets if _breaks_first_probe(file, entry))
+    return [illegal for illegal in illegal_configs(replace(file, sets=suspects)) if illegal.everywhere]
 
 
 def illegal_configs(file: ConfigFile) -> Iterator[Illegal]:
+    """The configs that break a hard limit on some dtype or arch of their set, each with its first reason."""
     op = OPS[file.op]
     for entry in file.sets:
-        cases = [(problem, gpu) for gpu in gpus_served(file, entry) for problem in set_probes(op, entry, gpu)]
+        cases = probe_cases(file, entry)
         verdicts = [(problem, gpu, breaches(op, entry.configs, problem, gpu)) for problem, gpu in cases]
         for config in dict.fromkeys(entry.configs):
-            if failures := [(problem, gpu, found[config]) for problem, gpu, found in verdicts if config in found]:
-                problem, gpu, why = failures[0]
-                everywhere = len(failures) == len(cases)
-                if not everywhere and file.op in LOOP_OPS and dims_of(config) != problem.traits()["dims"]:
-                    continue  # a set may mix tilings, and each kernel is offered its own
-                dtype = "" if everywhere or file.op not in GEMM_OPS else f" with {problem.dtype}"
-                yield Illegal(file, entry, config, f"{config} cannot run on {gpu.arch}{dtype}: {why}", everywhere)
+            failures = [(problem, gpu, reasons[config]) for problem, gpu, reasons in verdicts if config in reasons]
+            if not failures:
+                continue
+            problem, gpu, reason = failures[0]
+            everywhere = len(failures) == len(cases)
+            if not everywhere and config.form() != problem.form():
+                continue  # a set may mix forms, and each kernel is offered its own
+            names_dtype = not everywhere and "dtype" in op.schema.traits_by_name
+            where = f"{gpu.arch} with {problem.dtype}" if names_dtype else gpu.arch
+            yield Illegal(file, entry, config, f"{config} cannot run on {where}: {reason}", everywhere)
+
+
+def breaches(op: Op, configs: Sequence[Config], problem: Problem, gpu: Gpu) -> dict[Config, str]:
+    """The first hard limit that each config breaks, as it is written."""
+    found: dict[Config, str] = {}
+    for breach in op.model.hard_limits(ConfigArray.of(op.config_type, configs), problem, gpu):
+        for index in breach.broken.nonzero()[0].tolist():
+            found.setdefault(configs[index], breach.reason(index))
+    return found
+
+
+def probes(op: Op, when: Condition, gpu: Gpu, configs: Sequence[Config] = ()) -> list[Problem]:
+    """The shapes within a condition on which configs are most likely to break a hard limit, the hardest first."""
+    return family_of(op.name).shapes.probes(op, when, gpu, configs)
+
+
+def probe_cases(file: ConfigFile, entry: ConfigSet) -> list[tuple[Problem, Gpu]]:
+    """A set's probes on each GPU that it serves."""
+    op = OPS[file.op]
+    return [(probe, gpu) for gpu in gpus_served(file, entry) for probe in probes(op, entry.when, gpu, entry.configs)]
+
+
+def largest(probe: Problem, when: Condition) -> Problem:
+    """The probe with each size at its most. It clamps least, so configs that are alike on it are alike everywhere."""
+    sizes = [size.name for size in OPS[probe.op].schema.sizes_of(probe) if not size.product_of]
+    return structs.replace(probe, **{name: ends(when.get(name, {}))[1] for name in sizes})
 
 
 def gpus_served(file: ConfigFile, entry: ConfigSet) -> list[Gpu]:
-    """The set's own part, or else the best-known part of each arch that the file serves."""
-    if (gpu := named_gpu(entry)) and file.serves(gpu.arch):
+    """The GPU that the set names, or else the default GPU of each arch that the file serves."""
+    gpu = gpu_of_set(entry)
+    if gpu and file.serves(gpu.arch):
         return [gpu]
     return [gpu for gpu in all_gpus() if gpu.stands_for_arch and file.serves(gpu.arch)]
 
 
-def named_gpu(entry: ConfigSet) -> Gpu | None:
-    """Only from our table: a set's text must not make us open a file."""
+def gpu_of_set(entry: ConfigSet) -> Gpu | None:
+    """The GPU that a set names, if gpus.yaml has it. A set's text must not make us open another file."""
     try:
         return listed_gpu(entry.gpu) if entry.gpu else None
     except InputError:
         return None
+
+
+def _breaks_first_probe(file: ConfigFile, entry: ConfigSet) -> bool:
+    """A quick first test, which nearly every set passes."""
+    first_case = probe_cases(file, entry)[:1]
+    return any(breaches(OPS[file.op], entry.configs, problem, gpu) for problem, gpu in first_case)

@@ -6,18 +6,18 @@ from dataclasses import replace
 
 from autotune_configs.errors import TunerError
 from autotune_configs.problems import Workload
-from tuner.api import TuneResult
 from tuner.results import Funnel, RunResult, ShapeResult
 from tuner.run.budget import Budget
 from tuner.run.context import Run, open_run
-from tuner.run.finalists import choose_finalists, time_finalists
-from tuner.run.output import Outcome
+from tuner.run.finalists import choose_finalists
+from tuner.run.finals import time_finalists
 from tuner.run.progress import progress
 from tuner.run.publishing import publish
 from tuner.run.search_driver import search
 from tuner.run.settings import Settings
+from tuner.run.tune_result import TuneResult
 from tuner.search import Searcher
-from tuner.selection import compare, keep_unjudged_stock, select
+from tuner.selection import Outcome, compare, keep_unjudged_stock, select
 
 log = logging.getLogger(__name__)
 

@@ -1,26 +1,34 @@
-"""The one CSV layout: workload, recording and run log."""
+"""The one CSV layout: workload, recording and run log. Its columns come from the registered families."""
 
 import functools
 import logging
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from autotune_configs.configs import Config, make_config
+from autotune_configs.configs import Config, knobs_of, make_config
 from autotune_configs.errors import InputError
+from autotune_configs.names import canonical_dtype
 from autotune_configs.problems import Problem
 from roofline.model import Binary
+from tuner.families import FAMILIES, OPS, family_of, find_op
+from tuner.families.base import Family
+from tuner.formats.cells import ASSUMED_DTYPE, MAX_COUNT, fields_of, typed_cells
 from tuner.formats.csv_table import Schema, Table, as_cell, find_table, from_cell
 from tuner.formats.numbers import to_float
 from tuner.formats.stream import open_stream
-from tuner.ops import OPS, find_op
-from tuner.problem_cells import ASSUMED_DTYPE, fields_of, parse_problem, typed_cells
 from tuner.results import Timing
 
-MAX_COUNT = 1e15
 RESULT_COLUMNS = ("time_us", "predicted_us", "noise_us", "phase", "error", *Binary.__struct_fields__, "gpu", "triton")
+
+_ALIASES = {
+    **dict.fromkeys(("operator", "operation"), "op"),
+    **dict.fromkeys(("data_type", "datatype", "precision"), "dtype"),
+    **dict.fromkeys(("calls", "call_count", "cnt"), "count"),
+}
 
 log = logging.getLogger(__name__)
 
@@ -44,121 +52,91 @@ class Record(Struct, frozen=True):
         return self.phase in ("final", "stock")
 
 
-def _names(kinds: Iterable[type], *types: type) -> tuple[str, ...]:
-    found = (field.name for kind in kinds for field in fields_of(kind) if not types or field.type in types)
-    return tuple(dict.fromkeys(found))
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Every column that some family has."""
+
+    problem: tuple[str, ...]
+    config: tuple[str, ...]
+    schema: Schema
 
 
-_PROBLEM_TYPES = [op.problem_type for op in OPS.values()]
-_PROBLEM_COLUMNS = (*_names(_PROBLEM_TYPES), "bias_1d_y")
-CONFIG_COLUMNS = _names(op.config_type for op in OPS.values())
+def known_columns() -> Columns:
+    return _columns_of(tuple(FAMILIES.values()))
 
-SCHEMA = Schema(
-    is_header=lambda names: len(names & {"m", "n", "k"}) > 1 or {"op", "dtype"} <= names,
-    whole=(*_names([*_PROBLEM_TYPES, Binary], int), *CONFIG_COLUMNS, "count"),
-    fractional=(*_names([*_PROBLEM_TYPES, Binary], float), "time_us", "predicted_us", "noise_us"),
-    words=(*_names(_PROBLEM_TYPES, str, bool), "bias_1d_y", "phase", "gpu", "triton"),
-    texts=("error", "code_hash"),
-    aliases={
-        **dict.fromkeys(("operator", "operation"), "op"),
-        **dict.fromkeys(("data_type", "datatype", "precision"), "dtype"),
-        **dict.fromkeys(("b", "batch_size", "batch_count"), "batch"),
-        **dict.fromkeys(("calls", "call_count", "cnt"), "count"),
-        **{f"block_size_{size}": f"block_{size}" for size in "mnk"},
-        "group_size_m": "group_m",
-        "r0_block": "rblock",
-    },
-)
+
+def columns_for(op_names: Iterable[str]) -> list[str]:
+    """The header of a log that holds these ops."""
+    ops = [find_op(name) for name in op_names]
+    problem = _field_names(family_of(op.name).problem_type for op in ops)
+    config = _field_names(op.config_type for op in ops)
+    return list(dict.fromkeys([*problem, "count", *config, *RESULT_COLUMNS]))
 
 
 def read_records(path: Path) -> Iterator[Record]:
     with open_stream(path) as stream:
-        table = find_table(stream, SCHEMA)
+        table = find_table(stream, known_columns().schema)
         if table is None:
-            cause = "no header row names the columns op, dtype, m, n and k" if stream.head.strip() else "it is empty"
+            cause = "no header row names the columns op and dtype" if stream.head.strip() else "it is empty"
             raise InputError(cause, path, 1)
         yield from (record for _, record in parse_rows(table))
 
 
 def parse_rows(table: Table) -> Iterator[tuple[dict[str, str], Record]]:
     """Each row's cells beside its record."""
-    assumed = _assumed_dtype(table, None)
-    stages = "num_stages" not in table.columns and "block_m" in table.columns
-    if stages:
-        log.warning("%s has no num_stages column; assuming 2", table.path)
+    columns, assumed_dtype, assumed_knobs = known_columns(), _assumed_dtype(table, None), _assumed_knobs(table)
     for line, cells in table:
-        unstated = {**assumed, "num_stages": "2"} if stages and cells.get("block_m") else assumed
+        complete = cells | assumed_dtype if assumed_dtype else cells
+        for first_knob, knobs in assumed_knobs.items():
+            if cells.get(first_knob):
+                complete = complete | knobs
         try:
-            yield cells, parse_record({**cells, **unstated} if unstated else cells, line)
+            yield cells, parse_record(complete, line, columns)
         except InputError as error:
             raise error.at(table.path, line) from None
 
 
 def parse_shapes(table: Table, dtype: str | None) -> Iterator[Record]:
     """The problems and counts alone. `dtype` serves a table without that column."""
-    assumed = _assumed_dtype(table, dtype)
+    columns, assumed_dtype = known_columns(), _assumed_dtype(table, dtype)
     for line, cells in table:
         try:
-            problem = _problem(tuple(map({**cells, **assumed}.get, _PROBLEM_COLUMNS)))
+            problem = _problem(columns, tuple(map((cells | assumed_dtype).get, columns.problem)))
             yield Record(problem, count=_amount("count", cells.get("count") or "1"), line=line)
         except InputError as error:
             raise error.at(table.path, line) from None
 
 
-def _assumed_dtype(table: Table, dtype: str | None) -> dict[str, str]:
-    if "dtype" in table.columns:
-        return {}
-    if not dtype:
-        log.warning("%s has no dtype column; assuming %s", table.path, ASSUMED_DTYPE)
-    return {"dtype": dtype or ASSUMED_DTYPE}
-
-
-def parse_record(cells: Mapping[str, str], line: int) -> Record:
-    """Raises InputError without a place; the caller knows the file."""
-    cell = cells.get
-    problem = _problem(tuple(map(cell, _PROBLEM_COLUMNS)))
-    config = _config(problem.op, tuple(map(cell, CONFIG_COLUMNS)))
-    predicted = bool(cell("predicted_us")) and not cell("time_us")
-    time_column = "predicted_us" if predicted else "time_us"
-    time_text = cell(time_column)
-    timing = Timing(
-        _amount(time_column, time_text) if time_text and time_text.lower() not in ("inf", "infinity") else None,
-        abs(to_float("noise_us", cells["noise_us"])) if cell("noise_us") else 0.0,
-        from_cell(cell("error") or ""),
-        Binary(**typed_cells(Binary, cells)) if cell("registers") and cell("spills") and cell("shared_bytes") else None,
-    )
-    count = _amount("count", cells["count"]) if cell("count") else 1
-    phase, gpu, triton = (from_cell(cell(name) or "") for name in ("phase", "gpu", "triton"))
+def parse_record(cells: Mapping[str, str], line: int, columns: Columns) -> Record:
+    """Read one row. An InputError has no place yet; the caller knows the file."""
+    problem = _problem(columns, tuple(map(cells.get, columns.problem)))
+    config = _config(columns, problem.op, tuple(map(cells.get, columns.config)))
+    predicted = bool(cells.get("predicted_us")) and not cells.get("time_us")
+    timing = _timing(cells, "predicted_us" if predicted else "time_us")
+    count = _amount("count", cells["count"]) if cells.get("count") else 1
+    phase, gpu, triton = (from_cell(cells.get(name) or "") for name in ("phase", "gpu", "triton"))
     return Record(problem, config, timing, predicted, count, phase, gpu, triton, line)
 
 
-def _amount(name: str, text: str) -> float:
-    value = to_float(name, text)
-    if not 0 < value <= MAX_COUNT:
-        raise InputError(f"{name} is {text}, and must be above 0 and at most {MAX_COUNT:g}")
-    return value
-
-
-@functools.lru_cache(maxsize=1 << 14)
-def _problem(texts: tuple[str | None, ...]) -> Problem:
-    return parse_problem({name: text for name, text in zip(_PROBLEM_COLUMNS, texts, strict=True) if text})
-
-
-@functools.lru_cache(maxsize=1 << 15)
-def _config(op: str, texts: tuple[str | None, ...]) -> Config | None:
-    kind = OPS[op].config_type
-    knobs = typed_cells(kind, {name: text for name, text in zip(CONFIG_COLUMNS, texts, strict=True) if text})
-    return make_config(kind, knobs) if knobs else None
-
-
-def columns_for(op_names: list[str]) -> list[str]:
-    ops = [find_op(name) for name in op_names]
-    problem, config = _names(op.problem_type for op in ops), _names(op.config_type for op in ops)
-    return list(dict.fromkeys([*problem, "count", *config, *RESULT_COLUMNS]))
+def parse_problem(cells: Mapping[str, str]) -> Problem:
+    """Read a problem from named values, refusing one that no kernel could have."""
+    op = find_op(cells["op"]) if cells.get("op") else None
+    if cells.get("dtype"):
+        dtype = canonical_dtype(cells["dtype"])
+    elif op and len(op.dtypes) == 1:
+        dtype = op.dtypes[0]
+    else:
+        raise InputError("dtype is missing")
+    if op is None:
+        return _family_by_columns(cells).shapes.parse(None, dtype, cells)
+    if dtype not in op.dtypes:
+        others = [other.name for other in OPS.values() if dtype in other.dtypes]
+        raise InputError(f"{op.name} takes {', '.join(op.dtypes)}, not {dtype}, which is for {', '.join(others)}")
+    return family_of(op.name).shapes.parse(op.name, dtype, cells)
 
 
 def format_record(record: Record) -> dict[str, str]:
-    """Cells that `parse_record` reads back exactly. None holds a line break, so a log is one row to a line."""
+    """The cells that `parse_record` reads back exactly. No cell holds a line break, so a log is one row to a line."""
     timing = record.timing
     cells = {
         **asdict(record.problem),
@@ -174,3 +152,92 @@ def format_record(record: Record) -> dict[str, str]:
     }
     filled = ((name, value) for name, value in cells.items() if value is not None)
     return {name: as_cell(value) if value and isinstance(value, str) else str(value) for name, value in filled}
+
+
+@functools.cache
+def _columns_of(families: tuple[Family, ...]) -> Columns:
+    problem_types = [family.problem_type for family in families]
+    config_types = [op.config_type for family in families for op in family.ops]
+    extra = [name for family in families for name in family.shapes.EXTRA_COLUMNS]
+    aliases = dict(_ALIASES)
+    for family in families:
+        aliases |= family.shapes.COLUMN_ALIASES
+    for config_type in config_types:
+        aliases |= {alias: name for name, knob in knobs_of(config_type).items() for alias in knob.aliases}
+
+    def is_header(names: set[str]) -> bool:
+        has_bare_sizes = any(len(names.intersection(family.shapes.BARE_COLUMNS)) > 1 for family in families)
+        return has_bare_sizes or {"op", "dtype"} <= names
+
+    schema = Schema(
+        is_header=is_header,
+        whole=(*_field_names([*problem_types, Binary], int), *_field_names(config_types), "count"),
+        fractional=(*_field_names([*problem_types, Binary], float), "time_us", "predicted_us", "noise_us"),
+        words=(*_field_names(problem_types, str, bool), *extra, "phase", "gpu", "triton"),
+        texts=("error", "code_hash"),
+        aliases=aliases,
+    )
+    return Columns((*_field_names(problem_types), *extra), _field_names(config_types), schema)
+
+
+def _field_names(structs: Iterable[type], *of_types: type) -> tuple[str, ...]:
+    fields = (field for struct in structs for field in fields_of(struct))
+    return tuple(dict.fromkeys(field.name for field in fields if not of_types or field.type in of_types))
+
+
+def _family_by_columns(cells: Mapping[str, str]) -> Family:
+    """The family of a row without an `op`: the one with most of its sizes among the cells."""
+    candidates = [family for family in FAMILIES.values() if family.shapes.BARE_COLUMNS]
+    return max(candidates, key=lambda family: sum(name in cells for name in family.shapes.BARE_COLUMNS))
+
+
+def _assumed_dtype(table: Table, dtype: str | None) -> dict[str, str]:
+    if "dtype" in table.columns:
+        return {}
+    if not dtype:
+        log.warning("%s has no dtype column; assuming %s", table.path, ASSUMED_DTYPE)
+    return {"dtype": dtype or ASSUMED_DTYPE}
+
+
+def _assumed_knobs(table: Table) -> dict[str, dict[str, str]]:
+    """Values for the knobs that the table has no column for, by the first knob of the config that needs them."""
+    assumed: dict[str, dict[str, str]] = {}
+    for config_type in dict.fromkeys(op.config_type for op in OPS.values()):
+        first_knob = config_type.__struct_fields__[0]
+        for name, knob in knobs_of(config_type).items():
+            if knob.assumed is not None and first_knob in table.columns and name not in table.columns:
+                log.warning("%s has no %s column; assuming %d", table.path, name, knob.assumed)
+                assumed.setdefault(first_knob, {})[name] = str(knob.assumed)
+    return assumed
+
+
+def _timing(cells: Mapping[str, str], time_column: str) -> Timing:
+    time_text = cells.get(time_column)
+    has_time = time_text and time_text.lower() not in ("inf", "infinity")
+    has_binary = cells.get("registers") and cells.get("spills") and cells.get("shared_bytes")
+    return Timing(
+        time_us=_amount(time_column, cells[time_column]) if has_time else None,
+        noise_us=abs(to_float("noise_us", cells["noise_us"])) if cells.get("noise_us") else 0.0,
+        error=from_cell(cells.get("error") or ""),
+        binary=Binary(**typed_cells(Binary, cells)) if has_binary else None,
+    )
+
+
+def _amount(name: str, text: str) -> float:
+    value = to_float(name, text)
+    if not 0 < value <= MAX_COUNT:
+        raise InputError(f"{name} is {text}, and must be above 0 and at most {MAX_COUNT:g}")
+    return value
+
+
+# A recording repeats each problem and each config thousands of times, so these two are cached by their cells.
+@functools.lru_cache(maxsize=1 << 14)
+def _problem(columns: Columns, texts: tuple[str | None, ...]) -> Problem:
+    return parse_problem({name: text for name, text in zip(columns.problem, texts, strict=True) if text})
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def _config(columns: Columns, op: str, texts: tuple[str | None, ...]) -> Config | None:
+    config_type = OPS[op].config_type
+    knobs = typed_cells(config_type, {name: text for name, text in zip(columns.config, texts, strict=True) if text})
+    return make_config(config_type, knobs) if knobs else None

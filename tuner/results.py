@@ -6,14 +6,14 @@ from typing import Literal
 from msgspec import Struct
 
 from autotune_configs.configs import Config
-from autotune_configs.problems import GemmProblem, LoopProblem, Problem
+from autotune_configs.problems import Problem
 from autotune_configs.sets import Evidence
 from roofline.gpus import Gpu
 from roofline.model import Binary
 
-Phase = Literal["search", "final", "stock"]  # the last two are timed side by side
+FAILED_SLOWDOWN = 10  # in every score, a shape left without a working config counts as this many times slower
 
-REFERENCE_GEMM = GemmProblem("mm", "fp16", 4096, 4096, 4096)
+Phase = Literal["search", "final", "stock"]  # the last two are timed side by side
 
 
 class Timing(Struct, frozen=True):
@@ -25,36 +25,7 @@ class Timing(Struct, frozen=True):
     binary: Binary | None = None
 
 
-class Measured(Struct, frozen=True):
-    """A timing worker's answer. The key None is the vendor library."""
-
-    timings: dict[Config | None, Timing]
-    device: str = ""
-    reference_us: float | None = None  # a fixed kernel, timed now and then to notice a busy or throttling GPU
-
-
-class Captured(Struct, frozen=True):
-    """The problems of one program, each with its calls."""
-
-    gemms: list[tuple[GemmProblem, int]]
-    loops: list[tuple[LoopProblem, int]]
-    fixed: int  # kernels whose config a table cannot change
-
-
-class Installation(Struct, frozen=True):
-    """A generated table's path, and the arguments of its `install`."""
-
-    table: str
-    variant: str | None = None
-    replace: bool = False
-
-
-class Built(Struct, frozen=True):
-    """A kernel as `torch.compile` would emit it: the options that its compiler got, and what came out."""
-
-    knobs: dict[str, int] = {}
-    binary: Binary | None = None
-    error: str = ""
+Timings = dict[Config | None, Timing]  # None is the vendor library
 
 
 @dataclass(frozen=True)

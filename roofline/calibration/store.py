@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import logging
 import re
+from collections.abc import Collection
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,6 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from autotune_configs.configs import CONFIG_TYPES
 from autotune_configs.errors import InputError
 from autotune_configs.files import read_text, write_atomically
 from roofline.calibration.correction import Calibration
@@ -54,24 +54,24 @@ def _shipped(path: Path) -> Calibration:
     return read_calibration(path)
 
 
-def choose_calibration(gpu: Gpu, op_name: str, choice: str | None) -> Calibration | None:
-    """`choice` is `none`, a file, or None for the op's family's shipped one: the part's own, or else its arch's."""
+def choose_calibration(gpu: Gpu, ops: Collection[str], choice: str | None) -> Calibration | None:
+    """Find the calibration for a family's `ops`. `choice` is `none`, a file, or None for the GPU's or the arch's."""
     if choice and choice.lower() == "none":
         return None
     if choice:
         chosen = read_calibration(Path(choice))
-        if _serves(chosen, op_name):
+        if _serves(chosen, ops):
             if chosen.arch != gpu.arch:
                 log.warning("%s was fitted on %s, and is being used on %s", choice, chosen.arch, gpu.arch)
             return chosen
-        log.warning("%s was fitted on %s, so %s does not use it", choice, ", ".join(chosen.ops), op_name)
+        log.warning("%s was fitted on %s, so it is not used for %s", choice, ", ".join(chosen.ops), ", ".join(ops))
     owners = (re.sub(r"\W+", "-", gpu.name.lower()), gpu.arch)
     shipped = (_shipped(path) for owner in owners for path in sorted(SHIPPED.glob(f"{owner}.*.json")))
-    return next((calibration for calibration in shipped if _serves(calibration, op_name)), None)
+    return next((calibration for calibration in shipped if _serves(calibration, ops)), None)
 
 
-def _serves(calibration: Calibration, op_name: str) -> bool:
-    return any(CONFIG_TYPES.get(op) is CONFIG_TYPES[op_name] for op in calibration.ops)
+def _serves(calibration: Calibration, ops: Collection[str]) -> bool:
+    return any(op in ops for op in calibration.ops)
 
 
 def read_calibration(path: Path) -> Calibration:

@@ -58,7 +58,8 @@ def tables(cli, scored, shapes):
         ("other GEMMs", PHYSICS, 93.6, 95.7, 10.2),  # 94.6, 96.7, 9.2
         ("other GEMMs", CALIBRATED, 96.9, 98.7, 8.2),  # 97.9, 99.7, 7.2
         ("pointwise and reductions", PHYSICS, 91.3, 96.4, 11.7),  # 92.3, 97.4, 10.7
-        ("pointwise and reductions", CALIBRATED, 92.2, 97.5, 9.8),  # 93.2, 98.5, 8.8
+        # Here the first choice is 88.4 to 94.0 by the fit's seed: on one shape it nearly ties with a 10x slower one.
+        ("pointwise and reductions", CALIBRATED, 87.5, 97.5, 9.8),  # 93.2, 98.5, 8.8
     ],
 )
 def test_the_model_ranks_and_times_configs(tables, model, least_first, least_first_three, most_error):

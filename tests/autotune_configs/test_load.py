@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autotune_configs.configs import GemmConfig
 from autotune_configs.errors import InputError
 from autotune_configs.load import load_tree
+from tuner.families import SCHEMAS
+from tuner.families.gemm.types import GemmConfig
 
 CLEAN = """\
 format: 1
@@ -23,7 +24,7 @@ def load(root, content, place="gfx942/mm.yaml"):
     path = root / place
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return load_tree(root)
+    return load_tree(root, SCHEMAS)
 
 
 def refusal(root, content, place="gfx942/mm.yaml"):

@@ -2,16 +2,15 @@
 
 import pytest
 
-from autotune_configs.configs import clamped
 from autotune_configs.load import SHIPPED_TREE, load_tree
-from autotune_configs.lookup import LOOP_OPS
 from autotune_configs.write import dump_file
 from roofline.gpus import all_archs, find_gpu
-from tuner.ops import OPS
-from tuner.selection.probes import probes
+from tuner.families import OPS, SCHEMAS, clamped
+from tuner.families.loops.rules import LOOP_OPS
+from tuner.legality import probes
 from tuner.workers.process import Task
 
-TREE = load_tree(SHIPPED_TREE)
+TREE = load_tree(SHIPPED_TREE, SCHEMAS)
 TUNED = [file for file in TREE if file.role == "tuned"]
 
 
@@ -23,7 +22,7 @@ def test_each_arch_ships_its_ops(arch):
 
 def test_tuned_files_are_canonical_and_have_few_classes_for_each_gpu():
     for file in TUNED:
-        assert file.path.read_text() == dump_file(file)
+        assert file.path.read_text() == dump_file(file, SCHEMAS)
         assert all(sum(other.gpu == entry.gpu for other in file.sets) <= 16 for entry in file.sets)
 
 
@@ -59,4 +58,4 @@ def test_the_h200_sets_follow_from_the_recordings(cli, tmp_path):
     def measured(tree):
         return [(file.op, s.when, s.configs) for file in tree for s in file.sets if s.gpu == "H200 SXM"]
 
-    assert measured(load_tree(tmp_path / "tree")) == measured(TREE)
+    assert measured(load_tree(tmp_path / "tree", SCHEMAS)) == measured(TREE)

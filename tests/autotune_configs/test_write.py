@@ -4,10 +4,12 @@ from pathlib import Path
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from autotune_configs.configs import GemmConfig, LoopConfig
 from autotune_configs.load import load_tree, parse_file
 from autotune_configs.sets import EVIDENCE, ConfigFile, ConfigSet
 from autotune_configs.write import dump_file, write_file
+from tuner.families import SCHEMAS
+from tuner.families.gemm.types import GemmConfig
+from tuner.families.loops.types import LoopConfig
 
 PLAIN = ConfigSet("plain", "predicted", "by hand", (GemmConfig(64, 64, 32, 2, 4),))
 
@@ -37,7 +39,7 @@ shared = {"min": 1, "max": 64}
 
 
 def read_back(file):
-    return parse_file(dump_file(file), file.relative_path, Path("test.yaml"))
+    return parse_file(dump_file(file, SCHEMAS), file.relative_path, Path("test.yaml"), SCHEMAS)
 
 
 @given(st.lists(sets, max_size=3, unique_by=lambda entry: entry.name))
@@ -45,7 +47,7 @@ def read_back(file):
 def test_what_is_written_reads_back_the_same(entries):
     file = ConfigFile("gfx942", "mm", tuple(entries), "wrt3", "tuned", "tall")
     assert read_back(file) == file
-    assert dump_file(read_back(file)) == dump_file(file)
+    assert dump_file(read_back(file), SCHEMAS) == dump_file(file, SCHEMAS)
 
 
 def test_a_path_in_another_encoding_still_loads():
@@ -56,10 +58,10 @@ def test_a_path_in_another_encoding_still_loads():
 def test_a_config_takes_one_line_without_its_unset_knobs(tmp_path):
     entry = replace(PLAIN, configs=(LoopConfig(64, rblock=512, num_warps=4), LoopConfig(1, rblock=2048)))
     file = ConfigFile("sm_90", "reduction", (entry,), role="tuned")
-    path = write_file(tmp_path, file)
+    path = write_file(tmp_path, file, SCHEMAS)
     assert path == tmp_path / "sm_90" / "reduction.tuned.yaml"
     assert path.read_text().splitlines()[-2:] == [
         "      - {xblock: 64, rblock: 512, num_warps: 4}",
         "      - {xblock: 1, rblock: 2048}",
     ]
-    assert load_tree(tmp_path).files == (file,)
+    assert load_tree(tmp_path, SCHEMAS).files == (file,)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from autotune_configs.configs import GemmConfig, clamped
-from autotune_configs.problems import GemmProblem
-from tuner.timers.timer import believable
+from tuner.families import clamped
+from tuner.families.gemm.types import GemmConfig, GemmProblem
+from tuner.recording import believable
 from tuner.workers.process import Task, TaskFailed
 
 pytestmark = pytest.mark.gpu
@@ -39,7 +39,7 @@ def test_a_gemm_is_right_and_gets_a_possible_time_with_its_spread(gpu, device, p
 @pytest.mark.parametrize("program", ["softmax:512x4096:bf16", "transpose:1000x520:fp16", "scatter_add:512x96:bf16"])
 def test_generated_kernels_are_right_with_every_stock_config(worker, gpu, device, program):
     compiler = worker("compiler", gpu.name)
-    problem = compiler.run(Task("tuner.workers.tasks.capture:capture", (program,))).loops[-1][0]
+    problem = list(compiler.run(Task("tuner.workers.tasks.capture:capture", (program,))).calls())[-1]
     stock = compiler.run(Task("tuner.workers.tasks.compiling:stock_configs", (problem,)))
     assert stock == device.run(Task("tuner.workers.tasks.compiling:stock_configs", (problem,)))
     timings = device.run(Task(MEASURE, (problem, stock[:3], None))).timings

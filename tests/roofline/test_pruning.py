@@ -1,15 +1,14 @@
 import numpy as np
 import pytest
 
-from autotune_configs.configs import GemmConfig
-from autotune_configs.problems import GemmProblem
-from roofline.calibration import choose_calibration
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import find_gpu
 from roofline.model import Binary
 from roofline.pruning import prune
+from tuner.families import estimator_for
 from tuner.families.gemm import model as gemm
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 PROBLEM = GemmProblem("mm", "bf16", 4096, 4096, 4096, "nt")
 MI300X = Estimator(gemm, find_gpu("MI300X"))
@@ -33,7 +32,7 @@ def test_a_slow_config_is_dropped_only_beside_a_fast_one():
 @pytest.mark.parametrize("configs", [[], [GemmConfig(256, 256, 256, 5, 4)]])
 def test_nothing_legal_keeps_nothing(configs):
     gpu = find_gpu("H100")
-    estimator = Estimator(gemm, gpu, choose_calibration(gpu, "mm", None))
+    estimator = estimator_for("mm", gpu)
     assert not prune(ConfigArray.of(GemmConfig, configs), PROBLEM, estimator).kept.any()
 
 

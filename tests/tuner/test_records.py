@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autotune_configs.configs import GemmConfig, LoopConfig
 from autotune_configs.errors import InputError
-from autotune_configs.problems import GemmProblem, LoopProblem
 from roofline.model import Binary
+from tuner.families.gemm.types import GemmConfig, GemmProblem
+from tuner.families.loops.types import LoopConfig, LoopProblem
 from tuner.records import Record, columns_for, format_record, read_records
 from tuner.results import Timing
 

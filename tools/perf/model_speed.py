@@ -9,14 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
+from tuner.families import estimator_for
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
-from autotune_configs.problems import GemmProblem
-from roofline.calibration import choose_calibration
 from roofline.estimator import Estimator
 from roofline.gpus import find_gpu
 from roofline.pruning import prune
 from tuner.families.gemm import model as gemm
+from tuner.families.gemm.types import GemmProblem
 from tuner.search import SAMPLERS, Searcher
 
 PROBLEM = GemmProblem("mm", "bf16", 4096, 4096, 4096, "nt")
@@ -38,7 +39,7 @@ def ranking_ms(name: str, calibration: str | None) -> float:
     gpu = find_gpu(name)
     space = gemm.space(PROBLEM, gpu)
     configs = space.take(np.random.default_rng(0).permutation(max(len(space), CONFIGS))[:CONFIGS] % len(space))
-    estimator = Estimator(gemm, gpu, choose_calibration(gpu, "mm", calibration))
+    estimator = estimator_for("mm", gpu, calibration)
     return median_ms(lambda: estimator.times_us(configs, PROBLEM).argsort(), 21)
 
 

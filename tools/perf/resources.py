@@ -10,8 +10,8 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
-from autotune_configs.configs import Config, GemmConfig
-from autotune_configs.problems import GemmProblem, Problem
+from autotune_configs.configs import Config
+from autotune_configs.problems import Problem
 from roofline.config_array import ConfigArray
 from roofline.estimator import unbroken
 from roofline.gpus import Gpu, all_archs, find_gpu
@@ -19,6 +19,7 @@ from roofline.model import Binary
 from tuner.families.gemm import model as gemm
 from tuner.families.gemm.model.resources import Resources, resources
 from tuner.families.gemm.model.tiling import Tiling
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.workers.compilers import Compilers
 
 

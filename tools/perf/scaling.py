@@ -13,11 +13,10 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
-from autotune_configs.configs import GemmConfig
-from autotune_configs.problems import GemmProblem
 from roofline.config_array import ConfigArray
 from roofline.gpus import find_gpu
 from tuner.families.gemm import model as gemm
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 ROOT = Path(__file__).resolve().parents[2]
 GPU = find_gpu("A100 SXM 80GB")

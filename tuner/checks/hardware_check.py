@@ -15,12 +15,12 @@ from typing import Any
 
 from autotune_configs.errors import InputError, TunerError
 from autotune_configs.load import SHIPPED_TREE
-from autotune_configs.problems import GemmProblem
 from roofline.gpus import Gpu
+from tuner.families.gemm.types import GemmProblem
 from tuner.formats import markdown
-from tuner.results import Installation
 from tuner.table import TABLE_NAME
 from tuner.workers import specs
+from tuner.workers.answers import Installation
 from tuner.workers.devices import cores
 from tuner.workers.process import Task, Worker
 

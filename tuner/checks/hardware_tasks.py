@@ -7,10 +7,9 @@ import torch
 import torch.nn.functional as F
 from triton.testing import do_bench
 
-from autotune_configs.configs import GemmConfig
-from autotune_configs.problems import GemmProblem
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.inductor import setup
-from tuner.results import Installation
+from tuner.workers.answers import Installation
 from tuner.workers.tasks.measuring import checked_launch, clock
 from tuner.workers.tasks.verifying import installed, max_autotune
 

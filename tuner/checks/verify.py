@@ -7,18 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autotune_configs import offers
-from autotune_configs.configs import CONFIG_TYPES, Config
+from autotune_configs.configs import Config
 from autotune_configs.errors import InputError, unknown
-from autotune_configs.lookup import major_minor
-from autotune_configs.problems import GemmProblem, Problem
+from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigTree
+from autotune_configs.targets import major_minor
 from roofline.gpus import Gpu
-from tuner.results import Built, Installation
+from tuner.families import OPS
 from tuner.run.settings import Settings
-from tuner.run.shapes import by_op, read_workload, workload_specs
+from tuner.run.shapes import by_op, gather_workload, workload_specs
 from tuner.table import TABLE_NAME, render_table
 from tuner.table.data import table_of
 from tuner.workers import specs
+from tuner.workers.answers import Built, Installation
 from tuner.workers.compilers import Compilers, installed_versions
 from tuner.workers.devices import choose_devices, has_torch, visible_devices
 from tuner.workers.process import Task, TaskFailed, Worker
@@ -35,7 +36,7 @@ class ShapeCheck:
     replaces: bool
     stock: list[Config]
     offered: list[Config]  # by Inductor, with the table installed
-    builds: dict[Config, list[Built]]  # alone and, for a GEMM, with a fused epilogue
+    builds: dict[Config, list[Built]]  # alone and, where the op takes one, with a fused epilogue
     numbers: str | None  # what is wrong with `torch.compile`'s output; None if it was not run
 
     @property
@@ -68,7 +69,7 @@ def verifying(
         spec = spec or (specs.device(gpu, indices[0], callables).compiling_in_parallel() if indices else None)
         runner = stack.enter_context(Worker(spec)) if spec else None
         verifier = _Verifier(tree, gpu, Installation(str(table), settings.variant, replace), compilers, runner)
-        workload = read_workload(workload_specs(settings, tree, gpu), settings.op, compilers)
+        workload = gather_workload(workload_specs(settings, tree, gpu), settings.op, compilers)
         yield gpu, map(verifier.check, verifier.sample(workload, settings))
 
 
@@ -97,10 +98,10 @@ class _Verifier:
 
     def check(self, problem: Problem) -> ShapeCheck:
         submit, offer = self.compilers.pool.submit, self.offer(problem)
-        wanted = [CONFIG_TYPES[problem.op](**knobs) for knobs in offer.configs]
+        wanted = [OPS[problem.op].config_type(**knobs) for knobs in offer.configs]
         lists = [submit(Task(f"{_TASKS}:offered", (table, problem))) for table in (None, self.installation)]
         stock, offered = (future.result() for future in lists)
-        modes = (False, True) if isinstance(problem, GemmProblem) else (False,)
+        modes = (False, True) if OPS[problem.op].fuses_epilogue else (False,)
         asked = {
             config: [submit(Task(f"{_TASKS}:built", (self.installation, problem, config, fused))) for fused in modes]
             for config in wanted

@@ -10,7 +10,7 @@ from tuner.commands import options
 
 if TYPE_CHECKING:
     from roofline.gpus import Gpu
-    from tuner.evaluation import Recording
+    from tuner.evaluation import TimedShapes
 
 _HELD_OUT = ("rank", "prune", "search", "sets")
 
@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tuner.evaluation import load_recording
+    from tuner.evaluation import load_timed_shapes
     from tuner.evaluation.winners import winners
 
     if arguments.winners:
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
 
         image_format(arguments.plot)
     gpu: Gpu | None = options.chosen_gpu(arguments) if arguments.gpu or arguments.arch else None
-    recording = load_recording([arguments.file], gpu, arguments.op)
+    recording = load_timed_shapes([arguments.file], gpu, arguments.op)
     try:
         for index, (title, table) in enumerate(_sections(recording, arguments)):
             print(f"{chr(10) * bool(index)}## {title}\n\n{table}", flush=True)
@@ -65,26 +65,26 @@ def run(arguments: argparse.Namespace) -> None:
         raise error.at(arguments.file) from None
 
 
-def _sections(recording: "Recording", arguments: argparse.Namespace) -> Iterator[tuple[str, str]]:
+def _sections(recording: "TimedShapes", arguments: argparse.Namespace) -> Iterator[tuple[str, str]]:
     from tuner.evaluation import library, ranking, search_curves, sets
-    from tuner.evaluation.held_out_split import judged_by
+    from tuner.evaluation.held_out_split import held_out_split
 
     wanted = arguments.only or [*_HELD_OUT * bool(recording.shapes), *["library"] * bool(recording.library_us)]
     if "library" in wanted and not recording.library_us:
         raise InputError("no row times the vendor library")
     if arguments.plot or set(wanted) & set(_HELD_OUT):
-        judged = judged_by(recording, arguments.also_fit, arguments.calibration, arguments.seed)
-        where = f"on {sum(len(fold.test) for fold in judged.folds):,} shapes held out, {recording.gpu.name}"
+        split = held_out_split(recording, arguments.also_fit, arguments.calibration, arguments.seed)
+        where = f"on {sum(len(fold.test) for fold in split.folds):,} shapes held out, {recording.gpu.name}"
     if "rank" in wanted:
-        yield f"Ranking {where}", ranking.rank(judged)
+        yield f"Ranking {where}", ranking.rank(split)
     if "prune" in wanted:
-        yield f"Pruning {where}", ranking.pruning(judged)
+        yield f"Pruning {where}", ranking.pruning(split)
     if "search" in wanted or arguments.plot:
-        curves = search_curves.search_curves(judged, arguments.trials)
+        curves = search_curves.search_curves(split, arguments.trials)
         if arguments.plot:
             search_curves.save_plot(curves, arguments.plot)
         yield f"Search on up to {search_curves.MOST_SHAPES} of the shapes held out", search_curves.curves_table(curves)
     if "sets" in wanted:
-        yield f"Sets {where}", sets.sets(judged, arguments.max_candidates)
+        yield f"Sets {where}", sets.sets(split, arguments.max_candidates)
     if "library" in wanted:
         yield "The physics' best time over the vendor library's measured one", library.library(recording)

@@ -21,14 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from roofline.calibration import write_calibration
-    from tuner.evaluation import load_recording, scores_table
+    from tuner.evaluation import load_timed_shapes, scores_table
     from tuner.evaluation.calibrate import calibrate
 
     files, out = arguments.files, arguments.out
     if out.is_dir() or out.resolve() in map(Path.resolve, files):
         raise InputError("--out must name a file other than the recordings", out)
     gpu = options.chosen_gpu(arguments) if arguments.gpu or arguments.arch else None
-    recording = load_recording(files, gpu, arguments.op)
+    recording = load_timed_shapes(files, gpu, arguments.op)
     try:
         result = calibrate(recording, arguments.source or ", ".join(file.name for file in files), arguments.seed)
     except InputError as error:

@@ -10,6 +10,7 @@ from autotune_configs.load import load_tree
 from autotune_configs.sets import ConfigTree
 from roofline.gpus import gpu_for_arch
 from tuner.commands import options
+from tuner.families import SCHEMAS
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     from tuner.review.lint import lint
     from tuner.workers.compilers import installed_versions
 
-    tree = load_tree(arguments.tree or arguments.configs)
+    tree = load_tree(arguments.tree or arguments.configs, SCHEMAS)
     if arguments.arch:
         arch = gpu_for_arch(arguments.arch).arch
         tree = ConfigTree(tuple(file for file in tree if file.serves(arch)))

@@ -30,13 +30,13 @@ def run(arguments: argparse.Namespace) -> None:
     from tuner.review.comment import render_comment
     from tuner.review.diff_json import as_data
     from tuner.review.diffing import diff_trees
-    from tuner.review.recorded import read_recorded
     from tuner.review.revisions import load_side
 
     old, new = (load_side(name, arguments.path) for name in (arguments.old, arguments.new))
     gpu = options.chosen_gpu(arguments) if arguments.gpu or arguments.arch else None
-    recorded = read_recorded(arguments.replay, gpu) if arguments.replay else None
-    diff = diff_trees(old, new, gpu=gpu, recorded=recorded, workloads=arguments.workload or (), noise=arguments.noise)
+    diff = diff_trees(
+        old, new, gpu=gpu, replay=arguments.replay or (), workloads=arguments.workload or (), noise=arguments.noise
+    )
     sys.stdout.write(json.dumps(as_data(diff)) + "\n" if arguments.json else render_comment(diff))
     limit = arguments.fail_on_regression
     if limit is not None and (over := [pair for pair in diff.regressions() if pair[1].slowdown > limit]):

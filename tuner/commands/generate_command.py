@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tuner.review import load_checked
+    from tuner.legality import load_checked
     from tuner.table import TABLE_NAME, render_table
 
     tree = load_checked(arguments.configs)

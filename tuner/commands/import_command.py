@@ -8,6 +8,7 @@ from autotune_configs.load import load_tree
 from autotune_configs.sets import ConfigTree
 from autotune_configs.write import write_file
 from tuner.commands import options
+from tuner.families import SCHEMAS
 from tuner.paths import require_own_tree
 
 log = logging.getLogger(__name__)
@@ -24,12 +25,12 @@ def run(arguments: argparse.Namespace) -> None:
 
     root = arguments.configs
     imported = import_lists(arguments.pytorch)
-    tree = load_tree(root) if root.exists() else ConfigTree()
+    tree = load_tree(root, SCHEMAS) if root.exists() else ConfigTree()
     changed = [file for file in imported.files if tree.find(file.arch, file.op, file.role, file.variant) != file]
     if changed and not arguments.dry_run:
         require_own_tree(root)
         for file in changed:
-            write_file(root, file)
+            write_file(root, file, SCHEMAS)
     for file in imported.files:
         verb = "unchanged" if file not in changed else "would write" if arguments.dry_run else "wrote"
         print(f"{verb} {root / file.relative_path}: {sum(len(entry.configs) for entry in file.sets)} configs")

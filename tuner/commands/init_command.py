@@ -8,6 +8,7 @@ from autotune_configs.errors import InputError
 from autotune_configs.files import write_together
 from autotune_configs.load import SHIPPED_TREE, load_tree
 from autotune_configs.sets import ConfigTree
+from tuner.families import SCHEMAS
 from tuner.paths import require_own_tree
 
 
@@ -30,7 +31,9 @@ def run(arguments: argparse.Namespace) -> None:
     require_own_tree(folder)
     if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
         raise InputError("it is not empty, and init overwrites nothing", folder)
-    tree = ConfigTree(tuple(file for file in load_tree(SHIPPED_TREE) if file.role == "stock" or not arguments.empty))
+    tree = ConfigTree(
+        tuple(file for file in load_tree(SHIPPED_TREE, SCHEMAS) if file.role == "stock" or not arguments.empty)
+    )
     copies = {folder / file.relative_path: (SHIPPED_TREE / file.relative_path).read_bytes() for file in tree}
     write_together({**copies, folder / TABLE_NAME: render_table(tree)})
     print(f"Made {folder}, with {len(copies)} config files and {TABLE_NAME}. Next:")

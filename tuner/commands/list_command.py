@@ -7,7 +7,7 @@ from autotune_configs.errors import unknown
 from autotune_configs.load import canonical_variant, load_tree
 from roofline.gpus import gpu_for_arch
 from tuner.commands import options
-from tuner.ops import find_op
+from tuner.families import SCHEMAS, find_op
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from tuner.review.listing import aligned, set_rows, summary_rows
 
-    tree = load_tree(arguments.configs)
+    tree = load_tree(arguments.configs, SCHEMAS)
     files = list(tree)
     if arguments.arch:
         arch = gpu_for_arch(arguments.arch).arch

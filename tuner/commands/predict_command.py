@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
     from tuner.formats.stream import open_stream
     from tuner.prediction.predictor import Predictor
     from tuner.prediction.rows import judge_rows
-    from tuner.workloads.loading import has_configs, read_workload, table_in
+    from tuner.workloads.loading import has_configs, read_workload_file, table_in
 
     predictor = Predictor(options.chosen_gpu(arguments), arguments.calibration)
     if (arguments.layout or arguments.bias or arguments.scaling) and not arguments.shape:
@@ -68,7 +68,7 @@ def run(arguments: argparse.Namespace) -> None:
         with open_stream(Path(specs[0])) as stream:  # opened once, since it may be a pipe
             if (table := table_in(stream)) and has_configs(table):
                 return _write_csv(judge_rows(table, predictor))
-            workload = read_workload(stream, arguments.dtype)
+            workload = read_workload_file(stream, arguments.dtype)
         return _show(_of_op(workload, arguments.op), predictor, arguments)
     return _show(_workload(specs, arguments), predictor, arguments)
 

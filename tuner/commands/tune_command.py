@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from tuner.commands import options
+from tuner.families import OPS
 from tuner.run.settings import Settings
 
 _UNIT_S = {"": 1, "s": 1, "m": 60, "h": 3600}
@@ -19,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--op",
         required=True,
-        help="mm, addmm, bmm, scaled_mm, int_mm, pointwise, reduction, persistent_reduction or all",
+        help=f"{', '.join(OPS)} or all",
     )
     add(
         "--workload",

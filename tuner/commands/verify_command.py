@@ -3,14 +3,13 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from autotune_configs.configs import Config, knobs_of
 from autotune_configs.errors import TunerError
 from tuner.commands import options
 
 if TYPE_CHECKING:
     from tuner.checks.verify import ShapeCheck
-    from tuner.results import Built
-
-_SHORT = {"num_stages": "s", "num_warps": "w", "waves_per_eu": "waves", "matrix_instr_nonkdim": "mfma"}
+    from tuner.workers.answers import Built
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from tuner.checks.verify import verifying
-    from tuner.review import load_checked
+    from tuner.legality import load_checked
     from tuner.run.settings import Settings, checked
 
     shared = {name: getattr(arguments, name) for name in ("op", "gpu", "workload", "variant", "rehearse")}
@@ -54,7 +53,7 @@ def _show(check: "ShapeCheck") -> None:
     what = ours if check.wanted else "no set covers it, which leaves"
     print(f"\n{check.problem.op} {check.problem}: {len(check.offered)} offered; {what} Inductor's {len(check.stock)}")
     rows = [
-        [str(config), _knobs(builds[0]), *(cell for build in builds for cell in _resources(build))]
+        [str(config), _knobs(builds[0], config), *(cell for build in builds for cell in _resources(build))]
         for config, builds in check.builds.items()
     ]
     if rows:
@@ -66,8 +65,10 @@ def _show(check: "ShapeCheck") -> None:
         print(f"FAULT: {fault}")
 
 
-def _knobs(build: "Built") -> str:
-    return " ".join(f"{_SHORT.get(name, name)}{value}" for name, value in build.knobs.items())
+def _knobs(build: "Built", config: Config) -> str:
+    """The options that the compiler got for the config's own knobs."""
+    declared = knobs_of(type(config))
+    return " ".join(f"{declared[name].short or name}{value}" for name, value in build.knobs.items() if name in declared)
 
 
 def _resources(build: "Built") -> list[str]:

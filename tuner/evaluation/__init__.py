@@ -2,17 +2,17 @@
 
 from tuner.evaluation.folds import Fold, fitted, folds
 from tuner.evaluation.scores import Scores, geomean, ranking_scores, scores_table, speed
-from tuner.evaluation.timed_shapes import Recording, Shape, load_recording
+from tuner.evaluation.timed_shapes import Shape, TimedShapes, load_timed_shapes
 
 __all__ = [
     "Fold",
-    "Recording",
     "Scores",
     "Shape",
+    "TimedShapes",
     "fitted",
     "folds",
     "geomean",
-    "load_recording",
+    "load_timed_shapes",
     "ranking_scores",
     "scores_table",
     "speed",

@@ -7,7 +7,7 @@ from roofline.calibration import Calibration
 from roofline.estimator import Estimator
 from tuner.evaluation.folds import fitted, folds
 from tuner.evaluation.scores import Scores, ranking_scores
-from tuner.evaluation.timed_shapes import Recording
+from tuner.evaluation.timed_shapes import TimedShapes
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ class Calibrated:
     after: Scores
 
 
-def calibrate(recording: Recording, source: str, seed: int = 0) -> Calibrated:
+def calibrate(recording: TimedShapes, source: str, seed: int = 0) -> Calibrated:
     physics = Estimator(recording.model, recording.gpu)
     before, after = [], []
     for fold in folds(recording.shapes):

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from autotune_configs.errors import InputError
-from autotune_configs.problems import GemmProblem, Problem
+from autotune_configs.problems import Problem
 from roofline.calibration import Calibration
 from roofline.calibration.fitting import Sample, fit
 from roofline.estimator import unbroken
-from tuner.evaluation.timed_shapes import Recording, Shape
+from tuner.evaluation.timed_shapes import Shape, TimedShapes
 
 _FOLDS = 4
 _PLENTY = 200  # sizes; with these, one fold is judge enough
@@ -46,11 +46,11 @@ def folds(shapes: Sequence[Shape]) -> list[Fold]:
 
 
 def _digest(problem: Problem) -> bytes:
-    names = "mnk" if isinstance(problem, GemmProblem) else "xyzr"
-    return hashlib.sha256(str(tuple(str(getattr(problem, name)) for name in names)).encode()).digest()
+    """Changing this hash would move shapes that the physics' constants were fitted on into the held-out part."""
+    return hashlib.sha256(str(tuple(map(str, problem.extent()))).encode()).digest()
 
 
-def fitted(recording: Recording, shapes: Sequence[Shape], description: str = "", seed: int = 0) -> Calibration:
+def fitted(recording: TimedShapes, shapes: Sequence[Shape], description: str = "", seed: int = 0) -> Calibration:
     model, gpu = recording.model, recording.gpu
     samples = []
     for shape in shapes:

@@ -6,16 +6,17 @@ from functools import cached_property
 from pathlib import Path
 
 from autotune_configs.errors import InputError
-from roofline.calibration import Calibration, choose_calibration
+from roofline.calibration import Calibration
 from roofline.estimator import Estimator
-from tuner.evaluation import Fold, Recording, Shape, fitted, folds, load_recording
+from tuner.evaluation import Fold, Shape, TimedShapes, fitted, folds, load_timed_shapes
+from tuner.families import estimator_for
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class HeldOutSplit:
-    recording: Recording
+    recording: TimedShapes
     extra: list[Shape]  # from other recordings, added to each fit
     given: Calibration | None  # used instead of fitting
     seed: int = 0
@@ -45,12 +46,14 @@ class HeldOutSplit:
         return fitted(self.recording, shapes, seed=self.seed)
 
 
-def judged_by(recording: Recording, also_fit: list[Path], calibration: str | None, seed: int) -> HeldOutSplit:
-    """`calibration` is a file or `shipped`. Either may have seen the shapes, and only the caller can know."""
-    gpu, op = recording.gpu, next((shape.problem.op for shape in recording.shapes), "mm")
-    given = calibration and choose_calibration(gpu, op, None if calibration.lower() == "shipped" else calibration)
+def held_out_split(recording: TimedShapes, also_fit: list[Path], calibration: str | None, seed: int) -> HeldOutSplit:
+    """Split a recording. `calibration` is a file or `shipped`; either may have been fitted on these shapes."""
+    problems = [*(shape.problem for shape in recording.shapes), *recording.library_us]
+    gpu, op, given = recording.gpu, problems[0].op, None
+    if calibration:
+        given = estimator_for(op, gpu, None if calibration.lower() == "shipped" else calibration).calibration
     if calibration and not given:
         raise InputError(
             f"--calibration {calibration} gives none for {op} on {gpu.arch}; the physics alone is always scored"
         )
-    return HeldOutSplit(recording, load_recording(also_fit, gpu, op).shapes if also_fit else [], given or None, seed)
+    return HeldOutSplit(recording, load_timed_shapes(also_fit, gpu, op).shapes if also_fit else [], given, seed)

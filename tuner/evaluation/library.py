@@ -5,14 +5,14 @@ from collections import defaultdict
 import numpy as np
 
 from roofline.estimator import Estimator
-from tuner.evaluation import Recording
+from tuner.evaluation import TimedShapes
 from tuner.formats import markdown
 
 _MOST_SHAPES = 600
 _BANDS_US = (30, 100, 1000)
 
 
-def library(recording: Recording) -> str:
+def library(recording: TimedShapes) -> str:
     """A ratio over 1 is to be expected: a library has more kinds of kernel to choose from than one template."""
     model, gpu = recording.model, recording.gpu
     timed = sorted(recording.library_us.items())

@@ -13,24 +13,24 @@ from tuner.formats import markdown
 _SMALL_LOSS = 0.98
 
 
-def rank(judged: HeldOutSplit) -> str:
-    cases = judged.cases()
-    orders = [(fold.test, fixed_order(fold.train, judged.recording.gpu)) for fold in judged.folds]
+def rank(split: HeldOutSplit) -> str:
+    cases = split.cases()
+    orders = [(fold.test, fixed_order(fold.train, split.recording.gpu)) for fold in split.folds]
     fixed = ranking_scores((shape, order(shape)) for shapes, order in orders for shape in shapes)
     scores = {
         "Calibrated": ranking_scores((s, model.times_us(s.configs, s.problem)) for s, model in cases),
-        "Physics alone": ranking_scores((s, judged.physics.times_us(s.configs, s.problem)) for s, _ in cases),
+        "Physics alone": ranking_scores((s, split.physics.times_us(s.configs, s.problem)) for s, _ in cases),
         "A fixed order": replace(fixed, median_error=np.nan, worst_tenth_error=np.nan),
     }
-    if nvidia := nvidia_heuristics(judged.recording.gpu):
+    if nvidia := nvidia_heuristics(split.recording.gpu):
         scores["nvMatmulHeuristics"] = ranking_scores((shape, nvidia(shape)) for shape, _ in cases)
     return scores_table(scores)
 
 
-def pruning(judged: HeldOutSplit) -> str:
-    cases = judged.cases()
+def pruning(split: HeldOutSplit) -> str:
+    cases = split.cases()
     rows = []
-    for name, pairs in (("Calibrated", cases), ("Physics alone", [(shape, judged.physics) for shape, _ in cases])):
+    for name, pairs in (("Calibrated", cases), ("Physics alone", [(shape, split.physics) for shape, _ in cases])):
         kept = [(shape, prune(shape.configs, shape.problem, model).kept) for shape, model in pairs]
         dropped = np.array([1 - mask.mean() for _, mask in kept])
         speeds = np.array([speed(shape, mask) for shape, mask in kept])

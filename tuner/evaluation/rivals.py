@@ -8,17 +8,19 @@ from importlib import util
 
 import numpy as np
 
-from autotune_configs.configs import Config, clamped
-from autotune_configs.problems import GemmProblem
+from autotune_configs.configs import Config
 from roofline.config_array import Floats
 from roofline.gpus import Gpu
 from tuner.evaluation import Shape
+from tuner.families import clamped
 from tuner.families.gemm.model.tiling import Tiling
+from tuner.families.gemm.types import GemmProblem
+from tuner.results import FAILED_SLOWDOWN
 
 Ranker = Callable[[Shape], Floats]  # lower is better
 
 _FIXED_LENGTH = 30
-_WORST_LOSS = np.log(10)
+_WORST_LOSS = np.log(FAILED_SLOWDOWN)
 _NVIDIA_PARTS = {"A100 SXM 80GB": "A100_SXM_80GB", "H100 SXM": "H100_SXM", "H200 SXM": "H200_SXM"}
 _NVIDIA_PRECISIONS = {"fp16": "HSH", "bf16": "TST", "fp32": "SSS", "tf32": "SFS"}
 

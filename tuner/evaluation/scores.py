@@ -8,8 +8,8 @@ import numpy as np
 from roofline.config_array import Floats, Ints, Mask
 from tuner.evaluation.timed_shapes import Shape
 from tuner.formats import markdown
+from tuner.results import FAILED_SLOWDOWN
 
-_FAILED_SPEED = 0.1
 _GOOD = 1.5  # errors are taken over the configs within this factor of the best; the rest are never chosen
 
 
@@ -23,7 +23,7 @@ class Scores:
 
 def speed(shape: Shape, chosen: Ints | Mask) -> float:
     """The fastest recorded time over the fastest of those chosen."""
-    return max(float(shape.times_us.min() / shape.times_us[chosen].min(initial=np.inf)), _FAILED_SPEED)
+    return max(float(shape.times_us.min() / shape.times_us[chosen].min(initial=np.inf)), 1 / FAILED_SLOWDOWN)
 
 
 def geomean(values: Iterable[float]) -> float:

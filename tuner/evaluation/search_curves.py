@@ -21,23 +21,23 @@ _BASELINE_RUNS = 60  # shapes times seeds
 _SHOWN_TRIALS = (1, 2, 3, 5, 10, 30, 100)
 
 
-def search_curves(judged: HeldOutSplit, trials: int | None = None) -> dict[str, Floats]:
+def search_curves(split: HeldOutSplit, trials: int | None = None) -> dict[str, Floats]:
     """For each method, the geometric mean over shapes of the speed after 1, 2, 3... trials."""
-    sizes = [len(shape.configs) for shape in judged.recording.shapes]
+    sizes = [len(shape.configs) for shape in split.recording.shapes]
     trials = trials or min(_MOST_TRIALS, int(np.ceil(np.median(sizes) / 3)))
     curves = defaultdict(list)
-    for name, shape, tried in _searches(judged, trials):
+    for name, shape, tried in _searches(split, trials):
         curves[name].append([speed(shape, tried[: count + 1]) for count in range(trials)])
     return {name: np.exp(np.log(speeds).mean(0)) for name, speeds in curves.items()}
 
 
-def _searches(judged: HeldOutSplit, trials: int) -> Iterator[tuple[str, Shape, Ints]]:
-    physics = judged.physics
-    seeds = range(judged.seed, judged.seed + max(_BASELINE_RUNS // len(judged.cases()), 1))
-    for fold, calibrated in zip(judged.folds, judged.calibrated, strict=True):
-        ours, uncalibrated = (Searcher(model, trials=trials, seed=judged.seed) for model in (calibrated, physics))
-        fixed = fixed_order(fold.train, judged.recording.gpu)
-        for shape in fold.test[:: -(-len(judged.cases()) // MOST_SHAPES)]:
+def _searches(split: HeldOutSplit, trials: int) -> Iterator[tuple[str, Shape, Ints]]:
+    physics = split.physics
+    seeds = range(split.seed, split.seed + max(_BASELINE_RUNS // len(split.cases()), 1))
+    for fold, calibrated in zip(split.folds, split.calibrated, strict=True):
+        ours, uncalibrated = (Searcher(model, trials=trials, seed=split.seed) for model in (calibrated, physics))
+        fixed = fixed_order(fold.train, split.recording.gpu)
+        for shape in fold.test[:: -(-len(split.cases()) // MOST_SHAPES)]:
             pruned = prune(shape.configs, shape.problem, physics)
             yield "Ours, calibrated", shape, _tried(ours, shape, prune(shape.configs, shape.problem, calibrated))
             yield "Ours, physics alone", shape, _tried(uncalibrated, shape, pruned)

@@ -10,23 +10,24 @@ from autotune_configs.sets import ConfigSet, ConfigTree
 from roofline.gpus import Gpu
 from tuner.evaluation import Shape, geomean, speed
 from tuner.evaluation.held_out_split import HeldOutSplit
+from tuner.families import SCHEMAS
 from tuner.formats import markdown
 from tuner.results import Funnel, RunResult, ShapeResult, Timing
 from tuner.selection import select
-from tuner.selection.losses import offered
+from tuner.selection.losses import configs_for
 from tuner.table import stock_configs
 
 
-def sets(judged: HeldOutSplit, max_candidates: int) -> str:
+def sets(split: HeldOutSplit, max_candidates: int) -> str:
     """A shape that no class covers keeps Inductor's list, as it does with the table installed."""
-    gpu, tree = judged.recording.gpu, load_tree(SHIPPED_TREE)
+    gpu, tree = split.recording.gpu, load_tree(SHIPPED_TREE, SCHEMAS)
     ours, stock = [], []
-    for fold in judged.folds:
+    for fold in split.folds:
         ops = {shape.problem.op for shape in fold.test}
         chosen = {op: _select(op, gpu, [s for s in fold.train if s.problem.op == op], max_candidates) for op in ops}
         for shape in fold.test:
             stock.append((shape, stock_configs(tree, gpu, shape.problem)))
-            ours.append((shape, offered(chosen[shape.problem.op], shape.problem, gpu) or stock[-1][1]))
+            ours.append((shape, configs_for(chosen[shape.problem.op], shape.problem, gpu) or stock[-1][1]))
     header = ("Offered", "Speed", "Candidates for a shape", f"Shapes with at most {max_candidates}")
     rows = [
         _row("Selected sets", ours, max_candidates),

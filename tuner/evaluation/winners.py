@@ -7,16 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from autotune_configs.configs import GemmConfig, make_config
+from autotune_configs.configs import make_config
 from autotune_configs.errors import InputError
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import Gpu, listed_gpu
 from tuner.families.gemm import model as gemm
+from tuner.families.gemm.types import GemmConfig
 from tuner.formats import markdown
 from tuner.formats.csv_table import find_table
 from tuner.formats.stream import open_stream
-from tuner.records import SCHEMA, Record, parse_record
+from tuner.records import Record, known_columns, parse_record
 
 _SIDES = (16, 32, 64, 128, 256)
 _STAGES = 2
@@ -47,11 +48,11 @@ def _tile(text: str) -> tuple[int, ...]:
 def _records(path: Path, gpu: Gpu) -> Iterator[Record]:
     """A winner may be known by its tile alone."""
     with open_stream(path) as stream:
-        for line, cells in find_table(stream, SCHEMA) or ():
+        for line, cells in find_table(stream, known_columns().schema) or ():
             try:
                 given = {name: text for name, text in cells.items() if text}
                 if "block_m" in given and listed_gpu(given.get("gpu", gpu.arch)).arch == gpu.arch:
-                    yield parse_record({"num_stages": "1", "num_warps": "1", **given}, line)
+                    yield parse_record({"num_stages": "1", "num_warps": "1", **given}, line, known_columns())
             except InputError as error:
                 raise error.at(path, line) from None
 

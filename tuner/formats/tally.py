@@ -6,8 +6,7 @@ from pathlib import Path
 
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem, Workload
-from tuner.problem_cells import ASSUMED_DTYPE
-from tuner.records import MAX_COUNT
+from tuner.formats.cells import ASSUMED_DTYPE, MAX_COUNT
 
 MAX_SHAPES = 1_000_000
 

@@ -18,12 +18,13 @@ from triton.runtime.jit import mangle_type
 
 from autotune_configs.configs import Config
 from autotune_configs.errors import TunerError
-from autotune_configs.lookup import AMD_DEFAULTS
 from roofline.gpus import Gpu
 from roofline.model import Binary
 from tuner.inductor.kernel import Rendered
 
 CacheEntry = tuple[str, dict[str, bytes]]  # Triton's key for a kernel, and its files
+
+_AMD_OPTIONS = ("waves_per_eu", "matrix_instr_nonkdim", "kpack")  # for the compiler; no arguments of the kernel
 
 
 class Rejected(TunerError):
@@ -38,7 +39,7 @@ class Compiled:
     def knobs(self) -> dict[str, int]:
         """The options that the compiler was really given."""
         metadata = self.result.kernel.metadata
-        names = ("num_stages", "num_warps", *AMD_DEFAULTS)
+        names = ("num_stages", "num_warps", *_AMD_OPTIONS)
         return {name: getattr(metadata, name) for name in names if hasattr(metadata, name)}
 
     def binary(self) -> Binary:
@@ -89,7 +90,7 @@ def launcher(rendered: Rendered, compiled: Compiled | None) -> Callable[[list[An
 
         def interpret(args: list[Any]) -> None:
             arguments, grid = rendered.autotuner._interpret_args_grid((*args, *rendered.extra_args), rendered.config)
-            blocks = {name: size for name, size in rendered.config.kwargs.items() if name not in AMD_DEFAULTS}
+            blocks = {name: size for name, size in rendered.config.kwargs.items() if name not in _AMD_OPTIONS}
             rendered.autotuner.fn[grid](*arguments, **blocks)
 
         return interpret

@@ -5,13 +5,15 @@ Triton's and Inductor's timers do neither: they flush too little on an MI300X, a
 
 import functools
 import statistics
+from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from roofline.gpus import Gpu
-from tuner.results import REFERENCE_GEMM
-from tuner.workers.tasks.turns import Launch
+from tuner.inductor import REFERENCE_SIDE
+
+Launch = Callable[[], object]
 
 _HOST_US_PER_LAUNCH = 60
 _SHORTEST_HIP_EVENT_US = 10  # below this HIP's events are unreliable, down to zero and less
@@ -49,7 +51,7 @@ class DeviceClock:
 
     @functools.cached_property
     def _reference(self) -> Launch:
-        matrix = torch.randn(REFERENCE_GEMM.m, REFERENCE_GEMM.k, dtype=torch.float16, device=self._device)
+        matrix = torch.randn(REFERENCE_SIDE, REFERENCE_SIDE, dtype=torch.float16, device=self._device)
         launch = functools.partial(torch.mm, matrix, matrix, out=torch.empty_like(matrix))
         launch()
         return launch

@@ -17,9 +17,11 @@ from torch._inductor.graph import GraphLowering
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 
-from tuner.inductor.tracing import Traced, on_device
+from tuner.inductor.tracing import Traced, on_device, trace
 
 OnLaunch = Callable[[int, list[Any]], object]  # a kernel's index, and its arguments
+
+TRITON_TEMPLATES_ONLY = {"max_autotune_gemm": True, "max_autotune_gemm_backends": "TRITON"}
 
 _CUDA = torch.device("cuda", 0)
 _SETTINGS = {
@@ -69,6 +71,12 @@ class Generated:
 
     def _name(self, index: int) -> str:
         return _head(self._definitions[index]).partition(" ")[0]
+
+
+@functools.lru_cache(maxsize=64)
+def generated(program: str) -> Generated:
+    """The code for a program, without any table installed. It is cached, so never call this under one."""
+    return Generated(trace(program))
 
 
 def generate_code(traced: Traced, settings: dict[str, Any]) -> tuple[str, dict[str, torch.Tensor]]:

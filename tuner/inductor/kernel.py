@@ -1,4 +1,4 @@
-"""What a kernel family gives the timers."""
+"""What a family's `kernel.py` gives the timers and `verify`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,6 +28,17 @@ class Operands:
     reset: Callable[[], object]  # before a checked launch: poison plain outputs, restore those updated in place
     tolerance: float = 0.0  # where the arithmetic is coarser than the outputs' dtype
     library: Callable[[], object] | None = None  # the same work in the vendor library
+    check_types: bool = False  # against the kernel's signature, for arguments that Inductor's wrapper did not make
+
+
+@dataclass(frozen=True)
+class EagerProgram:
+    """A function for `torch.compile` that contains the kernel, and what it must return."""
+
+    function: Callable[..., Any]
+    inputs: list[Any]
+    expected: Any
+    tolerance: float = 0.0
 
 
 class Kernel(Protocol):
@@ -39,3 +50,11 @@ class Kernel(Protocol):
     def render(self, config: Any) -> Rendered: ...
 
     def operands(self, device: torch.device) -> Operands: ...
+
+    def offered_by_inductor(self) -> list[Config]:
+        """The configs that Inductor's own lowering comes up with now, with any table that is installed."""
+
+    def as_emitted(self, config: Any, fused: bool) -> Rendered:
+        """The kernel that `torch.compile` would emit now if this config won. Raises Rejected if it would not fuse."""
+
+    def program(self, device: torch.device) -> EagerProgram: ...

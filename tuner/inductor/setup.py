@@ -1,8 +1,10 @@
 """What a worker does first. One process serves one GPU, since Inductor reads the vendor when it is imported."""
 
+import contextlib
 import logging
 import platform
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,6 +57,17 @@ def device() -> torch.device:
 
 def on_gpu() -> bool:
     return role.device is not None and role.device.type == "cuda"
+
+
+@contextlib.contextmanager
+def matmul_precision(dtype: str) -> Iterator[None]:
+    """Let fp32 matmuls run as tf32 only for that dtype."""
+    matmul = torch.backends.cuda.matmul
+    before, matmul.allow_tf32 = matmul.allow_tf32, dtype == "tf32"
+    try:
+        yield
+    finally:
+        matmul.allow_tf32 = before
 
 
 def visible_devices() -> list[Device]:

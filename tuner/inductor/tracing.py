@@ -16,8 +16,8 @@ from torch.overrides import TorchFunctionMode
 from torch.utils import _pytree as pytree
 
 from autotune_configs.errors import InputError, unknown
+from tuner.inductor import CALLABLES_VARIABLE
 from tuner.inductor.programs import PROGRAMS
-from tuner.workers.specs import CALLABLES_VARIABLE
 
 _DTYPES = {"fp16": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
 

@@ -10,7 +10,7 @@ from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem, Workload
 from roofline.gpus import Gpu
 from roofline.pruning import Pruned
-from tuner.ops import OPS
+from tuner.families import OPS
 from tuner.prediction.predictor import Predictor
 from tuner.reports.roofline_points import RooflinePoint, roofline_point
 
@@ -78,7 +78,7 @@ def best_picks(pruned: Pruned, top: int) -> list[Pick]:
     estimate = pruned.estimate
     for index in kept[pruned.times_us[kept].argsort(kind="stable")]:
         config = pruned.configs[index]
-        tile = tuple(value for knob, value in config.knobs().items() if "block" in knob)
+        tile = config.tile()
         if tile not in picks:
             sizes = int(estimate.grid_size[index]), int(estimate.shared_bytes[index])
             picks[tile] = Pick(config, float(pruned.times_us[index]), *sizes, estimate.bound(index))

@@ -5,12 +5,10 @@ from collections.abc import Iterable
 
 from autotune_configs.configs import Config
 from autotune_configs.problems import Problem
-from roofline.calibration import choose_calibration
 from roofline.config_array import ConfigArray
-from roofline.estimator import Estimator
 from roofline.gpus import Gpu
 from roofline.pruning import Pruned, prune
-from tuner.ops import OPS
+from tuner.families import OPS, estimator_for
 
 VERDICT_COLUMNS = ("predicted_us", "verdict", "shared_bytes", "op_gflops", "op_gbytes", "grid_size")
 
@@ -19,9 +17,7 @@ class Predictor:
     def __init__(self, gpu: Gpu, calibration: str | None = None) -> None:
         gpu.require_rates()
         self.gpu = gpu
-        self.estimator = functools.cache(
-            lambda op: Estimator(OPS[op].model, gpu, choose_calibration(gpu, op, calibration))
-        )
+        self.estimator = functools.cache(lambda op: estimator_for(op, gpu, calibration))
 
     def judge(self, problem: Problem, configs: Iterable[Config] | None = None) -> Pruned:
         """Configs as written, pruned against each other; without any, the whole space.

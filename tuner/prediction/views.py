@@ -8,8 +8,8 @@ import numpy as np
 
 from autotune_configs.configs import Config
 from autotune_configs.problems import Problem
+from tuner.families import OPS
 from tuner.formats.text_table import text_table
-from tuner.ops import OPS
 from tuner.prediction.outlook import ShapeOutlook, best_picks
 from tuner.prediction.predictor import Predictor, count_cells
 from tuner.records import Record, columns_for, format_record

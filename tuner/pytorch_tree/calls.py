@@ -9,8 +9,11 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from autotune_configs.configs import CONFIG_TYPES, Config, GemmConfig, make_config
+from autotune_configs.configs import Config, make_config
 from autotune_configs.errors import InputError
+from tuner.families import OPS
+from tuner.families.gemm.rules import AMD_DEFAULTS
+from tuner.families.gemm.types import GemmConfig
 from tuner.pytorch_tree.slots import Slot
 from tuner.pytorch_tree.sources import Source, Sources
 
@@ -52,7 +55,7 @@ def is_config_call(node: ast.AST) -> bool:
 
 def read_config(node: ast.expr, source: Source, sources: Sources, slot: Slot) -> Config:
     """Raises InputError with the reason where the entry is not made of constants."""
-    kind = CONFIG_TYPES[slot.op]
+    kind = OPS[slot.op].config_type
     if slot.op == "persistent_reduction" and isinstance(node, ast.Constant):
         return make_config(kind, {"xblock": _value(node, sources, slot) or 0})
     if not isinstance(node, ast.Call) or not is_config_call(node):
@@ -74,7 +77,7 @@ def spell_config(config: Config, helper: str, source: Source, sources: Sources) 
     signature = _signature(_defined_as(helper), source, sources)
     if isinstance(config, GemmConfig):
         values, leading = asdict(config), [str(getattr(config, name)) for name in _TILE]
-        usual = {"group_m": 8, **config.UNSET, **signature.defaults}
+        usual = {"group_m": 8, **AMD_DEFAULTS, **signature.defaults}
         named = {name: value for name, value in values.items() if name not in _TILE and value != usual[name]}
     else:
         leading = ["size_hints"] if helper in POINTWISE_HELPERS else []

@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from autotune_configs.configs import Config, GemmConfig, LoopConfig
+from autotune_configs.configs import Config
 from roofline.gpus import Gpu, all_gpus
-from tuner.ops import OPS
+from tuner.families import OPS
+from tuner.families.gemm.rules import AMD_DEFAULTS
+from tuner.families.gemm.types import GemmConfig
+from tuner.families.loops.types import LoopConfig
+from tuner.legality import breaches, probes
 from tuner.pytorch_tree.slots import Slot
-from tuner.selection.probes import breaches, probes
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,8 @@ def _caveats(addition: Addition) -> Iterator[str]:
     if addition.conditions:
         yield f"this torch reads the list only if {' and '.join(addition.conditions)}"
     for config in addition.configs:
-        yield from _gemm_rewrites(config, slot) if isinstance(config, GemmConfig) else _loop_rewrites(config, slot)
+        yield from _gemm_rewrites(config, slot) if isinstance(config, GemmConfig) else ()
+        yield from _loop_rewrites(config, slot) if isinstance(config, LoopConfig) else ()
     if slot.op == "mm" and slot.vendor == "rocm":
         yield "from torch 2.14, Origami bypasses the list where rocm-origami is installed"
     elif slot.op == "mm":
@@ -63,7 +67,7 @@ def _gemm_rewrites(config: GemmConfig, slot: Slot) -> Iterator[str]:
         yield "Inductor will rewrite num_stages to 2"
     if config.waves_per_eu not in (0, 8 // config.num_warps):
         yield "Inductor will rewrite a non-zero waves_per_eu to 8 // num_warps"
-    if config.knobs().keys() & config.UNSET.keys():
+    if config.knobs().keys() & AMD_DEFAULTS.keys():
         yield "Inductor does not pass waves_per_eu, matrix_instr_nonkdim or kpack to the compiler (2.11: only kpack)"
 
 

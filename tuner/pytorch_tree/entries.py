@@ -12,7 +12,6 @@ from tuner.pytorch_tree.calls import read_config
 from tuner.pytorch_tree.sites import Site, find_sites
 from tuner.pytorch_tree.slots import Slot
 from tuner.pytorch_tree.sources import Sources
-from tuner.selection.probes import dims_of
 
 _MARK = "inductor-tuner:"
 # Without a number, `wrt` is a tag only where it opens a comment; elsewhere it is "with respect to".
@@ -52,7 +51,7 @@ def read_entries(sources: Sources, slot: Slot) -> list[Entry]:
         plain = [site.node for site in find_sites(sources, slot.plain)]
         sites = [site for site in sites if site.node not in plain]
     entries = [read_entry(site, node, sources, slot) for site in sites for node in site.elements]
-    return [entry for entry in entries if not entry.config or dims_of(entry.config) == slot.dims]
+    return [entry for entry in entries if not entry.config or (entry.config.form() or 1) == slot.dims]
 
 
 def read_entry(site: Site, node: ast.expr, sources: Sources, slot: Slot) -> Entry:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from autotune_configs.configs import Config, clamped
+from autotune_configs.configs import Config
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigFile, ConfigSet
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
+from tuner.families import OPS, clamped
 from tuner.legality import gpus_served
-from tuner.ops import OPS
-from tuner.review.samples import estimator_for, sample_shapes
+from tuner.review.samples import sample_shapes, shipped_estimator
 
 _SHAPES_OF_A_CLASS = 12
 _SHAPES_OF_AN_OP = 96
@@ -67,5 +67,5 @@ def _contenders(members: Sequence[Member], gpu: Gpu, problem: Problem, unmeasure
 
 def _fastest_first(configs: list[Config], problem: Problem, gpu: Gpu) -> list[Config]:
     fitted = ConfigArray.of(OPS[problem.op].config_type, (clamped(config, problem, gpu.arch) for config in configs))
-    times_us = estimator_for(gpu, problem.op).times_us(fitted, problem)
+    times_us = shipped_estimator(gpu, problem.op).times_us(fitted, problem)
     return [configs[index] for index in np.argsort(times_us.round(6), kind="stable") if np.isfinite(times_us[index])]

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 
 from msgspec.structs import astuple
 
-from autotune_configs.configs import Config, LoopConfig
+from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
+from tuner.families.loops.types import LoopConfig
 from tuner.pytorch_tree.calls import POINTWISE_HELPERS, callee, spell_config
 from tuner.pytorch_tree.entries import Entry, read_entries
 from tuner.pytorch_tree.sites import Site, find_sites

@@ -7,20 +7,22 @@ from pathlib import Path
 
 from msgspec import structs
 
-from autotune_configs.configs import Config, GemmConfig, LoopConfig
+from autotune_configs.configs import Config
 from autotune_configs.errors import InputError, unknown
 from autotune_configs.files import write_atomically
 from autotune_configs.load import canonical_variant
-from autotune_configs.names import vendor_of
 from autotune_configs.sets import ConfigTree
+from autotune_configs.targets import vendor_of
 from roofline.gpus import gpu_for_arch
+from tuner.families.gemm.rules import AMD_DEFAULTS
+from tuner.families.gemm.types import GemmConfig
+from tuner.families.loops.types import LoopConfig
 from tuner.pytorch_tree.caveats import Addition, caveats
 from tuner.pytorch_tree.entries import Entry, comment_for, configs_of, digest, read_entries
 from tuner.pytorch_tree.flat_list import Member, flatten
 from tuner.pytorch_tree.list_edits import add_configs, home_of, remove_entries
 from tuner.pytorch_tree.slots import SLOTS, Slot
 from tuner.pytorch_tree.sources import Source, Sources, read_sources
-from tuner.selection.probes import dims_of
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def _members_of(slot: Slot, members: list[Member]) -> list[Member]:
     found = []
     for member in members:
         atomic = member.entry.when.get("atomic", False) and replace(slot, atomic=True) in SLOTS
-        configs = tuple(config for config in member.entry.configs if dims_of(config) == slot.dims)
+        configs = tuple(config for config in member.entry.configs if (config.form() or 1) == slot.dims)
         if (
             vendor_of(member.file.arch) == slot.vendor
             and member.file.op in slot.ops
@@ -166,7 +168,7 @@ def _as_listed(config: Config, slot: Slot) -> Config:
         return LoopConfig(config.xblock)
     if slot.vendor == "rocm":
         return config
-    return structs.replace(config, **(config.UNSET if isinstance(config, GemmConfig) else {"waves_per_eu": 0}))
+    return structs.replace(config, **(AMD_DEFAULTS if isinstance(config, GemmConfig) else {"waves_per_eu": 0}))
 
 
 def _consequences(before: Sources, after: Sources, members: list[Member]) -> Iterator[str]:

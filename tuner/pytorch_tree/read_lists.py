@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 from autotune_configs.errors import InputError
 from autotune_configs.sets import ConfigFile, ConfigSet, Evidence
@@ -13,7 +14,6 @@ from tuner.pytorch_tree.entries import Entry, configs_of, digest, read_entries, 
 from tuner.pytorch_tree.sites import Site
 from tuner.pytorch_tree.slots import GEMM_LISTS, SLOTS, Slot
 from tuner.pytorch_tree.sources import Source, Sources, read_sources
-from tuner.selection.probes import dims_of
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _tagged_elsewhere(sources: Sources, seen: set[ast.expr]) -> Iterator[tuple[S
             slot = Slot("rocm", _op_of(call, owner))
             entry = read_entry(Site(source, call, statement, ()), call, sources, slot)
             if call not in seen and any(variant.startswith("wrt") for variant in entry.variants):
-                slot = replace(slot, dims=dims_of(entry.config)) if entry.config else slot
+                slot = replace(slot, dims=cast(int, entry.config.form() or 1)) if entry.config else slot
                 if slot not in SLOTS:
                     slot, entry = replace(slot, dims=1), replace(entry, config=None, why_unread="it is tiled in 2-D")
                 yield slot, entry

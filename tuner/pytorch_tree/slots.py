@@ -4,8 +4,9 @@ import ast
 import re
 from dataclasses import dataclass, replace
 
-from autotune_configs.lookup import GEMM_OPS, Condition
+from autotune_configs.conditions import Condition
 from autotune_configs.names import VENDORS
+from tuner.families.gemm.rules import GEMM_OPS
 
 GEMM_LISTS = {"mm": "mm_configs", "scaled_mm": "scaled_mm_configs", "int_mm": "int8_mm_configs"}
 

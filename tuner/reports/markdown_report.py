@@ -8,8 +8,7 @@ from autotune_configs.write import flow
 from tuner.formats import markdown
 from tuner.formats.markdown import code, text
 from tuner.results import RunResult
-from tuner.run.output import Outcome
-from tuner.selection import Comparison, ShapeComparison
+from tuner.selection import Comparison, Outcome, ShapeComparison
 
 _MOST_SHAPES = 200  # a longer table keeps its two ends; measurements.csv has every row
 
@@ -97,7 +96,7 @@ def _verdict(shape: ShapeComparison) -> str:
 
 def _sets(outcome: Outcome) -> Iterator[str]:
     yield "### Sets"
-    if not outcome.selection.reach:
+    if not outcome.selection.coverage:
         yield "The tree's present sets serve these shapes as well as new ones would, so nothing changes."
     shapes = outcome.comparison.shapes
     rows = [

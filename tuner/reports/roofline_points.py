@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from autotune_configs.problems import GemmProblem, Problem
+from autotune_configs.problems import Problem
 from roofline.gpus import Gpu
-from tuner.ops import OPS
+from tuner.families import OPS
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,8 @@ class RooflinePoint:
 
 def roofline_point(problem: Problem, gpu: Gpu, time_us: float, count: float) -> RooflinePoint:
     counts = OPS[problem.op].model.counts(problem)
-    is_gemm = isinstance(problem, GemmProblem)
-    roof, peak = (problem.dtype, gpu.peak_tflops(problem.dtype)) if is_gemm else ("vector", gpu.vector_tflops)
+    roof = OPS[problem.op].model.roof(problem, gpu)
+    peak = roof.peak_tflops
     intensity = counts.flops / counts.bytes
     bound = "compute" if peak and intensity * gpu.mem_gb_s / 1e3 > peak else "memory"
-    return RooflinePoint(roof, peak, intensity, counts.bytes / time_us / 1e3, time_us * count, bound)
+    return RooflinePoint(roof.name, peak, intensity, counts.bytes / time_us / 1e3, time_us * count, bound)

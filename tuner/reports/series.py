@@ -6,9 +6,8 @@ import numpy as np
 
 from roofline.config_array import Floats
 from tuner.reports.roofline_points import RooflinePoint, roofline_point
-from tuner.results import RunResult
+from tuner.results import FAILED_SLOWDOWN, RunResult
 from tuner.selection import Comparison
-from tuner.selection.losses import FAILED
 
 
 def roofline_points(run: RunResult, comparison: Comparison) -> list[RooflinePoint]:
@@ -21,7 +20,7 @@ def trial_speeds(run: RunResult) -> Floats:
     for row, shape in zip(times, run.shapes, strict=True):
         row[: len(shape.trials)] = [timing.time_us or np.inf for timing in shape.trials.values()]
     so_far = np.minimum.accumulate(times[np.isfinite(times).any(axis=1)], axis=1)
-    return np.maximum(so_far[:, -1:] / so_far, math.exp(-FAILED))
+    return np.maximum(so_far[:, -1:] / so_far, 1 / FAILED_SLOWDOWN)
 
 
 def stock_speed(run: RunResult, comparison: Comparison) -> float | None:

@@ -1,5 +1,1 @@
 """What a reviewer asks of a config tree: is it sound, what does it hold, and what did a change do."""
-
-from tuner.legality import load_checked
-
-__all__ = ["load_checked"]

@@ -7,8 +7,8 @@ from typing import Literal, TypeVar
 
 from msgspec.structs import astuple
 
+from autotune_configs.conditions import Condition
 from autotune_configs.configs import Config
-from autotune_configs.lookup import Condition
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 
 Status = Literal["added", "removed", "changed", "kept"]
@@ -116,15 +116,11 @@ def _class_change(was: _Filed | None, now: _Filed | None) -> ClassChange:
         differing += ["unless"] if set(map(_unordered, old.unless)) != set(map(_unordered, new.unless)) else []
         fields = {name: (getattr(old, name), getattr(new, name)) for name in differing}
     before, after = (sorted(set(entry.configs)) if entry else [] for entry in (old, new))
+    # A config that keeps its tile has been changed, not replaced.
     configs = [
         ConfigChange(either, *pair)
-        for pair in _paired(before, after, [astuple, _blocks])
+        for pair in _paired(before, after, [astuple, Config.tile])
         if (either := pair[1] or pair[0])
     ]
     file, entry = next(pair for pair in (now, was) if pair)
     return ClassChange(file, entry, old, new, sorted(configs, key=lambda change: change.config), fields)
-
-
-def _blocks(config: Config) -> Hashable:
-    """A config that keeps its tile has been changed, not replaced."""
-    return tuple(value for name, value in config.knobs().items() if "block" in name)

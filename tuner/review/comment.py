@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from autotune_configs.lookup import LOOP_OPS
 from autotune_configs.write import flow
+from tuner.families import family_of
 from tuner.formats.markdown import code, table, text
 from tuner.review.changes import ClassChange, ConfigChange
 from tuner.review.diffing import USUAL_COMPILE_S, Diff, Figures, WinRecord
@@ -94,8 +94,9 @@ def _notes(diff: Diff) -> Iterator[str]:
                 else ""
             )
             yield f"The noise of the {figures.op} recording is taken as {figures.noise:.1%}.{left_out}"
-    if any(figures.op in LOOP_OPS for figures in diff.figures):
-        yield "Inductor computes part of its pointwise and reduction lists, so the baseline for those is approximate."
+    for family in dict.fromkeys(family_of(figures.op) for figures in diff.figures):
+        if family.computed_stock:
+            yield f"Inductor computes part of its {family.title} lists, so the baseline for those is approximate."
 
 
 def _regressions(diff: Diff) -> Iterator[str]:

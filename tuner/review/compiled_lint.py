@@ -4,19 +4,16 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator
 
-from autotune_configs.configs import clamped
-from autotune_configs.lookup import LOOP_OPS
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.gpus import Gpu
 from roofline.model import Binary
-from tuner.legality import gpus_served, line_of
-from tuner.ops import OPS
+from tuner.families import OPS, clamped, family_of
+from tuner.legality import gpus_served, largest, line_of
 from tuner.review.lint import Finding, Level, same_code
 from tuner.review.samples import sample_shapes
-from tuner.selection.probes import dims_of, largest
 from tuner.workers.compilers import Compilers
-from tuner.workloads.programs import KERNEL_WORKLOADS, capture
+from tuner.workloads.programs import capture
 
 _SHAPES_TO_PICK_FROM = 24
 
@@ -32,8 +29,9 @@ def lint_binaries(tree: ConfigTree) -> Iterator[Finding]:
     for gpu, of_gpu in sets.items():
         log.info("compiling %d configs for %s", sum(len(entry.configs) for _, entry in of_gpu), gpu.arch)
         with Compilers(gpu) as compilers:
-            has_loops = any(file.op in LOOP_OPS for file, _ in of_gpu)
-            kernels = list(capture(KERNEL_WORKLOADS["default"], compilers)) if has_loops else []
+            families = dict.fromkeys(family_of(file.op) for file, _ in of_gpu)
+            programs = [program for family in families for program in family.programs.get("default", ())]
+            kernels = list(capture(programs, compilers))
             for file, entry in of_gpu:
                 yield from _lint_set(file, entry, kernels, compilers)
 
@@ -45,7 +43,7 @@ def _lint_set(file: ConfigFile, entry: ConfigSet, kernels: list[Problem], compil
         message = f"set {entry.name!r} was not compiled for {gpu.arch}: no built-in kernel or usual shape is in it"
         yield Finding("note", "not-compiled", message, file.path, entry.line)
         return
-    configs = [config for config in entry.configs if dims_of(config) == problem.traits().get("dims", 1)]
+    configs = [config for config in entry.configs if config.form() == problem.form()]
     pairs = [(problem, clamped(config, problem, gpu.arch)) for config in configs]
     binaries = dict(zip(configs, compilers.binaries(pairs), strict=True))
     for config, binary in binaries.items():
@@ -64,9 +62,11 @@ def _lint_set(file: ConfigFile, entry: ConfigSet, kernels: list[Problem], compil
 
 
 def _roomiest_shape(file: ConfigFile, entry: ConfigSet, kernels: list[Problem], gpu: Gpu) -> Problem | None:
-    """The one that clamps the fewest configs."""
-    shapes = [kernel for kernel in kernels if kernel.op == file.op and entry.covers(kernel)]
-    if file.op not in LOOP_OPS:
+    """The set's shape that clamps the fewest of its configs."""
+    if family_of(file.op).programs:
+        shapes = [kernel for kernel in kernels if kernel.op == file.op and entry.covers(kernel)]
+    else:
         shapes = sample_shapes(OPS[file.op], entry, gpu, _SHAPES_TO_PICK_FROM)
-    shapes = [shape for shape in shapes if shape.traits().get("dims", 1) in map(dims_of, entry.configs)]
+    forms = {config.form() for config in entry.configs}
+    shapes = [shape for shape in shapes if shape.form() in forms]
     return max(shapes, key=lambda shape: sum(clamped(c, shape, gpu.arch) == c for c in entry.configs), default=None)

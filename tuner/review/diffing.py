@@ -4,19 +4,20 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from statistics import fmean
 
-from autotune_configs.configs import Config, clamped
-from autotune_configs.lookup import covers
+from autotune_configs.conditions import covers
+from autotune_configs.configs import Config
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet, ConfigTree
 from roofline.gpus import Gpu
+from tuner.families import OPS, clamped
 from tuner.legality import Illegal, gpus_served, never_running
-from tuner.ops import OPS
+from tuner.recording import Recording, read_recording
 from tuner.review.changes import ClassChange, class_changes
 from tuner.review.effects import Basis, Effect, Judge, Side
 from tuner.review.inductor_lists import as_listed
-from tuner.review.recorded import Recorded
 from tuner.review.samples import sample_shapes
 from tuner.workloads import load_workload
 
@@ -98,20 +99,21 @@ def diff_trees(
     new: ConfigTree,
     *,
     gpu: Gpu | None = None,
-    recorded: Recorded | None = None,
+    replay: Sequence[Path] = (),
     workloads: Sequence[str] = (),
     noise: float = 0.01,
 ) -> Diff:
-    """`gpu` stands for its arch. `noise` is assumed where none was recorded."""
+    """Compare two trees. `gpu` is judged for its whole arch, and `noise` is assumed where none is recorded."""
+    recording = _read(replay, gpu) if replay else None
     changes = class_changes(old, new)
     workload = list(load_workload(workloads or _WORKLOADS))
-    targets = _targets(changes, recorded.gpu if recorded else gpu)
+    targets = _targets(changes, recording.gpu if recording else gpu)
     figures = []
     standings = {(change, c.config): WinRecord() for change in changes for c in change.configs}
     for (part, variant, op), of_target in targets.items():
-        own = recorded if recorded and recorded.gpu == part else None
+        own = recording if recording and recording.gpu == part else None
         budget = _PREDICTED_SHAPES // len(targets) + 1
-        shapes = [problem for problem in (own.rows if own else ()) if problem.op == op]
+        shapes = [problem for problem in (own.shapes if own else ()) if problem.op == op]
         shapes = shapes or _thinned([p for p in workload if p.op == op], len(workload) if workloads else budget)
         shapes += _for_classes_missed(of_target, shapes, part, budget)
         judge = Judge(old, new, part, variant, own, noise)
@@ -122,6 +124,13 @@ def diff_trees(
         for change in of_target:
             _tally(change, part, effects, standings)
     return Diff(changes, figures, standings, _illegal(changes))
+
+
+def _read(paths: Sequence[Path], gpu: Gpu | None) -> Recording:
+    recording = read_recording(paths, gpu)
+    recording.require_times(paths[0])
+    recording.warn_of_doubts()
+    return recording
 
 
 def _targets(changes: list[ClassChange], chosen: Gpu | None) -> dict[_Target, list[ClassChange]]:

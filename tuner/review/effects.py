@@ -5,26 +5,29 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from autotune_configs.conditions import Traits
 from autotune_configs.configs import Config
-from autotune_configs.lookup import Traits
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigTree
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
-from tuner.ops import OPS
-from tuner.review.inductor_lists import candidates, inductors_own
-from tuner.review.recorded import Recorded
-from tuner.review.samples import can_run, estimator_for
+from tuner.families import OPS
+from tuner.recording import RecordedShape, Recording
+from tuner.results import FAILED_SLOWDOWN
+from tuner.review.inductor_lists import Candidates, candidates, inductors_own
+from tuner.review.samples import can_run, shipped_estimator
 
 Basis = Literal["measured", "predicted"]
-
-_FAILURE = 10  # a shape left without a working config counts as this many times slower
 
 
 @dataclass(frozen=True)
 class Side:
     candidates: list[Config]
     times_us: dict[Config, float]  # of those that could be judged; infinite where one fails
+
+    @classmethod
+    def of(cls, candidates: list[Config], known_us: dict[Config, float]) -> "Side":
+        return cls(candidates, {config: known_us[config] for config in candidates if config in known_us})
 
     @property
     def time_us(self) -> float:
@@ -53,15 +56,17 @@ class Effect:
 
     @property
     def speedup(self) -> float | None:
-        """None where a tree has neither a set for the shape nor Inductor's list."""
+        """The old time over the new. None where a tree has neither a set for the shape nor Inductor's list."""
         if not self.is_changed:
             return 1.0
         if not self.old.candidates or not self.new.candidates:
             return None
         before, after = self.old.time_us, self.new.time_us
-        if math.inf in (before, after):
-            return 1.0 if before == after else 1 / _FAILURE if after == math.inf else _FAILURE
-        return before / after
+        if before == after:
+            return 1.0
+        if after == math.inf:
+            return 1 / FAILED_SLOWDOWN
+        return FAILED_SLOWDOWN if before == math.inf else before / after
 
     @property
     def slowdown(self) -> float:
@@ -76,40 +81,41 @@ class Judge:
     new: ConfigTree
     gpu: Gpu
     variant: str | None
-    recorded: Recorded | None
+    recording: Recording | None
     usual_noise: float  # where none was recorded
 
     def effect(self, problem: Problem) -> Effect | None:
-        (before, were_ours), (after, are_ours) = (
-            candidates(t, self.gpu, problem, self.variant) for t in (self.old, self.new)
-        )
-        if self.recorded and self._is_covered(self.recorded, problem, before, after, {*were_ours, *are_ours}):
-            return self._measured(self.recorded, problem, before, after)
+        """The change on one shape: measured if the recording can tell, otherwise predicted. None if nothing runs."""
+        before = candidates(self.old, self.gpu, problem, self.variant)
+        after = candidates(self.new, self.gpu, problem, self.variant)
+        if self.recording and self._can_tell(self.recording, problem, before, after):
+            return self._measured(self.recording.shapes[problem], problem, before.configs, after.configs)
+        return self._predicted(problem, before.configs, after.configs)
+
+    def _can_tell(self, recording: Recording, problem: Problem, before: Candidates, after: Candidates) -> bool:
+        """Whether both sides have times here, and each set's config that comes or goes was timed on some shape."""
+        if problem not in recording.shapes or not (before.configs or after.configs):
+            return False
+        timed = recording.shapes[problem].times_us.keys()
+        differing = set(before.configs) ^ set(after.configs)
+        if any(configs and timed.isdisjoint(configs) for configs in (before.configs, after.configs, differing)):
+            return False
+        never_timed = differing.intersection([*before.of_sets, *after.of_sets]) - recording.configs
+        for tree in (self.old, self.new):
+            if never_timed:  # a recording need not hold all of Inductor's own configs
+                never_timed -= set(inductors_own(tree, self.gpu, problem))
+        return not never_timed
+
+    def _measured(self, shape: RecordedShape, problem: Problem, before: list[Config], after: list[Config]) -> Effect:
+        old, new = Side.of(before, shape.times_us), Side.of(after, shape.times_us)
+        noises = [shape.timings[side.winner].noise_us / side.time_us for side in (old, new) if side.winner]
+        return Effect(problem, "measured", old, new, max(noises, default=0) or self.usual_noise)
+
+    def _predicted(self, problem: Problem, before: list[Config], after: list[Config]) -> Effect | None:
         configs = list(dict.fromkeys([*before, *after]))
         if not configs or not can_run(problem, self.gpu):
             return None
         array = ConfigArray.of(OPS[problem.op].config_type, configs)
-        times = dict(zip(configs, estimator_for(self.gpu, problem.op).times_us(array, problem).tolist(), strict=True))
-        old, new = (Side(side, {config: times[config] for config in side}) for side in (before, after))
-        return Effect(problem, "predicted", old, new, self.usual_noise)
-
-    def _is_covered(
-        self, recorded: Recorded, problem: Problem, before: list[Config], after: list[Config], ours: set[Config]
-    ) -> bool:
-        """The recording must know each config that comes or goes, if not on this shape. Stock ones are excused."""
-        timed = recorded.rows.get(problem, {}).keys()
-        differing = set(before) ^ set(after)
-        if any(side and timed.isdisjoint(side) for side in (before, after, differing)) or not (before or after):
-            return False
-        lacking = (differing & ours) - recorded.configs
-        for tree in (self.old, self.new):
-            lacking = lacking and lacking - set(inductors_own(tree, self.gpu, problem))
-        return not lacking
-
-    def _measured(self, recorded: Recorded, problem: Problem, before: list[Config], after: list[Config]) -> Effect:
-        timed = recorded.rows[problem]
-        old, new = (
-            Side(side, {c: recorded.time_us(problem, c) for c in side if c in timed}) for side in (before, after)
-        )
-        noises = [recorded.noise_us(problem, side.winner) / side.time_us for side in (old, new) if side.winner]
-        return Effect(problem, "measured", old, new, max(noises, default=0) or self.usual_noise)
+        estimates_us = shipped_estimator(self.gpu, problem.op).times_us(array, problem)
+        times_us = dict(zip(configs, estimates_us.tolist(), strict=True))
+        return Effect(problem, "predicted", Side.of(before, times_us), Side.of(after, times_us), self.usual_noise)

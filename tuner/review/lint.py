@@ -1,26 +1,22 @@
 """What is wrong or wasteful in a config tree that loads."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import Literal
 
-from msgspec.structs import replace
-
-from autotune_configs.configs import Config, GemmConfig, clamped
+from autotune_configs.conditions import Condition
+from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
-from autotune_configs.lookup import major_minor
-from autotune_configs.problems import Problem
-from autotune_configs.regions import intersect, subtract
+from autotune_configs.regions import Regions
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
+from autotune_configs.targets import major_minor
 from autotune_configs.write import flow
 from roofline.config_array import ConfigArray
-from roofline.gpus import Gpu
-from tuner.legality import gpus_served, illegal_configs, line_of, named_gpu
-from tuner.ops import OPS
-from tuner.selection.probes import dims_of, largest, set_probes
+from tuner.families import OPS, clamped
+from tuner.legality import gpu_of_set, gpus_served, illegal_configs, largest, line_of, probe_cases
 
 Level = Literal["error", "warning", "note"]
 
@@ -46,7 +42,7 @@ def lint(tree: ConfigTree, triton: str | None) -> list[Finding]:
             continue
         findings += [*_illegal(file), *_other_triton(file, triton)]
         for entry in file.sets:
-            findings += [*_duplicates(file, entry), *_reach(file, entry), *_waste(file, entry)]
+            findings += [*_duplicates(file, entry), *_unreachable(file, entry), *_waste(file, entry)]
     return sorted(findings, key=lambda finding: (str(finding.path), finding.line or 0))
 
 
@@ -96,16 +92,16 @@ def _other_triton(file: ConfigFile, triton: str | None) -> Iterator[Finding]:
         yield Finding("warning", "other-triton", message, file.path, entries[0].line)
 
 
-def _reach(file: ConfigFile, entry: ConfigSet) -> Iterator[Finding]:
+def _unreachable(file: ConfigFile, entry: ConfigSet) -> Iterator[Finding]:
     """Sets that no machine or no shape would ever get."""
-    gpus = gpus_served(file, entry)
-    if (gpu := named_gpu(entry)) and not file.serves(gpu.arch):
+    gpus, regions = gpus_served(file, entry), Regions(OPS[file.op].schema)
+    if (gpu := gpu_of_set(entry)) and not file.serves(gpu.arch):
         cause = f"names {gpu.name}, which is {gpu.arch}, but is filed under {file.arch}"
     elif not gpus:
         cause = f"cannot be checked, since no GPU in the table is {file.arch}"
-    elif not any(set_probes(OPS[file.op], entry, gpu) for gpu in gpus):
+    elif not probe_cases(file, entry):
         cause = f"covers no dtype that {file.op} has on {file.arch}"
-    elif intersect(entry.when, {}) is None or not subtract(entry.when, entry.unless):
+    elif regions.intersect(entry.when, {}) is None or not regions.subtract(entry.when, entry.unless):
         cause = "covers no shape"
     else:
         return
@@ -114,11 +110,16 @@ def _reach(file: ConfigFile, entry: ConfigSet) -> Iterator[Finding]:
 
 def _waste(file: ConfigFile, entry: ConfigSet) -> Iterator[Finding]:
     op = OPS[file.op]
-    cases = [(problem, gpu) for gpu in gpus_served(file, entry) for problem in set_probes(op, entry, gpu)]
+    cases = probe_cases(file, entry)
     if not cases:
         return
     widest = [(largest(problem, entry.when), gpu) for problem, gpu in cases]
-    yield from same_code(file, entry, lambda config: tuple(_effective(config, *case) for case in widest))
+
+    def as_compiled(config: Config) -> Hashable:
+        """Clamping also drops the knobs that an arch ignores."""
+        return tuple(clamped(config.with_compiler_defaults(), problem, gpu.arch) for problem, gpu in widest)
+
+    yield from same_code(file, entry, as_compiled)
     problem, gpu = cases[0]
     fitted = ConfigArray.of(op.config_type, [clamped(config, widest[0][0], gpu.arch) for config in entry.configs])
     for breach in op.model.wasteful(fitted, problem, gpu) if entry.evidence != "imported" else ():
@@ -127,15 +128,8 @@ def _waste(file: ConfigFile, entry: ConfigSet) -> Iterator[Finding]:
             yield Finding("warning", "wasteful", f"{config}: {breach.reason(index)}", file.path, line_of(entry, config))
 
 
-def _effective(config: Config, problem: Problem, gpu: Gpu) -> Config:
-    """Clamping drops the knobs that the arch ignores. Left to itself, the compiler takes the largest instruction."""
-    if isinstance(config, GemmConfig):
-        config = replace(config, matrix_instr_nonkdim=config.matrix_instr_nonkdim or 32)
-    return clamped(config, problem, gpu.arch)
-
-
 def _overlaps(tree: ConfigTree) -> Iterator[Finding]:
-    """Sets of different evidence, GPU or Triton overlap by design: each is kept for the machine that it suits."""
+    """Find sets that share shapes. Those of different evidence, GPU or Triton may: each suits its own machine."""
     rivals = defaultdict(list)
     for file in tree:
         for entry in file.sets if file.role != "stock" else ():
@@ -143,14 +137,17 @@ def _overlaps(tree: ConfigTree) -> Iterator[Finding]:
                 rivals[file.arch, file.op, file.variant, entry.evidence, entry.gpu, entry.triton].append((file, entry))
     for sets in rivals.values():
         for (first_file, first), (file, second) in combinations(sets, 2):
-            both = intersect(first.when, second.when)
-            alike = not _tilings(first.configs).isdisjoint(_tilings(second.configs))
-            if both is not None and alike and (shared := subtract(both, [*first.unless, *second.unless])):
+            shared = _shapes_of_both(first, second, Regions(OPS[file.op].schema))
+            if shared:
                 where = f"{first_file.relative_path}:{first.line}"
                 shapes = flow(shared[0]) if shared[0] else "every shape"
                 message = f"set {second.name!r} overlaps {first.name!r} ({where}), so {shapes} compiles both"
                 yield Finding("warning", "overlap", message, file.path, second.line)
 
 
-def _tilings(configs: Iterable[Config]) -> set[int]:
-    return set(map(dims_of, configs))
+def _shapes_of_both(first: ConfigSet, second: ConfigSet, regions: Regions) -> list[Condition]:
+    both = regions.intersect(first.when, second.when)
+    shared_forms = {config.form() for config in first.configs} & {config.form() for config in second.configs}
+    if both is None or not shared_forms:
+        return []
+    return regions.subtract(both, [*first.unless, *second.unless])

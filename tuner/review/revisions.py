@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from autotune_configs.errors import InputError
 from autotune_configs.load import is_config_path, load_tree
 from autotune_configs.sets import ConfigTree
+from tuner.families import SCHEMAS
 
 _NESTED = ("autotune_configs", "configs")  # in a checkout, and in a run's output
 _FILE_MODES = ("100644", "100755")
@@ -19,7 +20,7 @@ def load_side(name: str, path_in_repository: str) -> ConfigTree:
     """`name` is a folder, a revision of the current repository, or `REVISION:PATH`."""
     folder = Path(name)
     if name and folder.is_dir():
-        tree = load_tree(next((folder / inner for inner in _NESTED if (folder / inner).is_dir()), folder))
+        tree = load_tree(next((folder / inner for inner in _NESTED if (folder / inner).is_dir()), folder), SCHEMAS)
         if not tree.files:
             log.warning("%s holds no config files", name)
         return tree
@@ -56,7 +57,7 @@ def _load_listing(listing: bytes, place: str) -> ConfigTree:
             Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, name).write_bytes(contents[header_end + 1 : start - 1])
         try:
-            return load_tree(Path(scratch))
+            return load_tree(Path(scratch), SCHEMAS)
         except InputError as error:
             cause, path = (str(part).replace(scratch, place) for part in (error.cause, error.path))
             raise InputError(cause, path, error.line) from None

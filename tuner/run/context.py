@@ -12,19 +12,18 @@ from autotune_configs.errors import InputError
 from autotune_configs.names import one_of
 from autotune_configs.problems import Workload
 from autotune_configs.sets import ConfigTree
-from roofline.calibration import choose_calibration
 from roofline.estimator import Estimator
 from roofline.gpus import Gpu, named_gpu
-from tuner.ops import OPS
+from tuner.families import OPS, estimator_for, family_of
+from tuner.legality import load_checked
 from tuner.results import ShapeResult
-from tuner.review import load_checked
 from tuner.run.directory import MEASUREMENTS, claim, default_directory
 from tuner.run.ledger import Ledger
 from tuner.run.settings import Settings, checked
-from tuner.run.shapes import by_op, read_workload, within_limit, workload_specs
+from tuner.run.shapes import by_op, gather_workload, within_limit, workload_specs
 from tuner.run.timer_setup import TimerSetup, open_timer
 from tuner.search import SAMPLERS
-from tuner.selection.losses import offered
+from tuner.selection.losses import configs_for
 from tuner.timers.replay_timer import ReplayTimer
 from tuner.timers.timer import Timer
 
@@ -52,15 +51,15 @@ class Run:
         """By the sets that this run may replace. A prediction leaves them out, so as not to depend on the last one."""
         file = self.tree.find(self.gpu.arch, shape.problem.op, "tuned", self.settings.variant)
         sets = [entry for entry in file.sets if entry.gpu == self.gpu.name] if file else []
-        return offered(sets, shape.problem, self.gpu) if self.timer.evidence == "measured" else []
+        return configs_for(sets, shape.problem, self.gpu) if self.timer.evidence == "measured" else []
 
     def notes_on(self, op: str, shapes: list[ShapeResult]) -> list[str]:
         notes = [*self.timer.notes(), *self.notes]
         if missed := len(self.parts[op]) - len(shapes):
             why = "the time budget ended" if self.settings.time_budget else "no config of theirs can run"
             notes.append(f"{missed:,} of the {len(self.parts[op]):,} {op} shapes were not tuned: {why}.")
-        if OPS[op].caveat and self.timer.evidence == "predicted":
-            notes.append(OPS[op].caveat)
+        if family_of(op).caveat and self.timer.evidence == "predicted":
+            notes.append(family_of(op).caveat)
         return notes
 
 
@@ -74,7 +73,7 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
 
     @functools.cache
     def estimators(part: Gpu) -> dict[str, Estimator]:
-        return {op: Estimator(OPS[op].model, part, choose_calibration(part, op, settings.calibration)) for op in ops}
+        return {op: estimator_for(op, part, settings.calibration) for op in ops}
 
     with _held_back_log() as release, contextlib.ExitStack() as stack:
         tree = load_checked(settings.configs, gpu.arch, ops)
@@ -100,7 +99,7 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
 
 def _workload(specs: list[str], settings: Settings, bench: TimerSetup) -> Workload:
     """With a recording, a workload picks from its shapes and weights them."""
-    asked = read_workload(specs, settings.op, bench.compilers)
+    asked = gather_workload(specs, settings.op, bench.compilers)
     if not isinstance(bench.timer, ReplayTimer):
         return asked
     recorded = bench.timer.workload

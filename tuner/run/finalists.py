@@ -1,118 +1,134 @@
-"""Which configs each shape times side by side.
+"""Choose each shape's finalists: the configs that are timed again after the search, side by side with stock.
 
-A set serves many shapes, so a shape also times the configs that did well on its neighbours.
+A set serves many shapes, so selection must know how a config does on all of them. A shape's finalists are therefore
+its own best configs, and also those that did well on the other shapes of its group.
 """
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from dataclasses import dataclass
 
 import numpy as np
 
-from autotune_configs.configs import Config, clamped
+from autotune_configs.configs import Config
 from roofline.config_array import ConfigArray, Floats
 from roofline.estimator import Estimator
+from tuner.families import clamped
 from tuner.results import ShapeResult
-from tuner.run.budget import Budget
-from tuner.run.ledger import Ledger
 from tuner.run.search_driver import Searched
-from tuner.selection.coverage import kind_of
-from tuner.timers.timer import Timer, Timings
+from tuner.selection.coverage import group_of
 
-_NOMINEES = 4  # from each shape
+_TILES_NOMINATED = 4  # by each shape
 _MOST_NOMINEES = 160
-_POOL = 16
-_SHARED = 10  # of the pool, for each shape
-_HOPELESS = 4.0
-_IN_FLIGHT_IN_A_HURRY = 8
+_POOL_SIZE = 16  # configs that a group's shapes share
+_TIMED_FROM_POOL = 10  # on each shape
+_LARGEST_SLOWDOWN = 4.0  # beyond this, a config is equally useless to a shape
+_CANNOT_RUN = 9.0  # a loss far above that of the largest slowdown
+
+
+@dataclass(frozen=True)
+class _Favourites:
+    """What one shape's search found."""
+
+    by_tile: list[Config]  # the best config of each of its best tiles, best first
+    with_headroom: Config | None  # the best that has registers to spare for a fused epilogue
+
+    @property
+    def nominees(self) -> list[Config]:
+        return [*self.by_tile, self.with_headroom] if self.with_headroom else self.by_tile
 
 
 def choose_finalists(
-    searched: Sequence[Searched], estimator: Estimator, present: Callable[[ShapeResult], list[Config]]
+    searched: Sequence[Searched], estimator: Estimator, in_tree: Callable[[ShapeResult], list[Config]]
 ) -> list[list[Config]]:
-    """Most wanted first. `present` gives what the tree offers a shape now, which is timed to see if it still holds."""
-    kinds = defaultdict(list)
+    """Each shape's finalists. `in_tree` gives what the tree offers a shape now, which is timed to see if it holds."""
+    groups = defaultdict(list)
     for entry in searched:
-        kinds[str(kind_of(entry.shape.problem))].append(entry)
+        groups[str(group_of(entry.shape.problem))].append(entry)
     finalists = {}
-    for entries in kinds.values():
-        leaders = [_leaders(entry, estimator) for entry in entries]
-        for entry, own, shared in zip(entries, leaders, _shared(entries, leaders, estimator), strict=True):
-            wanted = [*shared[:2], *own[:1], *own[-1:], *shared[2:], *own[1:2], *present(entry.shape)]
-            finalists[entry.shape.problem] = list(dict.fromkeys(wanted))
+    for entries in groups.values():
+        favourites = [_favourites(entry, estimator) for entry in entries]
+        from_pool = _best_of_shared_pool(entries, favourites, estimator.gpu.arch)
+        for entry, own, shared in zip(entries, favourites, from_pool, strict=True):
+            finalists[entry.shape.problem] = _by_priority(own, shared, in_tree(entry.shape))
     return [finalists[entry.shape.problem] for entry in searched]
 
 
-def time_finalists(
-    shapes: Sequence[ShapeResult],
-    finalists: Sequence[list[Config]],
-    timer: Timer,
-    ledger: Ledger,
-    budget: Budget,
-    advance: Callable[[float], object],
-) -> list[ShapeResult]:
-    """The shapes that were timed within the budget."""
-    waiting = deque(zip(shapes, finalists, strict=True))
-    pending: deque[tuple[ShapeResult, Future[Timings]]] = deque()
-    width = _IN_FLIGHT_IN_A_HURRY if budget.limited else len(shapes)
-    while True:
-        while waiting and len(pending) < width and not (budget.spent and len(waiting) < len(shapes)):
-            shape, configs = waiting.popleft()
-            pending.append((shape, ledger.finals(shape, configs)))
-        if not pending:
-            break
-        shape, future = pending.popleft()
-        timings = budget.result(future) or {}
-        shape.library = timings.get(None)
-        shape.times = {config: timing for config, timing in timings.items() if config}
-        shape.eligible = {config for config, timing in shape.times.items() if timer.vouches_for(timing)}
-        advance(1)
-    return [shape for shape in shapes if shape.times]
+def _by_priority(own: _Favourites, shared: list[Config], in_tree: list[Config]) -> list[Config]:
+    """Order a shape's finalists. A predicted run compiles only the first few, and proposes only what it compiled."""
+    likely_in_set, other_shared = shared[:2], shared[2:]
+    winner, runner_up = own.nominees[:1], own.nominees[1:2]
+    roomy_or_last = own.nominees[-1:]
+    ordered = [
+        *likely_in_set,  # they serve this shape and others too
+        *winner,  # the measure of what a set loses here
+        *roomy_or_last,  # every set needs a config with headroom
+        *other_shared,
+        *runner_up,
+        *in_tree,
+    ]
+    return list(dict.fromkeys(ordered))
 
 
-def _leaders(entry: Searched, estimator: Estimator) -> list[Config]:
-    """The best timed config, the best of other tiles, and last the best with registers to spare."""
+def _favourites(entry: Searched, estimator: Estimator) -> _Favourites:
     shape = entry.shape
     configs = ConfigArray.of(entry.shortlist.kind, dict.fromkeys([*shape.trials, *entry.shortlist]))
     guesses_us = entry.study.best_guess_us(configs)
-    untried = np.arange(len(configs)) >= len(shape.trials)
-    order = [index for index in np.lexsort((guesses_us, untried)) if np.isfinite(guesses_us[index])]
+    is_untried = np.arange(len(configs)) >= len(shape.trials)
+    timed_first_then_fastest = np.lexsort((guesses_us, is_untried))
+    order = [index for index in timed_first_then_fastest if np.isfinite(guesses_us[index])]
+
     by_tile: dict[tuple[int, ...], Config] = {}
-    for config in (configs[index] for index in order):
-        by_tile.setdefault(tuple(size for name, size in config.knobs().items() if "block" in name), config)
-    roomy = estimator.model.has_headroom(configs, shape.problem, estimator.gpu)
-    return [*list(by_tile.values())[:_NOMINEES], *[configs[index] for index in order if roomy[index]][:1]]
+    for index in order:
+        by_tile.setdefault(configs[index].tile(), configs[index])
+    has_headroom = estimator.model.has_headroom(configs, shape.problem, estimator.gpu)
+    with_headroom = next((configs[index] for index in order if has_headroom[index]), None)
+    return _Favourites(list(by_tile.values())[:_TILES_NOMINATED], with_headroom)
 
 
-def _shared(entries: Sequence[Searched], leaders: list[list[Config]], estimator: Estimator) -> list[list[Config]]:
-    """For each shape, its best of a small pool that serves all the shapes well."""
-    votes: Counter[Config] = Counter()
-    for own in leaders:
-        votes.update({config: len(own) - place for place, config in enumerate(own)})
-    nominees = [config for config, _ in votes.most_common(_MOST_NOMINEES)]
+def _best_of_shared_pool(entries: Sequence[Searched], favourites: list[_Favourites], arch: str) -> list[list[Config]]:
+    """Pick a small pool that serves all of a group's shapes well, and give each shape its best of it, clamped."""
+    nominees = _most_voted(favourites)
     if not nominees:
         return [[] for _ in entries]
-    fitted, losses = [], np.empty((len(entries), len(nominees)))
-    for row, entry in enumerate(entries):
-        fitted.append([clamped(config, entry.shape.problem, estimator.gpu.arch) for config in nominees])
-        guesses_us = np.minimum(entry.study.best_guess_us(ConfigArray.of(entry.shortlist.kind, fitted[-1])), 1e30)
-        losses[row] = np.where(guesses_us < 1e30, np.log(np.minimum(guesses_us / guesses_us.min(), _HOPELESS)), 9)
-    pool = _cover(losses, np.array([entry.shape.count for entry in entries]))
-    ranked = ([column for column in sorted(pool, key=row.__getitem__) if row[column] < 9] for row in losses)
-    return [
-        list(dict.fromkeys(configs[column] for column in columns))[:_SHARED]
-        for configs, columns in zip(fitted, ranked, strict=True)
-    ]
+    clamped_nominees = [[clamped(config, entry.shape.problem, arch) for config in nominees] for entry in entries]
+    losses = np.array([_guessed_losses(*pair) for pair in zip(entries, clamped_nominees, strict=True)])
+    pool = _greedy_pool(losses, weights=np.array([entry.shape.count for entry in entries]))
+
+    chosen = []
+    for configs, shape_losses in zip(clamped_nominees, losses, strict=True):
+        best_first = sorted(pool, key=shape_losses.__getitem__)
+        runnable = [configs[column] for column in best_first if shape_losses[column] < _CANNOT_RUN]
+        chosen.append(list(dict.fromkeys(runnable))[:_TIMED_FROM_POOL])
+    return chosen
 
 
-def _cover(losses: Floats, weights: Floats) -> list[int]:
-    """Greedy: each step adds the config that most lowers the loss. When none does, it starts over with the rest."""
+def _most_voted(favourites: list[_Favourites]) -> list[Config]:
+    """Each shape gives its last nominee one vote, the one before it two, and so on."""
+    votes: Counter[Config] = Counter()
+    for own in favourites:
+        votes.update({config: len(own.nominees) - place for place, config in enumerate(own.nominees)})
+    return [config for config, _ in votes.most_common(_MOST_NOMINEES)]
+
+
+def _guessed_losses(entry: Searched, configs: list[Config]) -> Floats:
+    """For each config, the log of its expected time on the shape over the best one's."""
+    guesses_us = entry.study.best_guess_us(ConfigArray.of(entry.shortlist.kind, configs))
+    can_run = np.isfinite(guesses_us)
+    losses = np.full(len(configs), _CANNOT_RUN)
+    losses[can_run] = np.log(np.minimum(guesses_us[can_run] / guesses_us.min(), _LARGEST_SLOWDOWN))
+    return losses
+
+
+def _greedy_pool(losses: Floats, weights: Floats) -> list[int]:
+    """Add the config that most lowers the shapes' loss. When none does, start over, to find second choices too."""
     pool: list[int] = []
-    left = np.full(len(losses), np.inf)
-    while len(pool) < min(_POOL, losses.shape[1]):
-        totals = weights @ np.minimum(losses, left[:, None])
+    unserved = np.full(len(losses), np.inf)
+    current = unserved
+    while len(pool) < min(_POOL_SIZE, losses.shape[1]):
+        totals = weights @ np.minimum(losses, current[:, None])
         totals[pool] = np.inf
         pool.append(int(totals.argmin()))
-        lowered = np.minimum(left, losses[:, pool[-1]])
-        left = lowered if (lowered < left).any() else np.full(len(losses), np.inf)
+        lowered = np.minimum(current, losses[:, pool[-1]])
+        current = lowered if (lowered < current).any() else unserved
     return pool

@@ -11,11 +11,14 @@ from pathlib import Path
 
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError, TunerError
+from autotune_configs.files import write_atomically
 from autotune_configs.problems import Problem
 from tuner.records import Record, columns_for, format_record, read_records
-from tuner.results import Phase, ShapeResult, Timing
-from tuner.timers.timer import Timer, Timings
+from tuner.results import Phase, ShapeResult, Timing, Timings
+from tuner.timers.timer import Timer
 from tuner.workers.futures import finished, mapped
+
+_IN_EVERY_LOG = ("op", "dtype", "count", "time_us", "phase")
 
 
 class Ledger:
@@ -27,11 +30,14 @@ class Ledger:
         self._trials: dict[Problem, Timings] = defaultdict(dict)
         self._finals: dict[Problem, Timings] = defaultdict(dict)
         self._lock = threading.Lock()
-        self._file = path.open("ab", buffering=0)
-        self._file.truncate(_whole_lines(path) if timer.evidence == "measured" else 0)
-        if path.stat().st_size:
+        path.touch()
+        os.truncate(path, _whole_lines(path) if timer.evidence == "measured" else 0)
+        is_resumed = path.stat().st_size > 0
+        if is_resumed:
             self._recall()
-        else:
+            self._columns = _widened(path, self._columns)
+        self._file = path.open("ab", buffering=0)
+        if not is_resumed:
             self._append([dict(zip(self._columns, self._columns, strict=True))])
         self.recalled = sum(map(len, [*self._trials.values(), *self._finals.values()]))
 
@@ -50,7 +56,7 @@ class Ledger:
         return mapped(self._timer.trial(shape.problem, config, best_us), log)
 
     def finals(self, shape: ShapeResult, finalists: Sequence[Config]) -> Future[Timings]:
-        """Finals are comparable only when taken together, so a shape that lacks one of them takes them all again."""
+        """Time the configs side by side. If the log lacks any of them, all are timed again, to be comparable."""
         logged = self._finals.get(shape.problem, {})
         if not self._timer.repeatable and logged and logged.keys() >= {*finalists, *shape.stock}:
             return finished(logged)
@@ -66,7 +72,7 @@ class Ledger:
         return mapped(self._timer.finals(shape, finalists), log)
 
     def _row(self, shape: ShapeResult, config: Config | None, timing: Timing, phase: Phase) -> dict[str, str]:
-        """Replayed rows get no phase: they were not timed side by side by this run."""
+        """The cells of one row. A replayed one gets no phase, since this run did not time it side by side."""
         timer = self._timer
         labels = ("" if timer.repeatable else phase, timer.gpu.name, timer.triton or "")
         return format_record(Record(shape.problem, config, timing, timer.evidence == "predicted", shape.count, *labels))
@@ -89,16 +95,28 @@ class Ledger:
                 raise TunerError(f"{self._path} could not be written; the same command carries on") from None
 
     def _recall(self) -> None:
-        with self._path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-            header = next(csv.reader(file))
-        if missing := [name for name in self._columns if name not in header]:
-            raise InputError(f"it lacks the columns {', '.join(missing)}; choose another --out", self._path, 1)
-        self._columns = header
         for record in read_records(self._path):
             if record.phase in ("", "search"):
                 self._trials[record.problem][record.config] = record.timing
             if record.phase != "search":
                 self._finals[record.problem][record.config] = record.timing
+
+
+def _widened(path: Path, needed: list[str]) -> list[str]:
+    """Give an earlier log the columns that it lacks, and return its header. In its rows they are empty."""
+    text = path.read_bytes().decode("utf-8-sig", errors="surrogateescape")
+    header, *rows = csv.reader(io.StringIO(text, newline=""))
+    lost = [name for name in _IN_EVERY_LOG if name not in header]
+    if lost:
+        cause = f"its first line is not a run's header, as it lacks {', '.join(lost)}; choose another --out"
+        raise InputError(cause, path, 1)
+    added = [name for name in needed if name not in header]
+    if added:
+        wider = io.StringIO()
+        padded = [row + [""] * len(added) if row else row for row in rows]
+        csv.writer(wider, lineterminator="\n").writerows([header + added, *padded])
+        write_atomically(path, wider.getvalue().encode(errors="surrogateescape"))
+    return header + added
 
 
 def _whole_lines(path: Path) -> int:

@@ -3,7 +3,6 @@
 import hashlib
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import filelock
@@ -12,19 +11,10 @@ from autotune_configs.files import write_atomically, write_together
 from autotune_configs.load import load_tree
 from autotune_configs.sets import ConfigTree
 from autotune_configs.write import dump_file
+from tuner.families import SCHEMAS
 from tuner.paths import cache_dir
-from tuner.results import RunResult
-from tuner.selection import Comparison, Selection, merge
+from tuner.selection import Outcome, merge
 from tuner.table import TABLE_NAME, render_table
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One op's results."""
-
-    run: RunResult
-    selection: Selection
-    comparison: Comparison
 
 
 def write_proposal(folder: Path, root: Path, tree: ConfigTree, outcomes: Sequence[Outcome]) -> list[Path]:
@@ -50,7 +40,7 @@ def write_tree(root: Path, outcomes: Sequence[Outcome]) -> None:
     lock = cache_dir() / "locks" / hashlib.sha256(bytes(root.resolve())).hexdigest()
     lock.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(lock):
-        tree = load_tree(root)
+        tree = load_tree(root, SCHEMAS)
         proposal = _merged(tree, outcomes)
         texts = {**_changed(root, tree, proposal), Path(TABLE_NAME): render_table(proposal)}
         write_together({root / path: text for path, text in texts.items()})
@@ -65,7 +55,7 @@ def _merged(tree: ConfigTree, outcomes: Sequence[Outcome]) -> ConfigTree:
 def _changed(root: Path, tree: ConfigTree, proposal: ConfigTree) -> dict[Path, str]:
     """A file keeps the name that it was read under."""
     return {
-        file.path.relative_to(root) if file.path else Path(file.relative_path): dump_file(file)
+        file.path.relative_to(root) if file.path else Path(file.relative_path): dump_file(file, SCHEMAS)
         for file in proposal
         if not any(file is old for old in tree)
     }

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autotune_configs.files import write_atomically
-from tuner.api import TuneResult
 from tuner.paths import is_installed
 from tuner.reports.markdown_report import render_report, summary_lines
 from tuner.run.context import Run
-from tuner.run.output import Outcome, write_proposal, write_tree
+from tuner.run.output import write_proposal, write_tree
+from tuner.run.tune_result import TuneResult
+from tuner.selection import Outcome
 
 
 def publish(run: Run, outcomes: Sequence[Outcome]) -> TuneResult:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autotune_configs.errors import InputError
 from autotune_configs.load import SHIPPED_TREE, canonical_variant
-from tuner.ops import find_op
+from tuner.families import find_op
 from tuner.paths import require_own_tree
 
 _EXCLUSIVE = (("replay", "predict", "rehearse", "require_gpu"), ("ray", "devices"), ("rehearse", "write"))

@@ -5,15 +5,15 @@ from collections import Counter
 from pathlib import Path
 
 from autotune_configs.errors import InputError, unknown
-from autotune_configs.lookup import LOOP_OPS
 from autotune_configs.problems import Workload
 from autotune_configs.sets import ConfigTree
 from roofline.gpus import Gpu
-from tuner.ops import OPS
+from tuner.families import OPS
 from tuner.run.settings import Settings
 from tuner.workers.compilers import Compilers
-from tuner.workloads import BUILT_IN, load_workload, only_op, representative
-from tuner.workloads.programs import KERNEL_WORKLOADS, capture, is_callable, is_program
+from tuner.workloads import load_workload, only_op, representative
+from tuner.workloads.built_in import listed_names, programs_named, workload_name
+from tuner.workloads.programs import capture, is_callable, is_program
 
 log = logging.getLogger(__name__)
 
@@ -37,19 +37,21 @@ def workload_specs(settings: Settings, tree: ConfigTree, gpu: Gpu) -> list[str]:
     return [str(beside) if beside and beside.is_file() else spec]
 
 
-def read_workload(specs: list[str], op: str, compilers: Compilers | None) -> Workload:
-    """Files and built-in GEMMs are read. Pointwise and reduction kernels are generated, and only when wanted."""
-    programs, files = [], []
+def gather_workload(specs: list[str], op: str, compilers: Compilers | None) -> Workload:
+    """Read files and listed workloads, and have Inductor generate the programs' kernels where `op` needs them."""
+    programs, readable = [], []
     for spec in specs:
-        name = "" if Path(spec).is_file() else spec.strip().lower().replace("_", "-")
+        name = "" if Path(spec).is_file() else workload_name(spec)
         if is_callable(spec) or is_program(spec):
             programs.append(spec)
-        elif name in KERNEL_WORKLOADS:
-            programs += KERNEL_WORKLOADS[name] if op in ("all", *LOOP_OPS) or name not in BUILT_IN else []
-            files += [name] if name in BUILT_IN else []
+        elif name in listed_names():
+            readable.append(name)
+            programs += programs_named(name, op)
+        elif programs_named(name):
+            programs += programs_named(name)
         else:
-            files.append(spec)
-    workload = Counter(load_workload(files) if files else {})
+            readable.append(spec)
+    workload = Counter(load_workload(readable) if readable else {})
     if programs:
         if not compilers:
             raise InputError(

@@ -10,8 +10,8 @@ from autotune_configs.sets import ConfigTree
 from roofline.estimator import Estimator
 from roofline.gpus import Gpu
 from tuner.run.settings import Settings
-from tuner.timers.gpu_timer import DeviceTimer, RehearsalTimer
-from tuner.timers.model_timer import PredictTimer
+from tuner.timers.gpu_timer import GpuTimer, RehearsalTimer
+from tuner.timers.model_timer import ModelTimer
 from tuner.timers.replay_timer import ReplayTimer
 from tuner.timers.timer import Timer
 from tuner.workers import specs
@@ -83,7 +83,7 @@ def _local(
     pool = stack.enter_context(Pool(workers, warm=True, most_failures=MOST_FAILURES))
     compilers = stack.enter_context(Compilers(gpu, callables, spare_cores=len(indices), warm=True))
     headline = f"Measuring on {gpu.name} ({gpu.arch}), GPU {', '.join(map(str, indices))}"
-    return TimerSetup(gpu, DeviceTimer(gpu, compilers, pool), compilers, headline)
+    return TimerSetup(gpu, GpuTimer(gpu, compilers, pool), compilers, headline)
 
 
 def _cluster(
@@ -105,7 +105,7 @@ def _cluster(
     )
     devices = stack.enter_context(Pool(workers, warm=True, most_failures=MOST_FAILURES))
     headline = f"Measuring on {gpu.name} ({gpu.arch}), {len(workers)} of them in the Ray cluster"
-    return TimerSetup(gpu, DeviceTimer(gpu, compilers, devices, ship=True), compilers, headline)
+    return TimerSetup(gpu, GpuTimer(gpu, compilers, devices, ship=True), compilers, headline)
 
 
 def _allow_prediction(settings: Settings, gpu: Gpu, found: str) -> None:
@@ -120,7 +120,7 @@ def _prediction(
         raise InputError("--write takes only configs that were compiled, and torch or Triton is not installed")
     why = "as --predict asks" if settings.predict else f"no such GPU is present{found}"
     headline = f"Results are predicted, not measured, for {_part(settings, gpu)}: {why}"
-    return TimerSetup(gpu, PredictTimer(gpu, estimators(gpu), tree, compilers), compilers, headline)
+    return TimerSetup(gpu, ModelTimer(gpu, estimators(gpu), tree, compilers), compilers, headline)
 
 
 def _part(settings: Settings, gpu: Gpu) -> str:

@@ -33,7 +33,7 @@ class Searcher:
         from tuner.search.optuna_study import OptunaStudy
         from tuner.search.samplers import BaselineSampler, GuidedSampler
 
-        rng = np.random.default_rng([self.seed % 2**64, zlib.crc32(repr(problem).encode())])
+        rng = np.random.default_rng([self.seed % 2**64, zlib.crc32(problem.search_key().encode())])
         if self.sampler == "model":
             guided = GuidedSampler(pruned, order, self.trials, rng, self._lessons)
             return OptunaStudy(self.estimator, problem, guided, self.trials)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from scipy.special import ndtr
 
+from autotune_configs.configs import knobs_of
 from roofline.config_array import Floats, Ints
 from roofline.pruning import Pruned
 
@@ -24,14 +25,13 @@ _FAILURE_SHARPNESS = 5  # failure is more local than speed: the best config is o
 
 _KNOB_LENGTH = 2.5  # in doublings
 _TERM_LENGTH = 0.5
-_MINOR_KNOBS = {"group_m": 0.4, "waves_per_eu": 0.3}  # they leave the tile's code much as it is
 _BASIS_SIZE = 96
 
 
 def coordinates(pruned: Pruned, which: Ints) -> Floats:
     """Configs are alike when their knobs are, and when the same terms bound them."""
     configs, estimate = pruned.configs, pruned.estimate
-    weights = np.array([[_MINOR_KNOBS.get(knob, 1) / _KNOB_LENGTH] for knob in configs.kind.__struct_fields__])
+    weights = np.array([[knob.search_weight / _KNOB_LENGTH] for knob in knobs_of(configs.kind).values()])
     knobs = np.log2(np.maximum(configs.columns[:, which], 0.5)) * weights
     shares = [term[which] / estimate.time_us[which] / _TERM_LENGTH for term in estimate.terms_us.values()]
     return np.vstack([knobs, *shares]).T

@@ -1,6 +1,6 @@
-"""From a run's times to a few configs for each shape class, and into the config tree."""
+"""From a run's times to a few configs for each class of shapes, and into the config tree."""
 
-from tuner.selection.comparison import Comparison, ShapeComparison, compare
+from tuner.selection.comparison import Comparison, Outcome, ShapeComparison, compare
 from tuner.selection.merging import merge
 from tuner.selection.select_sets import CurvePoint, Selection, select
 from tuner.selection.unjudged import keep_unjudged_stock
@@ -8,6 +8,7 @@ from tuner.selection.unjudged import keep_unjudged_stock
 __all__ = [
     "Comparison",
     "CurvePoint",
+    "Outcome",
     "Selection",
     "ShapeComparison",
     "compare",

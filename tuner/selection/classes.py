@@ -1,11 +1,16 @@
-"""Shape classes, grown as a decision tree whose leaves each hold a few configs."""
+"""Divide each group of shapes into classes, each of which gets one config set.
+
+The classes are the leaves of a decision tree. It is grown greedily: a leaf is split by the question about a shape
+after which the two halves, each with a few configs of its own, lose least.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from autotune_configs.lookup import Condition
+from autotune_configs.conditions import Condition
 from roofline.config_array import Floats, Ints, Mask
 from tuner.selection.losses import Losses
 from tuner.selection.questions import Question, Questions
@@ -17,100 +22,116 @@ _LEAST_GAIN = 0.03  # of a split, in log time summed over shapes of average weig
 _LEAST_MEAN_GAIN = 1e-4
 _QUESTIONS_TRIED = 4
 _NEIGHBOUR_WEIGHT = 0.03  # of a shape just outside a class, beside one inside
-_NEAR_BEST = 0.001  # a neighbour may speak only for a config that is this close on one of the class's own shapes
 _NEIGHBOUR_DOUBLINGS = 2  # over which that weight falls to 1/e
+_NEAR_BEST = 0.001  # a neighbour may speak only for a config that is this close on one of the class's own shapes
 
 
 @dataclass(frozen=True)
 class ShapeGroup:
-    """All that is known of one kind of shape."""
+    """Shapes that may share a set, such as all the 16-bit GEMMs of a run."""
 
     losses: Losses
     questions: Questions
 
 
+class Split(NamedTuple):
+    gain: float
+    halves: list["ShapeClass"]
+
+
 @dataclass(frozen=True)
 class ShapeClass:
-    kind: ShapeGroup
+    """A leaf of the tree. Its arrays have a value for every shape of the group."""
+
+    group: ShapeGroup
     tests: tuple[Condition, ...]  # the answers that lead here
     members: Mask  # the shapes that it covers
-    distances: Floats  # of every shape from the class, in doublings of a size
-    known: Mask  # the shapes of the kind that it may learn from
-    budget: int
+    distances: Floats  # of each shape from the class, in doublings of a size
+    training: Mask  # the shapes that it may learn from; the others are held out
+    budget: int  # of configs
 
     @cached_property
     def rows(self) -> Ints:
-        return (self.members & self.known).nonzero()[0]
+        """The class's own training shapes."""
+        return (self.members & self.training).nonzero()[0]
 
-    def choice(self, budget: int) -> list[int]:
-        """Shapes just outside have a small say, since they resemble the unseen shapes at the class's edges."""
-        losses = self.kind.losses
+    def final_columns(self, budget: int) -> list[int]:
+        """The configs for its set. Shapes just outside get a small say, as they resemble unseen ones at its edges."""
+        losses = self.group.losses
+        own_losses, own_weights = losses.judged[self.rows], losses.weights[self.rows]
+        useful_inside = own_losses.min(axis=0) < _NEAR_BEST
+        useful_inside[choose(own_losses, own_weights, budget, losses.has_headroom)] = True
+        pool = useful_inside.nonzero()[0]
+
         nearness = _NEIGHBOUR_WEIGHT * np.exp(-self.distances / _NEIGHBOUR_DOUBLINGS)
-        weights = np.where(self.members, losses.weights, np.median(losses.weights[self.rows]) * nearness)
-        own = losses.judged[self.rows]
-        earning = own.min(axis=0) < _NEAR_BEST
-        earning[choose(own, losses.weights[self.rows], budget, losses.has_headroom)] = True
-        pool = earning.nonzero()[0]
-        picks = choose(losses.judged[self.known][:, pool], weights[self.known], budget, losses.has_headroom[pool])
+        weights = np.where(self.members, losses.weights, np.median(own_weights) * nearness)
+        picks = choose(losses.judged[self.training][:, pool], weights[self.training], budget, losses.has_headroom[pool])
         return pool[picks].tolist()
 
     @cached_property
-    def columns(self) -> list[int]:
-        """The best for its own shapes alone, by which splits are judged."""
-        losses = self.kind.losses
+    def own_columns(self) -> list[int]:
+        """The best configs for its own shapes alone, by which splits are judged."""
+        losses = self.group.losses
         return choose(losses.judged[self.rows], losses.weights[self.rows], self.budget, losses.has_headroom)
 
     @cached_property
     def loss(self) -> float:
-        losses = self.kind.losses
-        return float(losses.weights[self.rows] @ served(losses.judged[self.rows], self.columns))
+        losses = self.group.losses
+        return float(losses.weights[self.rows] @ served(losses.judged[self.rows], self.own_columns))
 
     @cached_property
-    def best_split(self) -> tuple[float, list["ShapeClass"]]:
-        """The gain, and the two halves."""
+    def best_split(self) -> Split:
         splits = [self._split(question) for question in self._promising_questions()]
-        gains = [self.loss - sum(half.loss for half in halves) for halves in splits]
-        return (max(gains), splits[int(np.argmax(gains))]) if splits else (0.0, [])
+        return max(splits, key=lambda split: split.gain, default=Split(0.0, []))
 
-    def _split(self, question: Question) -> list["ShapeClass"]:
-        sides = ((question.yes, question.answers), (question.no, ~question.answers))
-        return [
+    def _split(self, question: Question) -> Split:
+        halves = [
             replace(
                 self,
                 tests=(*self.tests, test),
                 members=self.members & side,
                 distances=self.distances + question.margins * ~side,
             )
-            for test, side in sides
+            for test, side in ((question.yes, question.answers), (question.no, ~question.answers))
         ]
+        return Split(self.loss - sum(half.loss for half in halves), halves)
 
     def _promising_questions(self) -> list[Question]:
-        """Solving both halves for every question is slow, so rank them by what one change of config gains."""
-        questions = self.kind.questions.dividing(self.rows, _FEWEST_SIZES)
+        """The few questions worth solving in full, ranked by what each half gains from its best single change."""
+        questions = self.group.questions.dividing(self.rows, _FEWEST_SIZES)
         if not questions:
             return []
-        judged, weights = self.kind.losses.judged[self.rows], self.kind.losses.weights[self.rows]
-        kept = [[other for other in self.columns if other != column] for column in self.columns]
-        kept += [self.columns] if len(self.columns) < self.budget else []
-        changed = np.hstack([np.minimum(judged, served(judged, others)[:, None]) for others in kept])
-        yes = (np.array([question.answers[self.rows] for question in questions]) * weights) @ changed
-        totals = yes.min(axis=1) + (weights @ changed - yes).min(axis=1)
-        return [questions[index] for index in np.argsort(totals.round(9), kind="stable")[:_QUESTIONS_TRIED]]
+        weights = self.group.losses.weights[self.rows]
+        after_change = self._losses_after_each_change()
+        yes_weights = np.array([question.answers[self.rows] for question in questions]) * weights
+        yes_losses = yes_weights @ after_change  # a row for each question, and a column for each change
+        no_losses = weights @ after_change - yes_losses
+        totals = yes_losses.min(axis=1) + no_losses.min(axis=1)
+        best_first = np.argsort(totals.round(9), kind="stable")
+        return [questions[index] for index in best_first[:_QUESTIONS_TRIED]]
+
+    def _losses_after_each_change(self) -> Floats:
+        """Each shape's loss, in a column for each way to swap one config or, if the budget allows, to add one."""
+        judged, columns = self.group.losses.judged[self.rows], self.own_columns
+        kept_sets = [[column for column in columns if column != dropped] for dropped in columns]
+        if len(columns) < self.budget:
+            kept_sets.append(columns)
+        return np.hstack([np.minimum(judged, served(judged, kept)[:, None]) for kept in kept_sets])
 
 
-def grow(kinds: list[ShapeGroup], learn_from: list[Mask], budget: int) -> list[ShapeClass]:
-    """Split the class that gains most, for as long as a gain is more than a few shapes' chance."""
+def grow(groups: list[ShapeGroup], training: list[Mask], budget: int) -> list[ShapeClass]:
+    """Start with a class for each group, and split the one that gains most while that is more than chance."""
     classes = [
-        ShapeClass(kind, (), np.ones_like(known), np.zeros(len(known)), known, budget)
-        for kind, known in zip(kinds, learn_from, strict=True)
-        if known.any()
+        ShapeClass(group, (), np.ones_like(shapes), np.zeros(len(shapes)), shapes, budget)
+        for group, shapes in zip(groups, training, strict=True)
+        if shapes.any()
     ]
-    weights = np.concatenate([kind.losses.weights for kind in kinds])
+    weights = np.concatenate([group.losses.weights for group in groups])
     least_gain = max(_LEAST_GAIN * weights.mean(), _LEAST_MEAN_GAIN * weights.sum())
     while 0 < len(classes) < MAX_CLASSES:
-        index = max(range(len(classes)), key=lambda index: classes[index].best_split[0])
-        gain, halves = classes[index].best_split
-        if gain < least_gain:
+        index = max(range(len(classes)), key=lambda index: classes[index].best_split.gain)
+        split = classes[index].best_split
+        if split.gain < least_gain:
             break
-        classes[index : index + 1] = halves
+        classes[index : index + 1] = split.halves
     return classes

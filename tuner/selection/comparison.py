@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from autotune_configs.configs import Config
 from autotune_configs.problems import Problem
 from tuner.results import RunResult, ShapeResult, Timing
-from tuner.selection.losses import offered
+from tuner.selection.losses import configs_for
 from tuner.selection.select_sets import Selection
 
 
@@ -50,13 +50,22 @@ class Comparison:
         return sum(stock for stock, _ in totals) / sum(ours for _, ours in totals) if totals else None
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """One op's results."""
+
+    run: RunResult
+    selection: Selection
+    comparison: Comparison
+
+
 def compare(run: RunResult, selection: Selection) -> Comparison:
     return Comparison([_compare_shape(run, selection, shape) for shape in run.shapes])
 
 
 def _compare_shape(run: RunResult, selection: Selection, shape: ShapeResult) -> ShapeComparison:
     covering = [entry for entry in selection.sets if entry.covers(shape.problem)]
-    candidates = offered(covering, shape.problem, run.gpu) or shape.stock
+    candidates = configs_for(covering, shape.problem, run.gpu) or shape.stock
     (config, ours), (stock_config, stock) = _fastest(shape, candidates), _fastest(shape, shape.stock)
     return ShapeComparison(
         problem=shape.problem,

@@ -1,47 +1,71 @@
-"""Which shapes may share a class, and how far beyond the tuned ones a run may decide."""
+"""Which shapes may share a set, and how far beyond the tuned ones a run's sets apply."""
 
 from collections.abc import Sequence
 
-from autotune_configs.lookup import Condition, Traits, next_power_of_two
+from autotune_configs.conditions import Condition
 from autotune_configs.problems import Problem
-from autotune_configs.regions import ends, intersect, span
+from autotune_configs.regions import Regions, ends, product_ends, span
+from autotune_configs.targets import next_power_of_two
+from autotune_configs.traits import Choice, Size
+from tuner.families import SCHEMAS
 
-MARGIN = 4
-SMALLEST_TILE = 16  # sizes up to this one compile to the same tiles
-_SIXTEEN_BIT = ["fp16", "bf16"]
-
-
-def kind_of(problem: Problem) -> Condition:
-    """What shapes must have in common for one's times to say anything about another's."""
-    traits = problem.traits()
-    if "dtype" in traits:
-        return {"dtype": _SIXTEEN_BIT if traits["dtype"] in _SIXTEEN_BIT else [traits["dtype"]]}
-    hint = {"hint": [traits["hint"]]} if traits["hint"] else {}
-    return {"dims": {"min": traits["dims"], "max": traits["dims"]}, **hint, "atomic": traits["atomic"]}
+MARGIN = 4  # sets apply up to this many times beyond the least and the largest size tuned
 
 
-def sizes_of(op: str, traits: Traits) -> list[str]:
-    """The traits that are sizes of this kind of kernel."""
-    if "dims" not in traits:
-        return ["m", "n", "k", "mn", *(["batch"] if op == "bmm" else [])]
-    return [*"xyz"[: traits["dims"]], *(["r"] if op != "pointwise" else [])]
+def group_of(problem: Problem) -> Condition:
+    """What shapes must have in common with this one for its times to say anything about them."""
+    values = problem.traits()
+    group: Condition = {}
+    for trait in SCHEMAS[problem.op].traits:
+        if trait.role != "group":
+            continue
+        value = values[trait.name]
+        if isinstance(trait, Size):
+            group[trait.name] = {"min": value, "max": value}
+        elif not isinstance(trait, Choice):
+            group[trait.name] = value
+        elif value:
+            group[trait.name] = next((list(alike) for alike in trait.alike.values() if value in alike), [value])
+    return group
 
 
-def reach_of(problems: Sequence[Problem]) -> Condition:
-    """One box around problems of one kind: no gaps, and nothing far from them in any size."""
-    traits = [problem.traits() for problem in problems]
-    sizes = {name: _widened(name, [shape[name] for shape in traits]) for name in sizes_of(problems[0].op, traits[0])}
-    if "mn" in sizes:
-        (least_m, most_m), (least_n, most_n), (least, most) = (ends(sizes[name]) for name in ("m", "n", "mn"))
-        sizes["mn"] = span(least if least > least_m * least_n else 1, most)
-        if most >= most_m * most_n:
-            del sizes["mn"]["max"]
-    return intersect(kind_of(problems[0]), sizes) or {}
+def coverage_of(problems: Sequence[Problem]) -> Condition:
+    """One box around problems of one group: it has no gaps, and nothing far from them in any size."""
+    schema = SCHEMAS[problems[0].op]
+    sizes, traits = schema.sizes_of(problems[0]), [problem.traits() for problem in problems]
+    box = {size.name: _widened(size, [values[size.name] for values in traits]) for size in sizes}
+    for size in sizes:
+        if size.product_of:
+            box[size.name] = _without_implied_ends(box, size)
+    return Regions(schema).intersect(group_of(problems[0]), box) or {}
 
 
-def _widened(name: str, sizes: list[int]) -> dict[str, int]:
-    """Ends are powers of two, so that a run on nearly the same shapes has the same reach."""
-    sides = 2 if name == "mn" else 1
-    margin, alike = MARGIN**sides, 1 if name == "batch" else SMALLEST_TILE**sides
-    low = next_power_of_two(min(sizes)) // margin if min(sizes) > alike else 1
-    return span(low, next_power_of_two(max(*sizes, alike) * margin + 1) // 2)
+def exactly(problem: Problem) -> Condition:
+    """The condition that picks this shape out of its group."""
+    schema, values = SCHEMAS[problem.op], problem.traits()
+    condition: Condition = {}
+    for trait in schema.traits:
+        if isinstance(trait, Choice) and (trait.splits or trait.alike):
+            condition[trait.name] = [values[trait.name]]
+    for size in schema.sizes_of(problem):
+        if not size.product_of:
+            condition[size.name] = {"min": values[size.name], "max": values[size.name]}
+    return condition
+
+
+def _widened(size: Size, values: list[int]) -> dict[str, int]:
+    """The range of the values, with the margin. Its ends are powers of two, so similar runs get the same range."""
+    margin = MARGIN ** (len(size.product_of) or 1)
+    low = next_power_of_two(min(values)) // margin if min(values) > size.alike_up_to else 1
+    high = next_power_of_two(max(*values, size.alike_up_to) * margin + 1) // 2
+    return span(low, high)
+
+
+def _without_implied_ends(box: Condition, product: Size) -> dict[str, int]:
+    """A product's range, without an end that the ranges of its factors already enforce."""
+    least_possible, most_possible = product_ends(box, product)
+    least, most = ends(box[product.name])
+    needed = span(least if least > least_possible else 1, most)
+    if most >= most_possible:
+        del needed["max"]
+    return needed

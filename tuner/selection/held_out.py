@@ -24,30 +24,30 @@ class CurvePoint:
     held_out_speed: float | None  # None when the run has too few shapes to hold any out
 
 
-def curve(kinds: list[ShapeGroup], classes: list[ShapeClass], budget: int) -> list[CurvePoint]:
-    """Every point keeps the classes grown for `budget`, and changes only how many configs each holds."""
+def curve(groups: list[ShapeGroup], classes: list[ShapeClass], budget: int) -> list[CurvePoint]:
+    """The speed for several budgets. Every point keeps the classes grown for `budget`, with more or fewer configs."""
     held_out = []
-    if sum(len(set(kind.questions.size_ids.tolist())) for kind in kinds) >= _FEWEST_SIZES:
-        folds = [_folds(kind) for kind in kinds]
+    if sum(len(set(group.questions.size_ids.tolist())) for group in groups) >= _FEWEST_SIZES:
+        folds = [_folds(group) for group in groups]
         for fold in range(_FOLDS):
-            for shape_class in grow(kinds, [of_kind != fold for of_kind in folds], budget):
-                held_out.append((shape_class, shape_class.members & ~shape_class.known))
+            for shape_class in grow(groups, [of_group != fold for of_group in folds], budget):
+                held_out.append((shape_class, shape_class.members & ~shape_class.training))
     tuned = [(shape_class, shape_class.members) for shape_class in classes]
     budgets = sorted({*_BUDGETS, budget})
     return [CurvePoint(size, _speed(tuned, size), _speed(held_out, size) if held_out else None) for size in budgets]
 
 
-def _folds(kind: ShapeGroup) -> Ints:
-    """By size, so that a shape is never judged by its twin in another layout."""
-    distinct = np.unique(kind.questions.sizes, axis=0).tolist()
+def _folds(group: ShapeGroup) -> Ints:
+    """Each shape's fold. Folds go by size, so that a shape is never judged by its twin in another layout."""
+    distinct = np.unique(group.questions.sizes, axis=0).tolist()
     shuffled = np.argsort([zlib.crc32(str(sizes).encode()) for sizes in distinct], kind="stable")
-    return (np.argsort(shuffled) % _FOLDS)[kind.questions.size_ids]
+    return (np.argsort(shuffled) % _FOLDS)[group.questions.size_ids]
 
 
 def _speed(judged_on: list[tuple[ShapeClass, Mask]], budget: int) -> float:
     loss = weight = 0.0
     for shape_class, rows in judged_on:
-        losses = shape_class.kind.losses
-        loss += float(losses.weights[rows] @ served(losses.timed[rows], shape_class.choice(budget)))
+        losses = shape_class.group.losses
+        loss += float(losses.weights[rows] @ served(losses.timed[rows], shape_class.final_columns(budget)))
         weight += losses.weights[rows].sum()
     return math.exp(-loss / weight) if weight else 1.0

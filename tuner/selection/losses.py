@@ -1,4 +1,7 @@
-"""A run's times as a table: what each shape loses when it is served by each config."""
+"""A run's times as a table: what each shape loses when it is served by each config.
+
+A loss is log(time / the shape's best time), so 0 is perfect and 0.01 is 1% slower.
+"""
 
 import math
 from collections import defaultdict
@@ -9,136 +12,174 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import astuple
 
-from autotune_configs.configs import Config, clamped
-from autotune_configs.lookup import Condition
+from autotune_configs.conditions import Condition
+from autotune_configs.configs import Config
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet
 from roofline.config_array import ConfigArray, Floats, Mask
 from roofline.gpus import Gpu
-from tuner.ops import OPS
-from tuner.results import RunResult, ShapeResult
-from tuner.selection.probes import breaches, probes
+from tuner.families import OPS, clamped
+from tuner.legality import breaches, probes
+from tuner.results import FAILED_SLOWDOWN, RunResult, ShapeResult
 
-FAILED = math.log(10)  # a shape left without a working config counts as running at a tenth of its speed
-_SLOWEST = math.log(9)  # so that any config that works beats one that does not
+FAILED = math.log(FAILED_SLOWDOWN)
+_SLOWEST = math.log(FAILED_SLOWDOWN - 1)  # so that any config that works beats one that does not
 _TIE_BREAK = 1e-5
 _LARGEST_POOL = 384
+_MERIT_POWER = 8  # a config 9% off a shape's best earns half the merit of the winner
 _LEAST_PREDICTED_GAIN = 0.01  # stands in for the noise: the model cannot tell closer configs apart
 _CLEAR_LEAD = 2.5  # in units of the noise: too much for luck, even among thousands of timings
 _LUCKY_SHARE = 0.1  # of shapes on which an equal config leads by the noise
 
+# A config's time is made worse by this many times its noise, so that a close call goes to what is already in use.
+_HANDICAP_IN_TREE, _HANDICAP_STOCK, _HANDICAP_NEW = -1, 0, 1
+
 
 @dataclass(frozen=True)
 class Losses:
-    """Shapes of one kind by configs. A loss is the log of a time over the shape's best time."""
+    """A row for each shape of one group, and a column for each config."""
 
     problems: list[Problem]
-    weights: Floats
+    weights: Floats  # each shape's calls
     configs: list[Config]
-    has_headroom: Mask
+    has_headroom: Mask  # for each config: registers to spare for a fused epilogue
     timed: Floats  # as timed, for the figures reported
-    judged: Floats  # for choosing: differences within the noise go to what is already in use
+    judged: Floats  # for choosing: with the handicaps, and without leads that may be luck
 
 
 class _Loss(NamedTuple):
     timed: float
     judged: float
-    lead: float  # of a newcomer over all that is in use, in units of the noise; NaN for any other config
+    lead: float  # of a new config over all that is in use, in units of the noise; NaN for any other config
 
 
 _UNUSABLE = _Loss(FAILED, FAILED, math.nan)
 
 
-def tabulate(run: RunResult, shapes: Sequence[ShapeResult], reach: Condition, present: Sequence[ConfigSet]) -> Losses:
+def tabulate(
+    run: RunResult, shapes: Sequence[ShapeResult], coverage: Condition, present: Sequence[ConfigSet]
+) -> Losses:
+    """The table for one group's shapes, without configs that could not run somewhere in `coverage`."""
     op = OPS[run.op]
-    configs = _pool(shapes)
-    hardest = probes(op, reach, run.gpu)[:1] or [shapes[0].problem]
-    unsafe = breaches(op, configs, hardest[0], run.gpu)
-    configs = [config for config in configs if config not in unsafe]
+    hardest = next(iter(probes(op, coverage, run.gpu)), shapes[0].problem)
+    pool = _pool(shapes)
+    unsafe = breaches(op, pool, hardest, run.gpu)
+    configs = [config for config in pool if config not in unsafe]
+
     timed, judged = np.full((2, len(shapes), len(configs)), FAILED)
     leads = np.full_like(timed, np.nan)
-    columns = _Columns(configs, run.gpu)
+    columns = _ClampedColumns(configs, run.gpu)
     for row, shape in enumerate(shapes):
-        serving = columns.serving(shape.problem)
-        losses = _shape_losses(run, shape, offered(present, shape.problem, run.gpu))
-        # A config that a shape did not think worth timing is taken to be as slow as the slowest that it did time.
+        columns_of = columns.for_problem(shape.problem)
+        losses = _shape_losses(run, shape, configs_for(present, shape.problem, run.gpu))
+        # A config that was not worth timing on this shape is taken to be as slow as the slowest that was timed.
         timed[row] = max(loss.timed for loss in losses.values())
         for config in shape.times:
-            for column in serving.get(config, ()):
+            for column in columns_of.get(config, ()):
                 timed[row, column], judged[row, column], leads[row, column] = losses.get(config, _UNUSABLE)
     _discount_luck(judged, leads)
-    has_headroom = op.model.has_headroom(ConfigArray.of(op.config_type, configs), hardest[0], run.gpu)
-    weights = np.array([shape.count for shape in shapes], float)
-    return Losses([shape.problem for shape in shapes], weights, configs, has_headroom, timed, judged)
+
+    return Losses(
+        problems=[shape.problem for shape in shapes],
+        weights=np.array([shape.count for shape in shapes], float),
+        configs=configs,
+        has_headroom=op.model.has_headroom(ConfigArray.of(op.config_type, configs), hardest, run.gpu),
+        timed=timed,
+        judged=judged,
+    )
 
 
-def offered(sets: Sequence[ConfigSet], problem: Problem, gpu: Gpu) -> list[Config]:
-    """What these sets give a shape, clamped to it."""
+def configs_for(sets: Sequence[ConfigSet], problem: Problem, gpu: Gpu) -> list[Config]:
+    """The configs of those sets that cover a shape, clamped to it."""
     configs = (config for entry in sets if entry.covers(problem) for config in entry.configs)
     return list(dict.fromkeys(clamped(config, problem, gpu.arch) for config in configs))
 
 
 def usable_times(shape: ShapeResult) -> dict[Config, float]:
-    return {config: t.time_us for config, t in shape.times.items() if t.time_us and config in shape.eligible}
+    """The times of the configs that a set may offer."""
+    eligible = ((config, timing) for config, timing in shape.times.items() if config in shape.eligible)
+    return {config: timing.time_us for config, timing in eligible if timing.time_us}
 
 
 def judged_loss(run: RunResult, shape: ShapeResult, configs: Sequence[Config], present: Sequence[Config]) -> float:
+    """A shape's loss with the best of `configs`, when the tree now offers it `present`."""
     losses = _shape_losses(run, shape, present)
     return min((losses[config].judged for config in configs if config in losses), default=FAILED)
 
 
 def _shape_losses(run: RunResult, shape: ShapeResult, present: Sequence[Config]) -> dict[Config, _Loss]:
-    """A newcomer must beat stock by the noise, and stock must beat the tree's present set by it."""
-    best_us, best_noise_us = min((t.time_us, t.noise_us) for t in shape.times.values() if t.time_us)
+    """Each usable config's loss. A new one must beat stock by the noise, and stock must beat the tree's set by it."""
+    best_us, best_noise_us = min((timing.time_us, timing.noise_us) for timing in shape.times.values() if timing.time_us)
     least_noise_us = best_us * _LEAST_PREDICTED_GAIN if run.evidence == "predicted" else 0
-    best_noise_us = max(best_noise_us, least_noise_us)
-    standing = dict.fromkeys(shape.stock, 0) | dict.fromkeys(present, -1)
+    as_good_as_best_us = best_us + max(best_noise_us, least_noise_us)
+    in_use = dict.fromkeys(shape.stock, _HANDICAP_STOCK) | dict.fromkeys(present, _HANDICAP_IN_TREE)
     times = usable_times(shape)
-    in_use_us = min((time_us for config, time_us in times.items() if config in standing), default=math.inf)
+    best_in_use_us = min((time_us for config, time_us in times.items() if config in in_use), default=math.inf)
+
     losses = {}
     for config, time_us in times.items():
-        handicap, noise_us = standing.get(config, 1), max(shape.times[config].noise_us, least_noise_us)
-        lead = math.nan if config in standing else (in_use_us - time_us) / noise_us if noise_us else math.inf
-        doubted = max((time_us + (0 if lead > 1 else handicap) * noise_us) / (best_us + best_noise_us), 1)
-        judged = min(math.log(doubted), _SLOWEST) + (handicap + 1) * _TIE_BREAK
-        losses[config] = _Loss(min(math.log(time_us / best_us), _SLOWEST), judged, lead)
+        noise_us = max(shape.times[config].noise_us, least_noise_us)
+        handicap = in_use.get(config, _HANDICAP_NEW)
+        lead = math.nan
+        if config not in in_use:
+            lead = (best_in_use_us - time_us) / noise_us if noise_us else math.inf
+        handicapped_us = time_us if lead > 1 else time_us + handicap * noise_us
+        judged = _loss(max(handicapped_us / as_good_as_best_us, 1)) + (handicap - _HANDICAP_IN_TREE) * _TIE_BREAK
+        losses[config] = _Loss(_loss(time_us / best_us), judged, lead)
     return losses
 
 
+def _loss(slowdown: float) -> float:
+    return min(math.log(slowdown), _SLOWEST)
+
+
 def _discount_luck(judged: Floats, leads: Floats) -> None:
-    """Among many timings, some equal config leads by the noise. Unless it does so often or clearly, it wins nothing."""
+    """Take away the wins of new configs that may be no better than those in use. Changes `judged` in place.
+
+    Among many timings, some equal config leads by the noise. So a new config must lead clearly on one shape, or on
+    more shapes than chance would give it: the binomial's mean and two standard deviations.
+    """
     is_new = ~np.isnan(leads)
     contests = is_new.sum(axis=0)
-    by_chance = _LUCKY_SHARE * contests + 2 * np.sqrt(_LUCKY_SHARE * (1 - _LUCKY_SHARE) * contests)
-    proven = (leads > _CLEAR_LEAD).any(axis=0) | ((leads > 1).sum(axis=0) > by_chance)
-    in_use = judged.min(axis=1, where=~is_new, initial=FAILED, keepdims=True)
-    np.maximum(judged, in_use + _TIE_BREAK, out=judged, where=is_new & ~proven & (in_use < FAILED))
+    leads_by_chance = _LUCKY_SHARE * contests + 2 * np.sqrt(_LUCKY_SHARE * (1 - _LUCKY_SHARE) * contests)
+    leads_clearly = (leads > _CLEAR_LEAD).any(axis=0)
+    leads_often = (leads > 1).sum(axis=0) > leads_by_chance
+    unproven = is_new & ~(leads_clearly | leads_often)
+    best_in_use = judged.min(axis=1, where=~is_new, initial=FAILED, keepdims=True)
+    np.maximum(judged, best_in_use + _TIE_BREAK, out=judged, where=unproven & (best_in_use < FAILED))
 
 
 def _pool(shapes: Sequence[ShapeResult]) -> list[Config]:
-    """Bounded, so that the table grows only with the shapes. Large tiles come first and so win ties."""
+    """The configs that come near the best most often. Their number is bounded, so the table grows only with shapes."""
     merit: dict[Config, float] = defaultdict(float)
     for shape in shapes:
         times = usable_times(shape)
         best_us = min(times.values())
         for config, time_us in times.items():
-            merit[config] += shape.count * (best_us / time_us) ** 8
-    return sorted(sorted(merit, key=lambda config: (-merit[config], astuple(config)))[:_LARGEST_POOL], reverse=True)
+            merit[config] += shape.count * (best_us / time_us) ** _MERIT_POWER
+    by_merit = sorted(merit, key=lambda config: (-merit[config], astuple(config)))
+    return sorted(by_merit[:_LARGEST_POOL], reverse=True)  # large tiles first, so that they win ties
 
 
-class _Columns:
-    """Clamping every config to every shape is slow, and most shapes clamp alike."""
+class _ClampedColumns:
+    """Which of the table's columns become each config, once clamped to a shape.
+
+    Clamping every config to every shape is slow. Two shapes that clamp the largest value of every knob alike clamp
+    all the configs alike, so that is the key of a cache.
+    """
 
     def __init__(self, configs: list[Config], gpu: Gpu) -> None:
-        self.configs, self.arch = configs, gpu.arch
-        self.largest = type(configs[0])(*map(max, zip(*map(astuple, configs), strict=True))) if configs else None
-        self.known: dict[object, dict[Config, list[int]]] = {}
+        self._configs, self._arch = configs, gpu.arch
+        knob_columns = zip(*map(astuple, configs), strict=True)
+        self._largest = type(configs[0])(*map(max, knob_columns)) if configs else None
+        self._known: dict[object, dict[Config, list[int]]] = {}
 
-    def serving(self, problem: Problem) -> dict[Config, list[int]]:
-        """The columns that become each clamped config."""
-        key = problem.dtype, self.largest and clamped(self.largest, problem, self.arch)
-        if key not in self.known:
-            self.known[key] = defaultdict(list)
-            for column, config in enumerate(self.configs):
-                self.known[key][clamped(config, problem, self.arch)].append(column)
-        return self.known[key]
+    def for_problem(self, problem: Problem) -> dict[Config, list[int]]:
+        if self._largest is None:
+            return {}
+        key = problem.dtype, clamped(self._largest, problem, self._arch)
+        if key not in self._known:
+            self._known[key] = defaultdict(list)
+            for column, config in enumerate(self._configs):
+                self._known[key][clamped(config, problem, self._arch)].append(column)
+        return self._known[key]

@@ -2,10 +2,12 @@
 
 import logging
 from dataclasses import replace
+from typing import NamedTuple
 
-from autotune_configs.lookup import Condition
-from autotune_configs.regions import intersect, subtract, volume
+from autotune_configs.conditions import Condition
+from autotune_configs.regions import Regions
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
+from tuner.families import SCHEMAS
 from tuner.results import RunResult
 from tuner.selection.classes import MAX_CLASSES
 from tuner.selection.naming import unique
@@ -14,14 +16,26 @@ from tuner.selection.select_sets import Selection
 log = logging.getLogger(__name__)
 
 
+class _Remnant(NamedTuple):
+    """An earlier set, and the same set without the shapes that the new run takes over."""
+
+    before: ConfigSet
+    after: ConfigSet
+
+
 def merge(tree: ConfigTree, run: RunResult, selection: Selection) -> ConfigTree:
     """The proposal: `tree` with only the tuned file of the run's arch, op and variant changed."""
-    if not selection.reach:
+    if not selection.coverage:
         return tree
+    regions = Regions(SCHEMAS[run.op])
     file = tree.find(run.gpu.arch, run.op, "tuned", run.variant) or _new_file(tree, run)
-    new = [entry for entry in selection.sets if any(not subtract(entry.when, [box]) for box in selection.reach)]
-    remains = [(entry, _outside(entry, selection.reach) if _gives_way(entry, run) else entry) for entry in file.sets]
-    sets = _without_scraps([(was, left) for was, left in remains if left], MAX_CLASSES - len(new))
+    new = [entry for entry in selection.sets if any(regions.contains(box, entry.when) for box in selection.coverage)]
+    remnants = []
+    for entry in file.sets:
+        left = _outside(entry, selection.coverage, regions) if _gives_way(entry, run) else entry
+        if left:
+            remnants.append(_Remnant(entry, left))
+    sets = _without_scraps(remnants, MAX_CLASSES - len(new), regions)
     for entry in new:
         sets.append(replace(entry, name=unique(entry.name, [other.name for other in sets])))
     if sorted(sets, key=lambda entry: entry.name) == sorted(file.sets, key=lambda entry: entry.name):
@@ -30,42 +44,46 @@ def merge(tree: ConfigTree, run: RunResult, selection: Selection) -> ConfigTree:
 
 
 def _new_file(tree: ConfigTree, run: RunResult) -> ConfigFile:
+    """An empty tuned file. That of a variant takes the workload of the most similar file of the variant."""
     siblings = [file for file in tree if run.variant and file.variant == run.variant and file.workload]
     siblings.sort(key=lambda file: (file.op != run.op, not file.serves(run.gpu.arch)))
     return ConfigFile(run.gpu.arch, run.op, (), run.variant, "tuned", siblings[0].workload if siblings else None)
 
 
 def _gives_way(entry: ConfigSet, run: RunResult) -> bool:
-    """A measurement yields only to another on the same part."""
+    """Whether the run may replace a set. A measured one yields only to a measurement on the same GPU."""
     return entry.evidence != "measured" or (run.evidence == "measured" and entry.gpu in (None, run.gpu.name))
 
 
-def _outside(entry: ConfigSet, reach: list[Condition]) -> ConfigSet | None:
-    """The set for the shapes that it keeps, said as simply as they allow."""
-    holes = [box for box in reach if any(intersect(piece, box) for piece in subtract(entry.when, entry.unless))]
+def _outside(entry: ConfigSet, coverage: list[Condition], regions: Regions) -> ConfigSet | None:
+    """The set without the shapes in `coverage`: a narrower `when` if one box holds the rest, or else `unless`."""
+    covered_now = regions.subtract(entry.when, entry.unless)
+    holes = [box for box in coverage if any(regions.intersect(piece, box) is not None for piece in covered_now)]
     if not holes:
         return entry
-    pieces = subtract(entry.when, [*holes, *entry.unless])
-    if len(pieces) <= 1:
-        return replace(entry, when=pieces[0], unless=[]) if pieces else None
-    earlier = [box for box in entry.unless if subtract(intersect(box, entry.when) or box, holes)]
-    return replace(entry, unless=[*earlier, *(_as_exception(hole, entry.when) for hole in holes)])
+    pieces = regions.subtract(entry.when, [*holes, *entry.unless])
+    if not pieces:
+        return None
+    if len(pieces) == 1:
+        return replace(entry, when=pieces[0], unless=[])
+    still_needed = [box for box in entry.unless if regions.subtract(regions.intersect(box, entry.when) or box, holes)]
+    return replace(entry, unless=[*still_needed, *(_as_exception(hole, entry.when, regions) for hole in holes)])
 
 
-def _as_exception(hole: Condition, when: Condition) -> Condition:
-    """Without the tests that every shape of the set passes anyway."""
-    return {name: test for name, test in hole.items() if subtract(when, [{name: test}])}
+def _as_exception(hole: Condition, when: Condition, regions: Regions) -> Condition:
+    """The hole without the tests that every shape of the set passes anyway."""
+    return {name: test for name, test in hole.items() if not regions.contains({name: test}, when)}
 
 
-def _without_scraps(remains: list[tuple[ConfigSet, ConfigSet]], room: int) -> list[ConfigSet]:
-    """Runs on similar shapes leave rims of the earlier classes. They go when the file is too long to review."""
-    kept = {left.name: left for _, left in remains}
-    shares = {left.name: _share_left(was, left) for was, left in remains if left is not was}
-    scraps = [name for name in sorted(shares, key=shares.__getitem__) if shares[name] < 0.5]
-    if dropped := scraps[: max(len(kept) - room, 0)]:
-        log.info("dropped what little this run left of %d earlier sets, to keep the classes few", len(dropped))
-    return [entry for name, entry in kept.items() if name not in dropped]
-
-
-def _share_left(was: ConfigSet, left: ConfigSet) -> float:
-    return sum(map(volume, subtract(left.when, left.unless))) / volume(was.when)
+def _without_scraps(remnants: list[_Remnant], room: int, regions: Regions) -> list[ConfigSet]:
+    """Drop the smallest remnants of earlier sets while there are more than `room`, to keep the file reviewable."""
+    shares_left = {}
+    for before, after in remnants:
+        if after is not before:
+            pieces = regions.subtract(after.when, after.unless)
+            shares_left[after.name] = sum(map(regions.volume, pieces)) / regions.volume(before.when)
+    scraps = [name for name in sorted(shares_left, key=shares_left.__getitem__) if shares_left[name] < 0.5]
+    dropped = scraps[: max(len(remnants) - room, 0)]
+    if dropped:
+        log.info("dropped what little this run left of %d earlier sets, to keep the sets few", len(dropped))
+    return [remnant.after for remnant in remnants if remnant.after.name not in dropped]

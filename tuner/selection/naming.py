@@ -1,36 +1,37 @@
-"""A class's name says what sets it apart, so the same class has the same name in every run."""
+"""A set's name says what sets its shapes apart, so the same shapes get the same name in every run."""
 
 from collections.abc import Collection
 from itertools import count
 from typing import Any
 
-from autotune_configs.lookup import Condition
+from autotune_configs.conditions import Condition
 from autotune_configs.regions import ends
+from autotune_configs.schema import OpSchema
+from autotune_configs.traits import Choice, Flag, Trait
 
 
-def class_name(kind: Condition, tests: Condition) -> str:
-    """Such as `16bit-m-upto-64-k-unaligned`, or `1d-inner-r-over-2K`."""
-    return "-".join(filter(None, (_word(name, test) for name, test in (kind | tests).items())))
+def set_name(schema: OpSchema, group: Condition, tests: Condition) -> str:
+    """A name such as `16bit-m-upto-64-k-unaligned` or `1d-inner-r-over-2K`."""
+    words = [_word(schema.trait(name), test) for name, test in (group | tests).items()]
+    return "-".join(filter(None, words)) or "all"
 
 
 def unique(name: str, taken: Collection[str]) -> str:
     return name if name not in taken else next(f"{name}.{n}" for n in count(2) if f"{name}.{n}" not in taken)
 
 
-def _word(name: str, test: Any) -> str:
-    if name == "dims":
-        return f"{ends(test)[0]}d"
-    if name == "atomic":
-        return name if test else ""
-    if name.endswith("_aligned"):
-        return name.replace("_", "-" if test else "-un")
-    if isinstance(test, list):
-        return "16bit" if name == "dtype" and len(test) > 1 else "+".join(test)
+def _word(trait: Trait, test: Any) -> str:
+    if isinstance(trait, Flag):
+        return trait.if_true if test else trait.if_false
+    if isinstance(trait, Choice):
+        return next((name for name, alike in trait.alike.items() if list(alike) == test), "+".join(test))
+    if trait.role == "group":
+        return (trait.label or f"{trait.name}-{{}}").format(ends(test)[0])
     if "min" not in test:
-        return f"{name}-upto-{_short(test['max'])}"
+        return f"{trait.name}-upto-{_short(test['max'])}"
     if "max" not in test:
-        return f"{name}-over-{_short(test['min'] - 1)}"
-    return f"{name}-{_short(test['min'] - 1)}-to-{_short(test['max'])}"
+        return f"{trait.name}-over-{_short(test['min'] - 1)}"
+    return f"{trait.name}-{_short(test['min'] - 1)}-to-{_short(test['max'])}"
 
 
 def _short(size: int) -> str:

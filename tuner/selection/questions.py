@@ -1,18 +1,20 @@
-"""The tests by which a class can be split in two."""
+"""The yes-or-no questions about a shape by which a class of shapes can be split in two."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
-from autotune_configs.lookup import Condition, matches, next_power_of_two
+from autotune_configs.conditions import Condition, matches
 from autotune_configs.problems import Problem
-from autotune_configs.regions import opposites
+from autotune_configs.regions import Regions
+from autotune_configs.targets import next_power_of_two
+from autotune_configs.traits import Choice, Flag, Size
 from roofline.config_array import Floats, Ints, Mask
-from tuner.selection.coverage import MARGIN, SMALLEST_TILE, sizes_of
-
-_LAYOUT_TESTS = (["nn", "nt"], ["nn", "tn"], ["nt"], ["tn"], ["nn"], ["tt"])
+from tuner.families import SCHEMAS
+from tuner.selection.coverage import MARGIN
 
 
 @dataclass(frozen=True)
@@ -24,51 +26,58 @@ class Question:
 
 
 class Questions:
+    """All the questions that the op's traits allow about the shapes of one group."""
+
     def __init__(self, problems: Sequence[Problem]) -> None:
-        traits = [problem.traits() for problem in problems]
-        sizes = {name: np.array([shape[name] for shape in traits]) for name in sizes_of(problems[0].op, traits[0])}
-        self.sizes: Ints = np.column_stack(list(sizes.values()))
-        self.size_ids: Ints = np.unique(self.sizes, axis=0, return_inverse=True)[1].ravel()
-        self._by_size = [
-            [_up_to(name, limit, values) for limit in _limits(name, values)] for name, values in sizes.items()
-        ]
-        tests: list[Condition] = [{name: True} for name in traits[0] if name.endswith("_aligned")]
-        tests += [{"layout": layouts} for layouts in _LAYOUT_TESTS if "layout" in traits[0]]
-        self._others = [
-            _question(test, np.array([matches(test, shape) for shape in traits]), np.ones(len(traits)))
-            for test in tests
-        ]
+        schema = SCHEMAS[problems[0].op]
+        self._regions = Regions(schema)
+        self._traits = [problem.traits() for problem in problems]
+        sizes = {size: np.array([shape[size.name] for shape in self._traits]) for size in schema.sizes_of(problems[0])}
+        self.sizes: Ints = np.column_stack(list(sizes.values()))  # a row for each shape
+        self.size_ids: Ints = np.unique(self.sizes, axis=0, return_inverse=True)[1].ravel()  # equal for equal rows
+        self._ladders = [self._ladder(size, values) for size, values in sizes.items()]
+
+        splitting = [trait for trait in schema.traits if trait.role == "split"]
+        self._others = [self._question(trait.name, True) for trait in splitting if isinstance(trait, Flag)]
+        for trait in splitting:
+            if isinstance(trait, Choice):
+                self._others += [self._question(trait.name, list(values)) for values in trait.splits]
 
     def dividing(self, rows: Ints, fewest_sizes: int) -> list[Question]:
-        """Those that leave enough distinct sizes on each side; one size in four layouts is still one example."""
+        """The questions that leave enough distinct sizes of `rows` on each side. One size in four layouts is one."""
         questions = []
-        for limits in self._by_size:
-            for _, alike in groupby(limits, key=lambda question: question.answers[rows].sum()):
-                questions.append(_in_gap(list(alike)))
-        ids = self.size_ids[rows]
+        for ladder in self._ladders:
+            for _, same_split in groupby(ladder, key=lambda question: question.answers[rows].sum()):
+                questions.append(_place_in_gap(list(same_split)))
+
+        def sizes_on_smaller_side(question: Question) -> int:
+            ids, answers = self.size_ids[rows], question.answers[rows]
+            return min(int(np.count_nonzero(np.bincount(ids[side]))) for side in (answers, ~answers))
+
+        return [question for question in questions + self._others if sizes_on_smaller_side(question) >= fewest_sizes]
+
+    def _ladder(self, size: Size, values: Ints) -> list[Question]:
+        """Ask whether the size is at most 2^n, for each power of two that has shapes on both sides."""
+        least = max(next_power_of_two(int(values.min())), size.smallest_split)
+        limits = [1 << power for power in range(least.bit_length() - 1, (int(values.max()) - 1).bit_length())]
         return [
-            question
-            for question in questions + self._others
-            if all(
-                np.count_nonzero(np.bincount(ids[question.answers[rows] == side])) >= fewest_sizes for side in (0, 1)
-            )
+            Question(*self._sides(size.name, {"max": limit}), values <= limit, np.abs(np.log2(values / limit)))
+            for limit in limits
         ]
 
+    def _question(self, name: str, test: Any) -> Question:
+        yes, no = self._sides(name, test)
+        answers = np.array([matches(yes, shape) for shape in self._traits])
+        return Question(yes, no, answers, np.ones(len(answers)))
 
-def _in_gap(limits: list[Question]) -> Question:
-    """Large tiles clamp to small shapes, but small tiles do not grow: most of a wide gap goes to the large side."""
-    return limits[min((len(limits) - 1) // 2, MARGIN.bit_length() - 1)]
-
-
-def _limits(name: str, sizes: Ints) -> list[int]:
-    least = max(next_power_of_two(int(sizes.min())), SMALLEST_TILE if name in ("m", "n", "k") else 1)
-    return [1 << power for power in range(least.bit_length() - 1, (int(sizes.max()) - 1).bit_length())]
+    def _sides(self, name: str, test: Any) -> tuple[Condition, Condition]:
+        return {name: test}, {name: self._regions.opposites(name, test)[0]}
 
 
-def _up_to(name: str, limit: int, sizes: Ints) -> Question:
-    return _question({name: {"max": limit}}, sizes <= limit, np.abs(np.log2(sizes / limit)))
+def _place_in_gap(limits: list[Question]) -> Question:
+    """Choose among limits that fall in one gap between the tuned sizes.
 
-
-def _question(yes: Condition, answers: Mask, margins: Floats) -> Question:
-    ((name, test),) = yes.items()
-    return Question(yes, {name: opposites(name, test)[0]}, answers, margins)
+    Large tiles clamp to small shapes, but small tiles do not grow, so most of a wide gap goes to the large side.
+    """
+    middle, at_margin = (len(limits) - 1) // 2, MARGIN.bit_length() - 1
+    return limits[min(middle, at_margin)]

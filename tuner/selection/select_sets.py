@@ -1,25 +1,24 @@
 """A run's times become config sets."""
 
-import functools
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from autotune_configs.configs import clamped
-from autotune_configs.lookup import Condition
-from autotune_configs.problems import Problem
-from autotune_configs.regions import intersect
+from autotune_configs.conditions import Condition
+from autotune_configs.regions import Regions
 from autotune_configs.sets import ConfigSet, ConfigTree
+from tuner.families import SCHEMAS, clamped
+from tuner.legality import largest
 from tuner.results import RunResult, ShapeResult
 from tuner.selection.classes import ShapeClass, ShapeGroup, grow
-from tuner.selection.coverage import kind_of, reach_of, sizes_of
+from tuner.selection.coverage import coverage_of, exactly, group_of
 from tuner.selection.held_out import CurvePoint, curve
-from tuner.selection.losses import FAILED, judged_loss, offered, tabulate, usable_times
-from tuner.selection.naming import class_name
-from tuner.selection.probes import largest
+from tuner.selection.losses import FAILED, configs_for, judged_loss, tabulate, usable_times
+from tuner.selection.naming import set_name
 from tuner.selection.questions import Questions
 
 _LEAST_GAIN = 0.002  # beyond the noise, for a change to the tree to be worth a review
@@ -30,81 +29,93 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Selection:
     sets: tuple[ConfigSet, ...]  # what serves the run's shapes: new sets, and any of the tree's that were not beaten
-    reach: list[Condition]  # where the new sets replace earlier ones; empty when nothing changes
+    coverage: list[Condition]  # where the new sets replace earlier ones; empty when nothing changes
     held_out_speed: float | None
     curve: list[CurvePoint]
 
 
+class _TunedGroup(NamedTuple):
+    shapes: list[ShapeResult]
+    coverage: Condition
+    group: ShapeGroup
+
+
 def select(run: RunResult, tree: ConfigTree, max_candidates: int) -> Selection:
+    """Choose sets for a run's shapes. A group keeps the tree's present sets if the new ones are no better."""
     present = _present_sets(run, tree)
-    kinds, reaches, groups = [], [], []
-    for shapes in _by_kind(run.shapes):
-        reach = reach_of([shape.problem for shape in shapes])
-        losses = tabulate(run, shapes, reach, present)
-        if losses.configs:
-            kinds.append(ShapeGroup(losses, Questions(losses.problems)))
-            reaches.append(reach)
-            groups.append(shapes)
-    if not kinds:
+    tuned = [_tabulated(run, shapes, present) for shapes in _by_group(run.shapes)]
+    tuned = [one for one in tuned if one.group.losses.configs]
+    if not tuned:
         return Selection((), [], None, [])
-    classes = grow(kinds, [np.ones(len(shapes), bool) for shapes in groups], max_candidates)
+    groups = [one.group for one in tuned]
+    classes = grow(groups, [np.ones(len(one.shapes), bool) for one in tuned], max_candidates)
+
     sets: list[ConfigSet] = []
     replaced = []
-    for kind, reach, shapes in zip(kinds, reaches, groups, strict=True):
-        new = [_as_set(run, reach, shape_class) for shape_class in classes if shape_class.kind is kind]
+    for shapes, coverage, group in tuned:
+        new = [_as_set(run, coverage, shape_class) for shape_class in classes if shape_class.group is group]
         old = [entry for entry in present if any(entry.covers(shape.problem) for shape in shapes)]
         if _still_good(run, shapes, old, new, max_candidates):
             sets += [entry for entry in old if entry not in sets]
         else:
             sets += new
-            replaced.append(reach)
-    points = curve(kinds, classes, max_candidates)
+            replaced.append(coverage)
+    points = curve(groups, classes, max_candidates)
     held_out_speed = next(point.held_out_speed for point in points if point.candidates == max_candidates)
     return Selection(tuple(sets), replaced, held_out_speed, points)
 
 
 def _present_sets(run: RunResult, tree: ConfigTree) -> list[ConfigSet]:
-    """Only a set that claims what this run would claim can stay in its place."""
+    """The tree's sets with this run's evidence, GPU and Triton. No other set can stay in place of a new one."""
     file = tree.find(run.gpu.arch, run.op, "tuned", run.variant)
     claim = (run.evidence, run.gpu.name, run.triton)
     return [entry for entry in (file.sets if file else ()) if (entry.evidence, entry.gpu, entry.triton) == claim]
 
 
-def _by_kind(shapes: Sequence[ShapeResult]) -> list[list[ShapeResult]]:
-    """Sorted, so that the order of a workload's rows does not matter."""
+def _by_group(shapes: Sequence[ShapeResult]) -> list[list[ShapeResult]]:
+    """The shapes with a usable time. They are sorted, so that the order of a workload's rows does not matter."""
     groups = defaultdict(list)
     for shape in sorted(shapes, key=lambda shape: shape.problem):
         if usable_times(shape):
-            groups[class_name(kind_of(shape.problem), {})].append(shape)
+            groups[set_name(SCHEMAS[shape.problem.op], group_of(shape.problem), {})].append(shape)
     return [groups[name] for name in sorted(groups)]
 
 
-def _as_set(run: RunResult, reach: Condition, shape_class: ShapeClass) -> ConfigSet:
-    losses = shape_class.kind.losses
-    tests: Condition = functools.reduce(lambda first, second: intersect(first, second) or {}, shape_class.tests, {})
-    when = intersect(reach, tests) or {}
-    columns = shape_class.choice(shape_class.budget)
-    stranded = [losses.problems[row] for row in shape_class.rows if losses.judged[row, columns].min() >= FAILED]
-    for problem in stranded:
-        log.warning("%s keeps Inductor's list: none of its class's configs is known to work on it", problem)
+def _tabulated(run: RunResult, shapes: list[ShapeResult], present: list[ConfigSet]) -> _TunedGroup:
+    problems = [shape.problem for shape in shapes]
+    coverage = coverage_of(problems)
+    return _TunedGroup(shapes, coverage, ShapeGroup(tabulate(run, shapes, coverage, present), Questions(problems)))
+
+
+def _as_set(run: RunResult, coverage: Condition, shape_class: ShapeClass) -> ConfigSet:
+    schema, losses = SCHEMAS[run.op], shape_class.group.losses
+    regions = Regions(schema)
+    tests: Condition = {}
+    for test in shape_class.tests:
+        tests = regions.intersect(tests, test) or {}
+    when = regions.intersect(coverage, tests) or {}
+
+    columns = shape_class.final_columns(shape_class.budget)
     widest = largest(losses.problems[0], when)
-    distinct = {clamped(losses.configs[column], widest, run.gpu.arch): losses.configs[column] for column in columns}
+    by_compiled = {clamped(losses.configs[column], widest, run.gpu.arch): losses.configs[column] for column in columns}
+
+    exceptions: list[Condition] = []
+    for row in shape_class.rows:
+        if losses.judged[row, columns].min() >= FAILED:
+            problem = losses.problems[row]
+            log.warning("%s keeps Inductor's list: none of its set's configs is known to work on it", problem)
+            if exactly(problem) not in exceptions:
+                exceptions.append(exactly(problem))
     return ConfigSet(
-        name=class_name(kind_of(losses.problems[0]), tests),
+        name=set_name(schema, group_of(losses.problems[0]), tests),
         evidence=run.evidence,
         source=run.source,
-        configs=tuple(sorted(distinct.values())),
+        configs=tuple(sorted(by_compiled.values())),
         gpu=run.gpu.name,
         triton=run.triton,
         when=when,
-        unless=list({str(box): box for box in map(_exactly, stranded)}.values()),
+        unless=exceptions,
     )
-
-
-def _exactly(problem: Problem) -> Condition:
-    traits = problem.traits()
-    sizes = {name: {"min": traits[name], "max": traits[name]} for name in sizes_of(problem.op, traits) if name != "mn"}
-    return {name: [traits[name]] for name in ("dtype", "layout") if name in traits} | sizes
 
 
 def _still_good(
@@ -115,7 +126,7 @@ def _still_good(
         return False
     gains = []
     for shape in shapes:
-        before, after = (offered(sets, shape.problem, run.gpu) for sets in (old, new))
+        before, after = (configs_for(sets, shape.problem, run.gpu) for sets in (old, new))
         loss_before, loss_after = (judged_loss(run, shape, configs, before) for configs in (before, after))
         if loss_before >= FAILED > loss_after:
             return False

@@ -1,5 +1,7 @@
 """The few columns of a loss table that serve its rows best: chosen greedily, then improved by swaps."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from roofline.config_array import Floats, Mask
@@ -10,31 +12,9 @@ _LEAST_GAIN = 1e-4  # of the mean loss; a candidate that gains less is not worth
 
 def choose(losses: Floats, weights: Floats, budget: int, has_headroom: Mask) -> list[int]:
     """At most `budget` columns, one of them with headroom if any such column works."""
-    weights = weights / weights.sum()
-    roomy = has_headroom & (losses.min(axis=0) < FAILED)
-
-    def best_partner(others: list[int], needs_headroom: bool) -> tuple[int, float]:
-        totals = weights @ np.minimum(losses, served(losses, others)[:, None])
-        if needs_headroom and roomy.any() and not roomy[others].any():
-            totals[~roomy] = np.inf
-        return int(totals.argmin()), float(totals.min())
-
-    chosen: list[int] = []
-    total = np.inf
-    while len(chosen) < budget:
-        column, with_it = best_partner(chosen, len(chosen) == budget - 1)
-        if total - with_it < _LEAST_GAIN:
-            if roomy[chosen].any() or not roomy.any():
-                break
-            column, with_it = best_partner(chosen, True)
-        chosen, total = [*chosen, column], with_it
-    settled = 0
-    while settled < len(chosen):
-        column, swapped = best_partner(chosen[1:], True)
-        improves = swapped < total - 1e-9
-        chosen = [*chosen[1:], column if improves else chosen[0]]
-        total, settled = (swapped, 1) if improves else (total, settled + 1)
-    return _without_idle(losses, weights, chosen, roomy)
+    table = _Table(losses, weights / weights.sum(), has_headroom & (losses.min(axis=0) < FAILED))
+    chosen, total = table.greedy(budget)
+    return table.without_idle(table.swapped(chosen, total))
 
 
 def served(losses: Floats, columns: list[int]) -> Floats:
@@ -42,11 +22,53 @@ def served(losses: Floats, columns: list[int]) -> Floats:
     return losses[:, columns].min(axis=1, initial=FAILED)
 
 
-def _without_idle(losses: Floats, weights: Floats, chosen: list[int], roomy: Mask) -> list[int]:
-    """Swaps can leave an early pick with nothing to win."""
-    for column in list(chosen):
-        others = [other for other in chosen if other != column]
-        gain = weights @ (served(losses, others) - served(losses, chosen))
-        if others and roomy[others].any() == roomy[chosen].any() and gain < _LEAST_GAIN / 2:
-            chosen = others
-    return chosen
+@dataclass(frozen=True)
+class _Table:
+    losses: Floats
+    weights: Floats  # of the rows; they add up to 1
+    roomy: Mask  # the columns with headroom that work on some row
+
+    def greedy(self, budget: int) -> tuple[list[int], float]:
+        """Add the column that gains most, until none gains enough. Returns the columns and their mean loss."""
+        chosen: list[int] = []
+        total = np.inf
+        while len(chosen) < budget:
+            is_last = len(chosen) == budget - 1
+            column, new_total = self._best_addition(chosen, ensure_headroom=is_last)
+            if total - new_total < _LEAST_GAIN:
+                if not self._lacks_headroom(chosen):
+                    break
+                column, new_total = self._best_addition(chosen, ensure_headroom=True)
+            chosen, total = [*chosen, column], new_total
+        return chosen, total
+
+    def swapped(self, chosen: list[int], total: float) -> list[int]:
+        """Offer each place in turn to its best replacement, until a whole round changes nothing."""
+        unbeaten = 0
+        while unbeaten < len(chosen):
+            oldest, *others = chosen
+            column, new_total = self._best_addition(others, ensure_headroom=True)
+            if new_total < total - 1e-9:
+                chosen, total, unbeaten = [*others, column], new_total, 1
+            else:
+                chosen, unbeaten = [*others, oldest], unbeaten + 1
+        return chosen
+
+    def without_idle(self, chosen: list[int]) -> list[int]:
+        """Drop any early pick that the later ones have left with nothing to win."""
+        for column in list(chosen):
+            others = [other for other in chosen if other != column]
+            gain = self.weights @ (served(self.losses, others) - served(self.losses, chosen))
+            keeps_headroom = self._lacks_headroom(others) == self._lacks_headroom(chosen)
+            if others and keeps_headroom and gain < _LEAST_GAIN / 2:
+                chosen = others
+        return chosen
+
+    def _best_addition(self, chosen: list[int], ensure_headroom: bool) -> tuple[int, float]:
+        totals = self.weights @ np.minimum(self.losses, served(self.losses, chosen)[:, None])
+        if ensure_headroom and self._lacks_headroom(chosen):
+            totals[~self.roomy] = np.inf
+        return int(totals.argmin()), float(totals.min())
+
+    def _lacks_headroom(self, chosen: list[int]) -> bool:
+        return bool(self.roomy.any() and not self.roomy[chosen].any())

@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from autotune_configs.configs import Config, clamped
+from autotune_configs.configs import Config
 from autotune_configs.sets import ConfigSet
 from roofline.config_array import ConfigArray
-from tuner.ops import OPS
+from tuner.families import OPS, clamped
+from tuner.legality import breaches, probes
 from tuner.results import RunResult, ShapeResult
-from tuner.selection.losses import offered
-from tuner.selection.probes import breaches, probes
+from tuner.selection.losses import configs_for
 from tuner.selection.select_sets import Selection
 
 if TYPE_CHECKING:
@@ -50,6 +50,6 @@ def _favourite(shape: ShapeResult, entry: ConfigSet, unjudged: list[Config], est
     untimed = [config for config in rivals if config in shape.stock and config not in shape.times]
     if not untimed:
         return None
-    configs = [*offered([entry], shape.problem, estimator.gpu), *untimed]
+    configs = [*configs_for([entry], shape.problem, estimator.gpu), *untimed]
     best = configs[estimator.times_us(ConfigArray.of(type(configs[0]), configs), shape.problem).argmin()]
     return rivals[best] if best in untimed else None

@@ -3,24 +3,26 @@
 from collections import defaultdict
 
 from autotune_configs import offers
-from autotune_configs.configs import CONFIG_TYPES, Config
+from autotune_configs.conditions import Knobs
+from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
-from autotune_configs.lookup import GEMM_OPS, Knobs, major_minor
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet, ConfigTree
+from autotune_configs.targets import major_minor
 from roofline.gpus import Gpu, all_gpus, listed_gpu
+from tuner.families import OPS, family_of
 
 _recent: list[tuple[ConfigTree, offers.Table]] = []  # trees hold dicts and cannot be hashed
 
 
-def offered(tree: ConfigTree, gpu: Gpu, problem: Problem, variant: str | None = None) -> list[Config]:
+def tried_configs(tree: ConfigTree, gpu: Gpu, problem: Problem, variant: str | None = None) -> list[Config]:
     """All that Inductor tries on this GPU with the table installed, and the Triton that the sets name."""
     machine = offers.Machine(gpu.arch, gpu.name)
     return _as_configs(problem, offers.tried(table_of(tree), machine, problem.op, problem.traits(), variant))
 
 
 def stock_configs(tree: ConfigTree, gpu: Gpu, problem: Problem) -> list[Config]:
-    """Inductor's GEMM list as it compiles. Its other lists are code, which only a worker can run."""
+    """Inductor's own list as it compiles. It is empty where that list is code, which only a worker can run."""
     return _as_configs(problem, offers.stock_list(table_of(tree), gpu.arch, problem.op, problem.traits()))
 
 
@@ -30,13 +32,14 @@ def table_of(tree: ConfigTree) -> offers.Table:
             return table
     sets: dict[tuple[str, str, str | None], list[offers.Entry]] = defaultdict(list)
     stock = {}
+    rules = {op: family_of(op).rules for op in OPS}
     for file in tree:
         if file.role != "stock" or file.variant:
             sets[file.arch, file.op, file.variant] += map(_entry, file.sets)
-        elif file.op in GEMM_OPS:
+        elif rules[file.op].stock_list_of(file.op):
             stock[file.arch, file.op] = [config.knobs() for entry in file.sets for config in entry.configs]
     shared_bytes = {gpu.arch: gpu.shared_bytes_per_block for gpu in all_gpus() if gpu.stands_for_arch}
-    _recent[:] = [*_recent[-3:], (tree, offers.Table(dict(sets), stock, shared_bytes))]
+    _recent[:] = [*_recent[-3:], (tree, offers.Table(dict(sets), stock, shared_bytes, rules))]
     return _recent[-1][1]
 
 
@@ -45,7 +48,7 @@ def _entry(entry: ConfigSet) -> offers.Entry:
         "name": entry.name,
         "evidence": entry.evidence,
         "source": entry.source,
-        "gpu": entry.gpu and _table_name(entry.gpu),
+        "gpu": entry.gpu and _listed_name(entry.gpu),
         "triton": entry.triton and major_minor(entry.triton),
         "note": entry.note,
         "when": entry.when,
@@ -55,8 +58,8 @@ def _entry(entry: ConfigSet) -> offers.Entry:
     return {key: value for key, value in keys.items() if value or key in ("name", "source")}
 
 
-def _table_name(gpu: str) -> str:
-    """A GPU outside our table is matched by the name that torch reports for it."""
+def _listed_name(gpu: str) -> str:
+    """The GPU's name in gpus.yaml. One that is not there keeps its name, to be matched with what torch reports."""
     try:
         return listed_gpu(gpu).name
     except InputError:
@@ -64,4 +67,4 @@ def _table_name(gpu: str) -> str:
 
 
 def _as_configs(problem: Problem, configs: list[Knobs]) -> list[Config]:
-    return [CONFIG_TYPES[problem.op](**knobs) for knobs in configs]
+    return [OPS[problem.op].config_type(**knobs) for knobs in configs]

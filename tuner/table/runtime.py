@@ -10,26 +10,17 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Callable
 from typing import Any
 
-from autotune_configs.lookup import (
-    DTYPE_BYTES,
-    GEMM_OPS,
-    LOOP_OPS,
-    Knobs,
-    Traits,
-    gemm_traits,
-    loop_traits,
-    major_minor,
-)
-from autotune_configs.offers import Entry, Machine, Offer, Table, offer, tried
-from tuner.families.gemm.hook import TORCH_DTYPES, Ask, Patch, gemm_patches, warn_of_missing_hook
-from tuner.families.loops.hook import loop_patches
+from autotune_configs.conditions import Knobs, Traits
+from autotune_configs.offers import Entry, Machine, Offer, Rules, Table, offer, tried
+from autotune_configs.targets import TORCH_DTYPES, major_minor
+from tuner.families.hooks import Ask, Hook, Patch, warn_of_missing_hook
 
 __all__ = ["candidates", "install", "uninstall"]
 
 # The generator writes these.
+FAMILIES: list[tuple[str, Rules, Hook]] = []
 SETS: dict[tuple[str, str, str | None], list[Entry]] = {}
 STOCK: dict[tuple[str, str], list[Knobs]] = {}
 SHARED_BYTES: dict[str, int] = {}
@@ -42,19 +33,18 @@ def candidates(
 ) -> list[Knobs]:
     """What Inductor will try, clamped to the shape, on a machine that matches the sets unless `gpu` or `triton` differ.
 
-    A GEMM's shape is `dtype, m, n, k` with optional `layout` and `batch`. That of a pointwise or reduction kernel is
-    `x` with optional `y, z, r, hint, atomic`; Inductor computes its own configs for those, so they are not listed.
+    The shape's keywords are the CSV's columns for the op, as in `dtype="bf16", m=16, n=4096, k=4096`. Where Inductor
+    computes its own list from the kernel, only the table's configs are listed.
     """
-    if op not in GEMM_OPS + LOOP_OPS:
-        raise ValueError(f"unknown op {op!r}; choose from {', '.join(GEMM_OPS + LOOP_OPS)}")
+    table = _table()
+    if op not in table.rules:
+        raise ValueError(f"unknown op {op!r}; choose from {', '.join(table.rules)}")
     dtype = str(shape.pop("dtype", "")).lower()
     dtype = TORCH_DTYPES.get(dtype) or TORCH_DTYPES.get(f"torch.{dtype}", dtype)
-    if op in GEMM_OPS and dtype not in DTYPE_BYTES:
-        raise ValueError(f"unknown dtype {dtype!r}; choose from {', '.join(DTYPE_BYTES)}")
-    named: Traits = {key: value.lower() if isinstance(value, str) else value for key, value in shape.items()}
-    traits = gemm_traits(dtype, **named) if op in GEMM_OPS else loop_traits(**named)
+    lowered = {key: value.lower() if isinstance(value, str) else value for key, value in shape.items()}
+    traits = table.rules[op].traits(op, dtype, **lowered)
     machine = Machine(re.sub(r"^sm_?(\d+)[af]?$", r"sm_\1", arch.lower().partition(":")[0]), gpu, triton)
-    return tried(Table(SETS, STOCK, SHARED_BYTES), machine, op, traits, _known_variant(variant))
+    return tried(table, machine, op, traits, _known_variant(variant))
 
 
 def install(variant: str | None = None, *, replace: bool = False) -> None:
@@ -66,18 +56,20 @@ def install(variant: str | None = None, *, replace: bool = False) -> None:
     variant = _known_variant(variant)
     import torch
 
+    table = _table()
+
     def ask(device: Any, op: str, traits: Traits, symbolic: bool) -> Offer:
         machine = _machine_of(device)
         if machine is None:
             return Offer([], False)
-        table = Table(SETS, STOCK, SHARED_BYTES)
         return offer(table, Machine(machine.arch) if replace else machine, op, traits, variant, symbolic)
 
     uninstall()
     key = hashlib.sha256(repr((CODE_HASH, SETS, variant, replace)).encode()).hexdigest()
     patches = _probed("all", lambda _: _cache_key_patches(key), ask)
     if patches:
-        patches += _probed("GEMM", gemm_patches, ask) + _probed("pointwise and reduction", loop_patches, ask)
+        for title, _, hook in FAMILIES:
+            patches += _probed(title, hook, ask)
     # Kept on torch, so that another copy of this file can undo them.
     torch._inductor_tables_undo = [(owner, name, getattr(owner, name)) for owner, name, _ in patches]
     _apply(patches)
@@ -90,6 +82,10 @@ def uninstall() -> None:
         _apply(undo)
 
 
+def _table() -> Table:
+    return Table(SETS, STOCK, SHARED_BYTES, {op: rules for _, rules, _ in FAMILIES for op in rules.OPS})
+
+
 def _apply(patches: list[Patch]) -> None:
     import torch._dynamo
 
@@ -98,10 +94,10 @@ def _apply(patches: list[Patch]) -> None:
     torch._dynamo.reset()
 
 
-def _probed(kernels: str, make_patches: Callable[[Ask], list[Patch]], ask: Ask) -> list[Patch]:
-    """The hooks are private to torch, so a version may lack any of them."""
+def _probed(kernels: str, hook: Hook, ask: Ask) -> list[Patch]:
+    """A hook's patches, or none and a warning. What it patches is private to torch, so a version may lack it."""
     try:
-        return make_patches(ask)
+        return hook(ask)
     except (AttributeError, ImportError, OSError) as error:
         warn_of_missing_hook(kernels, error)
         return []
@@ -127,7 +123,7 @@ def _known_variant(variant: str | None) -> str | None:
 
 
 def _machine_of(device: Any) -> Machine | None:
-    """Under Triton's interpreter, CPU tensors stand for the first GPU."""
+    """The GPU and Triton behind a torch device. Under Triton's interpreter, CPU tensors count as the first GPU."""
     import torch
 
     if device.type != "cuda" and os.environ.get("TRITON_INTERPRET") != "1":
@@ -139,8 +135,8 @@ def _machine_of(device: Any) -> Machine | None:
     except (AssertionError, RuntimeError):  # torch's two ways to say that there is no GPU
         return None
     arch = found.gcnArchName.partition(":")[0] if torch.version.hip else f"sm_{found.major}{found.minor}"
-    alike = [name for name, part in GPUS.items() if part[:2] == (arch, found.multi_processor_count)]
+    alike = [name for name, facts in GPUS.items() if facts[:2] == (arch, found.multi_processor_count)]
     named = [name for name in alike if found.name in GPUS[name][3]]
     sized = [name for name in alike if abs(found.total_memory / 2**30 / GPUS[name][2] - 1) < 0.1]
-    gpu = next((parts[0] for parts in (named, sized) if len(parts) == 1), found.name)
+    gpu = next((names[0] for names in (named, sized) if len(names) == 1), found.name)
     return Machine(arch, gpu, major_minor(triton.__version__))

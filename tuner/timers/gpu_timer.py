@@ -8,16 +8,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from msgspec.structs import replace
 
 from autotune_configs.configs import Config
-from autotune_configs.lookup import major_minor
-from autotune_configs.problems import GemmProblem, Problem
+from autotune_configs.problems import Problem
 from autotune_configs.sets import Evidence
+from autotune_configs.targets import major_minor
 from roofline.estimator import Estimator
 from roofline.gpus import Gpu
 from roofline.model import Binary
-from tuner.ops import OPS
-from tuner.results import REFERENCE_GEMM, Measured, ShapeResult, Timing
-from tuner.selection.probes import breaches
-from tuner.timers.timer import Timer, Timings, believable
+from tuner.families import OPS, family_of
+from tuner.inductor import REFERENCE_SIDE
+from tuner.legality import breaches
+from tuner.recording import believable
+from tuner.results import ShapeResult, Timing, Timings
+from tuner.timers.timer import Timer
+from tuner.workers.answers import Measured
 from tuner.workers.compilers import COMPILE_TIMEOUT_S, Compilers
 from tuner.workers.pool import Pool
 from tuner.workers.process import Task, TaskFailed
@@ -29,7 +32,7 @@ _BUSY_BEYOND = 3.0  # times the roofline, for a large library GEMM
 _JOBS = 128  # in flight; each is a thread that only waits
 
 
-class DeviceTimer(Timer):
+class GpuTimer(Timer):
     """With `ship`, the devices are on other machines than the compilers, and the binaries travel."""
 
     evidence: Evidence = "measured"
@@ -44,15 +47,10 @@ class DeviceTimer(Timer):
         self.triton = major_minor(self._software["triton"])
 
     def identity(self, problems: Sequence[Problem]) -> dict[str, str]:
-        """A template's text is hashed on one fixed shape; a generated kernel is its own problem."""
-        samples = {
-            problem.op if isinstance(problem, GemmProblem) else problem.kernel: problem
-            for problem in reversed(problems)
-        }
+        """The software's versions, and a hash of each kernel's source."""
+        samples = dict(family_of(problem.op).shapes.identity_sample(problem) for problem in reversed(problems))
         hashes = {
-            f"kernel {name}": self._compilers.pool.submit(
-                Task("tuner.workers.tasks.compiling:kernel_hash", (_fixed(problem),))
-            )
+            f"kernel {name}": self._compilers.pool.submit(Task("tuner.workers.tasks.compiling:kernel_hash", (problem,)))
             for name, problem in sorted(samples.items())
         }
         return {"timer": "gpu", **self._software, **{name: future.result() for name, future in hashes.items()}}
@@ -67,20 +65,19 @@ class DeviceTimer(Timer):
         return self._jobs.submit(lambda: self._measure(problem, [config], best_us)[config])
 
     def finals(self, shape: ShapeResult, finalists: Sequence[Config]) -> Future[Timings]:
-        """One task, so that all of a shape's times come from one device."""
+        """Time them all in one task, so that a shape's times come from one device."""
         problem = shape.problem
         configs = list(dict.fromkeys([*finalists, *shape.stock]))
-        known: Timings = {
-            c: Timing(error=why) for c, why in breaches(OPS[problem.op], configs, problem, self.gpu).items()
-        }
+        illegal = breaches(OPS[problem.op], configs, problem, self.gpu)
+        known: Timings = {config: Timing(error=reason) for config, reason in illegal.items()}
         known |= {config: timing for config, timing in shape.trials.items() if timing.error and config in configs}
-        library = [None] if isinstance(problem, GemmProblem) else []
+        library = [None] if OPS[problem.op].has_library else []
         untimed = [*(config for config in configs if config not in known), *library]
         return self._jobs.submit(lambda: self._measure(problem, untimed, None) | known)
 
     def notes(self) -> list[str]:
         notes = [f"Dropped during the run: {loss}." for loss in self._devices.losses]
-        floor_us = OPS["mm"].model.floor_us(REFERENCE_GEMM, self.gpu)
+        floor_us = 2 * REFERENCE_SIDE**3 / self.gpu.peak_tflops("fp16") / 1e6
         for device, times_us in sorted(self._references_us.items()):
             usual_us, ends = statistics.median(times_us), sorted(times_us)
             low_us, high_us = ends[len(ends) // 20], ends[-1 - len(ends) // 20]
@@ -143,7 +140,7 @@ class DeviceTimer(Timer):
         return {config: believable(timing, problem, self.gpu) for config, timing in measured.timings.items()}
 
 
-class RehearsalTimer(DeviceTimer):
+class RehearsalTimer(GpuTimer):
     """Every step of the GPU timer but the clock, in Triton's interpreter. The model supplies the times."""
 
     evidence = "predicted"
@@ -160,10 +157,3 @@ class RehearsalTimer(DeviceTimer):
             config: timing if timing.error or not config else Timing(round(estimator.time_us(config, problem), 4))
             for config, timing in measured.timings.items()
         }
-
-
-def _fixed(problem: Problem) -> Problem:
-    if not isinstance(problem, GemmProblem):
-        return problem
-    extras = {"addmm": {"bias": "broadcast"}, "scaled_mm": {"scaling": "tensorwise"}}.get(problem.op, {})
-    return GemmProblem(problem.op, OPS[problem.op].dtypes[0], 1024, 1024, 1024, "nt", 1, **extras)

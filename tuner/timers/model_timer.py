@@ -5,26 +5,22 @@ from collections.abc import Hashable, Mapping, Sequence
 from concurrent.futures import Future
 
 from autotune_configs.configs import Config
-from autotune_configs.lookup import major_minor
-from autotune_configs.problems import GemmProblem, Problem
+from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigTree
+from autotune_configs.targets import major_minor
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import Gpu
 from roofline.model import Binary
-from tuner.ops import OPS
-from tuner.results import ShapeResult, Timing
+from tuner.families import OPS, family_of
+from tuner.results import ShapeResult, Timing, Timings
 from tuner.table import stock_configs
-from tuner.timers.timer import Timer, Timings
+from tuner.timers.timer import Timer
 from tuner.workers.compilers import Compilers, binary_or_reason, installed_versions
 from tuner.workers.futures import finished, gathered, mapped
 
-# For each shape: finalists, and the best of stock so that the comparison corrects both sides.
-_COMPILED_FOR_GEMMS = (6, 2)  # shapes of one class share most of them
-_COMPILED_FOR_KERNELS = (5, 1)  # each is compiled for itself
 
-
-class PredictTimer(Timer):
+class ModelTimer(Timer):
     """Without `compilers`, as when torch is not installed, nothing is corrected."""
 
     evidence = "predicted"
@@ -47,8 +43,9 @@ class PredictTimer(Timer):
         return f"the model's picks, {compiled}"
 
     def stock(self, problems: Sequence[Problem]) -> list[list[Config]]:
-        for problem in sorted(problems, key=_extent):
-            self._stand_ins[_code_class(problem)] = problem
+        """Also choose, for each code class, the problem on which its configs are cross-compiled."""
+        for problem in sorted(problems, key=lambda problem: family_of(problem.op).shapes.roominess(problem)):
+            self._stand_ins[family_of(problem.op).shapes.code_class(problem)] = problem
         if self._compilers:
             return self._compilers.stock(problems)
         return [stock_configs(self._tree, self.gpu, problem) for problem in problems]
@@ -61,7 +58,8 @@ class PredictTimer(Timer):
         configs = list(dict.fromkeys([*finalists, *shape.stock]))
         times_us = estimator.times_us(ConfigArray.of(OPS[problem.op].config_type, configs), problem)
         assumed = dict(zip(configs, times_us.tolist(), strict=True))
-        ours, theirs = _COMPILED_FOR_GEMMS if isinstance(problem, GemmProblem) else _COMPILED_FOR_KERNELS
+        # The best of stock is compiled too, so that the comparison corrects both sides.
+        ours, theirs = family_of(problem.op).cross_compiled
         chosen = [*finalists[:ours], *sorted(shape.stock, key=assumed.__getitem__)[:theirs]] if self._compilers else []
         binaries = {config: self._compile(problem, config) for config in chosen if math.isfinite(assumed[config])}
 
@@ -97,24 +95,8 @@ class PredictTimer(Timer):
 
     def _compile(self, problem: Problem, config: Config) -> Future[Binary | str]:
         assert self._compilers
-        key = self._stand_ins[_code_class(problem)], config
+        key = self._stand_ins[family_of(problem.op).shapes.code_class(problem)], config
         return self._compiled.setdefault(key, self._compilers.binary(*key))
-
-
-def _code_class(problem: Problem) -> Hashable:
-    """GEMMs compile to nearly the same code when their operands' contiguous dimensions are aligned alike."""
-    if not isinstance(problem, GemmProblem):
-        return problem
-    contiguous = (problem.m if problem.layout[0] == "t" else 16, problem.n, problem.k)
-    alignments = tuple(math.gcd(size, 16) for size in contiguous)
-    return problem.op, problem.dtype, problem.layout, problem.bias, problem.scaling, alignments
-
-
-def _extent(problem: Problem) -> tuple[int, ...]:
-    """The shape that leaves a config whole stands for its class; a short K loop would hide the pipeline's buffers."""
-    if not isinstance(problem, GemmProblem):
-        return ()
-    return min(problem.k, 1024), min(problem.m, problem.n, 256), problem.k, problem.m, problem.n
 
 
 def _timing(time_us: float, binary: Binary | None = None) -> Timing:

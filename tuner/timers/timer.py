@@ -10,13 +10,8 @@ from autotune_configs.problems import Problem
 from autotune_configs.sets import Evidence
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
-from tuner.ops import OPS
-from tuner.results import ShapeResult, Timing
-
-Timings = dict[Config | None, Timing]  # None is the vendor library
-
-_BOOST = 1.1  # a part may clock above the rate that its peak is quoted at
-_LEAST_SHARE_OF_FLOOR = 0.25
+from tuner.families import OPS
+from tuner.results import ShapeResult, Timing, Timings
 
 
 class Timer(ABC):
@@ -60,15 +55,3 @@ class Timer(ABC):
     def notes(self) -> list[str]:
         """What a reader of the report must know about these times."""
         return []
-
-
-def believable(timing: Timing, problem: Problem, gpu: Gpu) -> Timing:
-    """The timing, or a failure if no kernel can be that fast. What fits the cache may never reach memory."""
-    if timing.time_us is None:
-        return timing
-    floor_us = OPS[problem.op].model.floor_us(problem, gpu)
-    cached_us = gpu.last_level_cache_bytes / gpu.mem_gb_s / 1e3
-    least_us = max(floor_us - cached_us, _LEAST_SHARE_OF_FLOOR * floor_us) / _BOOST
-    if timing.time_us <= least_us:
-        return Timing(error=f"impossible time: {timing.time_us:g} us, where {gpu.name} needs {floor_us:.3g} us")
-    return timing

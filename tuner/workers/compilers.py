@@ -13,11 +13,12 @@ from typing import Any
 
 import msgspec
 
-from autotune_configs.configs import CONFIG_TYPES, Config
+from autotune_configs.configs import Config
 from autotune_configs.files import write_atomically
 from autotune_configs.problems import Problem
 from roofline.gpus import Gpu
 from roofline.model import Binary
+from tuner.families import OPS
 from tuner.paths import cache_dir
 from tuner.workers import specs
 from tuner.workers.devices import cores
@@ -26,6 +27,7 @@ from tuner.workers.pool import Pool
 from tuner.workers.process import Task, TaskFailed, Worker
 
 COMPILE_TIMEOUT_S = 120.0
+_WORKER_CODE = ("families", "inductor", "workers/tasks")
 _MOST_WORKERS = 32  # each holds a torch
 
 
@@ -62,7 +64,7 @@ class Compilers:
 
     def stock(self, problems: Sequence[Problem]) -> list[list[Config]]:
         task = functools.partial(Task, "tuner.workers.tasks.compiling:stock_configs")
-        futures = [self.ask(task((problem,)), GenericAlias(list, CONFIG_TYPES[problem.op])) for problem in problems]
+        futures = [self.ask(task((problem,)), GenericAlias(list, OPS[problem.op].config_type)) for problem in problems]
         return [future.result() for future in futures]
 
     def ask(self, task: Task, answer_type: Any) -> Future[Any]:
@@ -114,7 +116,8 @@ def _recall(path: Path, answer_type: Any) -> Future[Any] | None:
 @functools.cache
 def _toolchain() -> str:
     """What an answer depends on besides its question: the versions, our code, and Inductor's, which users edit."""
-    ours = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+    package = Path(__file__).parents[1]
+    ours = [path.read_bytes() for folder in _WORKER_CODE for path in sorted((package / folder).rglob("*.py"))]
     torch = find_spec("torch")
     theirs = sorted(Path(str(torch.origin)).with_name("_inductor").rglob("*.py*")) if torch else []
     stamps = [path.stat().st_mtime_ns for path in theirs if path.suffix != ".pyc"]

@@ -5,9 +5,8 @@ import os
 from collections.abc import Sequence
 
 from roofline.gpus import Gpu
+from tuner.inductor import CALLABLES_VARIABLE
 from tuner.workers.process import Task, WorkerSpec
-
-CALLABLES_VARIABLE = "INDUCTOR_TUNER_CALLABLES"
 
 _ONE_CORE = {"TORCHINDUCTOR_COMPILE_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _NO_DEVICE = {"CUDA_VISIBLE_DEVICES": "", "HIP_VISIBLE_DEVICES": ""}

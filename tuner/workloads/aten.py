@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from autotune_configs.errors import InputError
 from autotune_configs.names import canonical_dtype
-from autotune_configs.problems import GemmProblem
+from tuner.families.gemm.parsing import gemm_problem
+from tuner.families.gemm.types import GemmProblem
 from tuner.formats.numbers import shown
 from tuner.formats.tally import Skipped
-from tuner.problem_cells import gemm_problem
 
 # Each op's place of the left operand, and the operands' dimensions.
 GEMM_SIGNATURES = {

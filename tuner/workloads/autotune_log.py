@@ -4,9 +4,9 @@ import functools
 import re
 from dataclasses import dataclass, field
 
-from autotune_configs.configs import GemmConfig, make_config
+from autotune_configs.configs import make_config
 from autotune_configs.errors import InputError
-from autotune_configs.problems import GemmProblem
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.formats.log_scan import LineFormat
 from tuner.formats.numbers import shown, to_int
 from tuner.formats.tally import Skipped, Tally

@@ -5,11 +5,11 @@ import re
 from collections.abc import Mapping
 from itertools import pairwise
 
-from autotune_configs.problems import GemmProblem
+from tuner.families.gemm.parsing import gemm_problem
+from tuner.families.gemm.types import GemmProblem
 from tuner.formats.log_scan import LineFormat
 from tuner.formats.numbers import shown, to_float, to_int
 from tuner.formats.tally import Skipped
-from tuner.problem_cells import gemm_problem
 from tuner.workloads.aten import logged_dtype
 
 _BENCH = re.compile(r"(hipblaslt|rocblas)-bench\s+(?=-)")

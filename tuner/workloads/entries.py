@@ -6,7 +6,7 @@ from autotune_configs.names import one_of
 from autotune_configs.problems import Problem
 from tuner.formats.numbers import to_float
 from tuner.formats.tally import Tally
-from tuner.problem_cells import parse_problem
+from tuner.records import parse_problem
 from tuner.workloads.blas import blas_calls
 
 _BLAS_NAMES = {"transa", "transb", "transposea", "transposeb", "rocblas_function"}

@@ -6,14 +6,14 @@ from pathlib import Path
 from autotune_configs.errors import InputError, unknown
 from autotune_configs.names import canonical_dtype
 from autotune_configs.problems import Workload
-from tuner.families.gemm.workloads import BUILT_IN, built_in
 from tuner.formats.csv_table import Table, find_table
 from tuner.formats.log_scan import scan
 from tuner.formats.stream import TextStream, open_stream
 from tuner.formats.tally import Skipped, Tally
-from tuner.records import CONFIG_COLUMNS, SCHEMA, Record, parse_rows, parse_shapes
+from tuner.records import Record, known_columns, parse_rows, parse_shapes
 from tuner.workloads.autotune_log import AutotuneLog
 from tuner.workloads.blas import BenchLog, ProfileLog, TunableOpResults
+from tuner.workloads.built_in import listed_names, listed_problems, workload_name
 from tuner.workloads.entries import entry_calls, has_foreign_layout
 from tuner.workloads.operator_counts import OperatorCounts
 from tuner.workloads.shape_yaml import is_shape_yaml, read_shape_yaml
@@ -31,7 +31,7 @@ def load_workload(specs: Sequence[str], dtype: str | None = None) -> Workload:
     return merged
 
 
-def read_recording(path: Path) -> Iterator[Record]:
+def read_timed_rows(path: Path) -> Iterator[Record]:
     """The rows of our CSV, or the choices of an AUTOTUNE log."""
     with open_stream(path) as stream:
         if table := table_in(stream):
@@ -52,15 +52,15 @@ def read_recording(path: Path) -> Iterator[Record]:
 def table_in(stream: TextStream) -> Table | None:
     """A log may begin with a table of its own, such as a benchmark's results."""
     is_log = any(marker in stream.head for marker in ("AUTOTUNE ", "-bench -", "TunableOp_", "function: "))
-    table = None if is_trace(stream.head) else find_table(stream, SCHEMA)
+    table = None if is_trace(stream.head) else find_table(stream, known_columns().schema)
     return table if table and (not is_log or {"op", "dtype"} <= set(table.columns)) else None
 
 
 def has_configs(table: Table) -> bool:
-    return not set(CONFIG_COLUMNS).isdisjoint(table.columns)
+    return not set(known_columns().config).isdisjoint(table.columns)
 
 
-def read_workload(stream: TextStream, dtype: str | None) -> Workload:
+def read_workload_file(stream: TextStream, dtype: str | None) -> Workload:
     dtype = dtype and canonical_dtype(dtype)
     tally = Tally(stream.path, dtype)
     if is_trace(stream.head):
@@ -81,15 +81,15 @@ def read_workload(stream: TextStream, dtype: str | None) -> Workload:
 
 
 def _load(spec: str, dtype: str | None) -> Workload:
-    path, name = Path(spec), spec.strip().lower().replace("_", "-")
-    if name in BUILT_IN and not path.is_file():
-        return built_in(name)
+    path, name = Path(spec), workload_name(spec)
+    if name in listed_names() and not path.is_file():
+        return listed_problems(name)
     if ".py:" in spec and not path.exists():
         raise InputError("only `tune` runs a callable; its measurements.csv then serves as a workload here", spec)
     if spec == path.stem and not path.exists():
-        raise InputError(f"{unknown('workload', spec, BUILT_IN).cause} (no file has that name either)")
+        raise InputError(f"{unknown('workload', spec, listed_names()).cause} (no file has that name either)")
     with open_stream(path) as stream:
-        return read_workload(stream, dtype)
+        return read_workload_file(stream, dtype)
 
 
 def _read_table(table: Table, tally: Tally, dtype: str | None) -> None:

@@ -3,7 +3,7 @@
 import functools
 import re
 
-from autotune_configs.problems import GemmProblem
+from tuner.families.gemm.types import GemmProblem
 from tuner.formats.log_scan import LineFormat
 from tuner.formats.numbers import to_float, to_int
 from tuner.formats.tally import Skipped, Tally

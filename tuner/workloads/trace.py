@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from autotune_configs.errors import InputError
-from autotune_configs.problems import GemmProblem
+from tuner.families.gemm.types import GemmProblem
 from tuner.formats.json_array import JsonArray
 from tuner.formats.stream import TextStream
 from tuner.formats.tally import Skipped, Tally

@@ -3,9 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from autotune_configs.configs import GemmConfig
 from autotune_configs.errors import InputError
-from autotune_configs.problems import GemmProblem
 from roofline.calibration import Calibration, choose_calibration, write_calibration
 from roofline.calibration.fitting import Sample, fit
 from roofline.calibration.store import FORMAT, SHIPPED, read_calibration
@@ -13,6 +11,8 @@ from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import find_gpu
 from tuner.families.gemm import model as gemm
+from tuner.families.gemm.rules import GEMM_OPS
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 A100, H100 = find_gpu("A100"), find_gpu("H100")
 UNSEEN = GemmProblem("mm", "fp16", 2304, 3072, 1536)
@@ -31,7 +31,7 @@ def calibration():
     sizes = 128 * np.random.default_rng(0).integers(6, 48, (40, 3))
     problems = [GemmProblem("mm", "fp16", *row) for row in sizes.tolist()]
     samples = [Sample.of(CONFIGS, gemm.estimate(CONFIGS, problem, A100), true_us(problem)) for problem in problems]
-    return Calibration("made up", "sm_80", ["mm"], *fit(samples, seed=0))
+    return Calibration("made up", "sm_80", GEMM_OPS, *fit(samples, seed=0))
 
 
 def test_a_fit_carries_to_a_shape_that_it_has_not_seen(calibration):
@@ -88,16 +88,16 @@ def test_a_damaged_file_is_refused(calibration, tmp_path, damage, cause):
     damage(data)
     path.write_text(json.dumps(data))
     with pytest.raises(InputError, match=cause):
-        choose_calibration(A100, "mm", str(path))
+        choose_calibration(A100, GEMM_OPS, str(path))
 
 
 def test_the_shipped_calibration_serves_its_arch_and_family(caplog):
-    assert "H200" in choose_calibration(find_gpu("H200"), "addmm", None).description
-    assert "H100 SXM" in choose_calibration(find_gpu("H100 PCIe"), "addmm", None).description
-    assert choose_calibration(H100, "mm", "NONE") is None
-    assert choose_calibration(H100, "pointwise", None) is None
-    assert choose_calibration(find_gpu("MI300X"), "mm", None) is None
-    assert choose_calibration(H100, "mm", str(SHIPPED / "sm_80.gemm.json")).arch == "sm_80"
+    assert "H200" in choose_calibration(find_gpu("H200"), GEMM_OPS, None).description
+    assert "H100 SXM" in choose_calibration(find_gpu("H100 PCIe"), GEMM_OPS, None).description
+    assert choose_calibration(H100, GEMM_OPS, "NONE") is None
+    assert choose_calibration(H100, ["pointwise"], None) is None
+    assert choose_calibration(find_gpu("MI300X"), GEMM_OPS, None) is None
+    assert choose_calibration(H100, GEMM_OPS, str(SHIPPED / "sm_80.gemm.json")).arch == "sm_80"
     assert "was fitted on sm_80, and is being used on sm_90" in caplog.text
 
 

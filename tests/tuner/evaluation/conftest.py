@@ -3,11 +3,10 @@ import csv
 import numpy as np
 import pytest
 
-from autotune_configs.configs import GemmConfig
-from autotune_configs.problems import GemmProblem
 from roofline.config_array import ConfigArray
 from roofline.gpus import find_gpu
 from tuner.families.gemm import model as gemm
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 CONFIGS = [GemmConfig(m, n, 32, s, w) for m in (32, 64, 128) for n in (64, 128) for s in (3, 4) for w in (4, 8)]
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from roofline.gpus import find_gpu
-from tuner.evaluation import load_recording, speed
+from tuner.evaluation import load_timed_shapes, speed
 from tuner.evaluation.rivals import fixed_order, nvidia_heuristics
 
 A100 = find_gpu("A100")
@@ -71,16 +71,16 @@ def test_bad_flags_are_refused_before_any_work(cli, rows, recording, flags, caus
 
 
 def test_a_failed_or_missing_choice_counts_as_a_tenth(rows, recording):
-    (shape,) = load_recording([recording([rows[0], {**rows[1], "time_us": ""}])], A100).shapes
+    (shape,) = load_timed_shapes([recording([rows[0], {**rows[1], "time_us": ""}])], A100).shapes
     assert [speed(shape, np.array(chosen, int)) for chosen in ([0], [1], [])] == [1, 0.1, 0.1]
 
 
 def test_a_fixed_order_starts_with_the_config_that_is_best_overall(rows, recording):
-    shapes = load_recording([recording(rows)], A100).shapes
+    shapes = load_timed_shapes([recording(rows)], A100).shapes
     assert fixed_order(shapes, A100)(shapes[0]).argmin() == np.log([shape.times_us for shape in shapes]).sum(0).argmin()
 
 
 def test_nvidias_heuristics_prefer_a_large_tile_on_a_large_shape(rows, recording):
     pytest.importorskip("nvMatmulHeuristics")
-    shape = load_recording([recording(rows)], A100).shapes[-1]
+    shape = load_timed_shapes([recording(rows)], A100).shapes[-1]
     assert shape.configs[nvidia_heuristics(A100)(shape).argmin()].block_m >= 64

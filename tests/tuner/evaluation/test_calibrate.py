@@ -2,7 +2,7 @@ import pytest
 
 from roofline.calibration.store import read_calibration
 from roofline.gpus import find_gpu
-from tuner.evaluation import folds, load_recording
+from tuner.evaluation import folds, load_timed_shapes
 
 
 def test_calibrate_reports_shapes_held_out_and_writes_a_file_that_predict_takes(
@@ -47,9 +47,9 @@ def with_third(rows, **cells):
         (lambda rows: with_third(rows, time_us=0.5), "times.csv:4: 0.5 us is impossible"),
         (lambda rows: with_third(rows, time_us=-3), "times.csv:4: time_us is -3"),
         (lambda rows: [{**row, "time_us": 1000 * row["time_us"]} for row in rows], "time_us is in us"),
-        (lambda rows: with_third(rows, time_us="", predicted_us=100), "times.csv:4: the row is predicted"),
-        (lambda rows: with_third(rows, gpu="H100 SXM"), "times.csv:4: the row was timed on H100 SXM, not on A100"),
-        (lambda rows: with_third(rows, gpu="A100 SXM 40GB"), "was timed on A100 SXM 40GB"),
+        (lambda rows: with_third(rows, time_us="", predicted_us=100), "times.csv:4: this row is predicted"),
+        (lambda rows: with_third(rows, gpu="H100 SXM"), "times.csv:4: this row was measured on H100 SXM, not A100"),
+        (lambda rows: with_third(rows, gpu="A100 SXM 40GB"), "was measured on A100 SXM 40GB"),
         (lambda rows: with_third(rows, gpu="mine.yaml"), "the row's GPU is a file name"),
         (lambda rows: with_third(rows, op="scaled_mm", dtype="fp8", layout="nt"), "has no fp8"),
         (lambda rows: [*rows, {"op": "pointwise", "dtype": "fp16", "kernel": "gelu", "x": 9, "time_us": 5}], "--op"),
@@ -71,11 +71,11 @@ def test_calibrate_needs_a_gpu_and_spares_its_input(cli, rows, recording):
 def test_repeats_fold_to_their_lower_median_whatever_the_order(rows, recording):
     repeats = [{**rows[0], "time_us": us} for us in (9000, "", 7000, 8000)]
     for ordered in (repeats, repeats[::-1]):
-        assert load_recording([recording(ordered)], find_gpu("A100")).shapes[0].times_us.tolist() == [8000]
+        assert load_timed_shapes([recording(ordered)], find_gpu("A100")).shapes[0].times_us.tolist() == [8000]
 
 
 def test_each_size_is_held_out_once_with_all_its_layouts(rows, recording):
-    shapes = load_recording([recording(rows + [{**row, "layout": "nt"} for row in rows])], find_gpu("A100")).shapes
+    shapes = load_timed_shapes([recording(rows + [{**row, "layout": "nt"} for row in rows])], find_gpu("A100")).shapes
     assert sorted(shape.problem for fold in folds(shapes) for shape in fold.test) == [shape.problem for shape in shapes]
     for fold in folds(shapes):
         train, test = ({(s.problem.m, s.problem.n, s.problem.k) for s in part} for part in (fold.train, fold.test))

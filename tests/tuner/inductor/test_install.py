@@ -5,11 +5,11 @@ import itertools
 import pytest
 from msgspec.structs import replace
 
-from autotune_configs.configs import GemmConfig, LoopConfig
-from autotune_configs.problems import GemmProblem
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
-from tuner.results import Installation
+from tuner.families.gemm.types import GemmConfig, GemmProblem
+from tuner.families.loops.types import LoopConfig
 from tuner.table import render_table
+from tuner.workers.answers import Installation
 from tuner.workers.process import Task
 
 pytestmark = pytest.mark.contract
@@ -177,7 +177,9 @@ def test_a_kernel_that_no_set_covers_keeps_its_source(ask, table):
 )
 def test_a_loop_set_compiles_as_written_and_is_right(worker, ask, table, program, op, config):
     installation = table(config, op=op)
-    ((problem, _),) = worker("compiler", "gfx942").run(Task("tuner.workers.tasks.capture:capture", (program,))).loops
+    ((problem, _),) = (
+        worker("compiler", "gfx942").run(Task("tuner.workers.tasks.capture:capture", (program,))).calls().items()
+    )
     assert ask("offered", installation, problem) == [config]
     assert ask("built", installation, problem, config, False).knobs["num_warps"] == config.num_warps
     assert ask("run_compiled", installation, problem, kind="interpreter") == ""

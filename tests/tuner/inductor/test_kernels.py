@@ -3,12 +3,13 @@
 import pytest
 from msgspec.structs import replace
 
-from autotune_configs.configs import GemmConfig, LoopConfig, clamped
 from autotune_configs.errors import InputError, TunerError
 from autotune_configs.load import SHIPPED_TREE, load_tree
-from autotune_configs.lookup import AMD_DEFAULTS
-from autotune_configs.problems import GemmProblem, LoopProblem
 from roofline.gpus import find_gpu
+from tuner.families import SCHEMAS, clamped
+from tuner.families.gemm.rules import AMD_DEFAULTS
+from tuner.families.gemm.types import GemmConfig, GemmProblem
+from tuner.families.loops.types import LoopConfig, LoopProblem
 from tuner.table import stock_configs
 from tuner.workers.compilers import installed_versions
 from tuner.workers.process import Task
@@ -40,7 +41,7 @@ def name(problem):
 
 
 def loops_of(worker, program):
-    return [problem for problem, _ in worker.run(Task(CAPTURE, (program,))).loops]
+    return [problem for problem in worker.run(Task(CAPTURE, (program,))).calls() if isinstance(problem, LoopProblem)]
 
 
 @pytest.mark.parametrize("problem", GEMMS, ids=name)
@@ -97,7 +98,7 @@ def test_a_binary_travels_to_another_machines_cache(worker, tmp_path):
 def test_the_imported_stock_lists_are_what_torch_offers(worker, gpu, problem):
     """They are torch 2.14's. Other versions have edited a few entries."""
     offered = worker("compiler", gpu).run(Task(STOCK, (problem,)))
-    listed = stock_configs(load_tree(SHIPPED_TREE), find_gpu(gpu), problem)
+    listed = stock_configs(load_tree(SHIPPED_TREE, SCHEMAS), find_gpu(gpu), problem)
     if installed_versions()["torch"].startswith("2.14."):
         assert offered == listed
     else:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from autotune_configs.configs import GemmConfig, LoopConfig
-from autotune_configs.problems import GemmProblem
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.gpus import find_gpu
+from tuner.families.gemm.types import GemmConfig, GemmProblem
+from tuner.families.loops.types import LoopConfig
 from tuner.pytorch_tree import import_lists, regenerate
 from tuner.workers import specs
 from tuner.workers.process import Task, Worker

@@ -3,9 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from autotune_configs.configs import GemmConfig, LoopConfig
 from autotune_configs.errors import InputError
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
+from tuner.families.gemm.types import GemmConfig
+from tuner.families.loops.types import LoopConfig
 from tuner.pytorch_tree import import_lists, regenerate
 
 NEW = GemmConfig(16, 64, 128, 2, 4)

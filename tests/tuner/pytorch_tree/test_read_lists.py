@@ -1,7 +1,9 @@
 import pytest
 
-from autotune_configs.configs import GemmConfig, LoopConfig
 from autotune_configs.load import load_tree
+from tuner.families import SCHEMAS
+from tuner.families.gemm.types import GemmConfig
+from tuner.families.loops.types import LoopConfig
 from tuner.pytorch_tree import import_lists
 
 
@@ -67,7 +69,7 @@ def test_the_command_writes_a_tree_and_lists_what_it_could_not_read(cli, fork, t
     assert not root.exists()
     done = cli("import", fork.root, "--configs", root)
     assert "triton_heuristics.py:39 [wrt3]: Config({'XBLOCK': bs, 'YBLOCK': 2}, num_warps=2): bs is known" in done.out
-    tree = load_tree(root)
+    tree = load_tree(root, SCHEMAS)
     assert tree.variants == ["wrt1", "wrt2", "wrt3"]
     assert all(
         entry.evidence == "imported" and "torch 2.12.0a0" in entry.source for file in tree for entry in file.sets

@@ -3,10 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from autotune_configs.configs import GemmConfig
-from autotune_configs.problems import GemmProblem
 from autotune_configs.sets import ConfigSet
 from roofline.gpus import find_gpu
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.reports.html_report import render_html
 from tuner.reports.series import stock_speed, trial_speeds
 from tuner.results import Funnel, RunResult, ShapeResult, Timing

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from autotune_configs.errors import InputError
-from tuner.review import load_checked
+from tuner.legality import load_checked
 
 FINE, OTHER = (64, 64, 32, 2, 4), (128, 64, 32, 2, 4)
 TOO_LARGE = (256, 256, 256, 3, 8)

@@ -9,7 +9,7 @@ from autotune_configs.load import SHIPPED_TREE
 
 SMALL, LARGE, DEEP = (32, 32, 32, 3, 4), (128, 128, 32, 3, 4), (128, 128, 32, 4, 4)
 UNRECORDED = (64, 64, 32, 3, 4)
-TIMES = {256: {SMALL: 10, LARGE: 20, DEEP: 20.1}, 4096: {SMALL: 400, LARGE: 100, DEEP: 100.5}}
+TIMES = {256: {SMALL: 10, LARGE: 20, DEEP: 20.1}, 4096: {SMALL: 800, LARGE: 200, DEEP: 201}}
 
 
 def mm(*configs, **keys):
@@ -182,8 +182,8 @@ def test_a_users_text_stays_text(diff):
 @pytest.mark.parametrize(
     ("how", "flags", "cause"),
     [
-        ({"column": "predicted_us"}, ["--arch", "sm_90"], "times.csv:2: its times are predicted"),
-        ({"gpu": "MI300X"}, ["--arch", "sm_90"], "times.csv:2: it was made on MI300X, not H100 SXM"),
+        ({"column": "predicted_us"}, ["--arch", "sm_90"], "times.csv:2: this row is predicted"),
+        ({"gpu": "MI300X"}, ["--arch", "sm_90"], "times.csv:2: this row was measured on MI300X, not H100 SXM"),
         ({}, [], "name that with --gpu"),
         ({"times": {256: {SMALL: ""}}}, ["--arch", "sm_90"], "no row with both"),
     ],

@@ -8,6 +8,7 @@ import pytest
 from autotune_configs.load import load_tree
 from tests.fake_gpu import STOCK
 from tests.recordings import read_rows
+from tuner.families import SCHEMAS
 from tuner.timers import gpu_timer
 
 VICTIM = str(STOCK[1])
@@ -20,7 +21,7 @@ def failures(fake):
 def test_a_measured_run_replaces_stock_on_that_gpu_and_triton(fake):
     result = fake.tune()
     assert result.out.startswith("Measuring on H100 SXM (sm_90), GPU 0\n")
-    (entry, *_) = load_tree(fake.run / "configs").find("sm_90", "mm", "tuned").sets
+    (entry, *_) = load_tree(fake.run / "configs", SCHEMAS).find("sm_90", "mm", "tuned").sets
     assert (entry.evidence, entry.gpu, entry.triton) == ("measured", "H100 SXM", "3.8")
     candidates = runpy.run_path(str(fake.run / "inductor_tables.py"))["candidates"]
     shape = {"dtype": "fp16", "m": 4096, "n": 4096, "k": 2048}
@@ -64,9 +65,9 @@ def test_a_gpu_that_keeps_failing_is_dropped(fake, monkeypatch):
 
 
 def test_with_no_gpu_left_the_run_stops_and_the_tree_is_untouched(fake, tree):
-    before = load_tree(tree)
+    before = load_tree(tree, SCHEMAS)
     result = fake.tune("--write", broken=["GPU 0"])
-    assert (result.status, load_tree(tree)) == (1, before)
+    assert (result.status, load_tree(tree, SCHEMAS)) == (1, before)
     assert "no worker is left" in result.err
 
 
@@ -122,7 +123,7 @@ def test_replaying_a_runs_log_proposes_the_same_configs(fake, cli, tree, tmp_pat
     words = ("--gpu", "H100 SXM", "--op", "mm", "--configs", tree, "--out", tmp_path / "again")
     assert cli("tune", *words, "--replay", fake.run / "measurements.csv").status == 0
     first, again = (
-        load_tree(run / "configs").find("sm_90", "mm", "tuned").sets for run in (fake.run, tmp_path / "again")
+        load_tree(run / "configs", SCHEMAS).find("sm_90", "mm", "tuned").sets for run in (fake.run, tmp_path / "again")
     )
     assert [(s.when, s.configs, s.triton) for s in again] == [(s.when, s.configs, s.triton) for s in first]
 

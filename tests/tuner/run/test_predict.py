@@ -2,9 +2,10 @@
 
 import pytest
 
-from autotune_configs.configs import GemmConfig
 from autotune_configs.load import load_tree
 from tests.recordings import read_rows, write_recording
+from tuner.families import SCHEMAS
+from tuner.families.gemm.types import GemmConfig
 from tuner.run import timer_setup
 from tuner.workers import compilers
 
@@ -45,7 +46,7 @@ def test_a_prediction_is_labelled_everywhere_and_proposes_only_what_it_compiled(
         for row in rows
         if row["registers"]
     ]
-    for entry in load_tree(tmp_path / "run/configs").find("gfx942", "mm", "tuned").sets:
+    for entry in load_tree(tmp_path / "run/configs", SCHEMAS).find("gfx942", "mm", "tuned").sets:
         assert entry.evidence == "predicted"
         assert set(entry.configs) <= {GemmConfig(**knobs) for knobs in built}
 
@@ -98,9 +99,9 @@ def test_a_prediction_leaves_measured_sets_in_place(predict, without_torch, cli,
         tmp_path / "a",
         "--write",
     )
-    measured = load_tree(tree).find("sm_80", "mm", "tuned").sets
+    measured = load_tree(tree, SCHEMAS).find("sm_80", "mm", "tuned").sets
     assert predict("--arch", "sm_80", "--op", "mm", "--workload", recording).status == 0
-    assert load_tree(tmp_path / "run/configs").find("sm_80", "mm", "tuned").sets[: len(measured)] == measured
+    assert load_tree(tmp_path / "run/configs", SCHEMAS).find("sm_80", "mm", "tuned").sets[: len(measured)] == measured
 
 
 def test_a_dtype_that_the_arch_lacks_is_an_error(predict, without_torch):

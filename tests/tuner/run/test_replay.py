@@ -5,6 +5,7 @@ import pytest
 import tuner
 from autotune_configs.load import load_tree
 from tests.recordings import KNOBS, SIZES, read_rows
+from tuner.families import SCHEMAS
 
 
 def snapshot(folder):
@@ -62,7 +63,9 @@ def test_a_write_that_fails_changes_no_file(cli, replay, tree):
 
 def test_a_variant_is_written_as_an_overlay(cli, replay, tree):
     assert cli(*replay("--variant", "Mine", "--write")).status == 0
-    assert [str(file.relative_path) for file in load_tree(tree) if file.role == "tuned"] == ["sm_80/mine/mm.tuned.yaml"]
+    assert [str(file.relative_path) for file in load_tree(tree, SCHEMAS) if file.role == "tuned"] == [
+        "sm_80/mine/mm.tuned.yaml"
+    ]
 
 
 def test_a_workload_picks_and_weights_a_recordings_shapes(cli, replay, tmp_path):

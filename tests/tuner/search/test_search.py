@@ -6,15 +6,14 @@ import weakref
 import numpy as np
 import pytest
 
-from autotune_configs.configs import GemmConfig
 from autotune_configs.errors import InputError
-from autotune_configs.problems import GemmProblem
-from roofline.calibration import choose_calibration
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import find_gpu
 from roofline.pruning import prune
+from tuner.families import estimator_for
 from tuner.families.gemm import model as gemm
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.search import SAMPLERS, Searcher
 
 A100 = Estimator(gemm, find_gpu("A100"))
@@ -131,7 +130,7 @@ def test_what_one_shape_teaches_helps_the_next():
 
 def test_tiles_that_the_calibration_never_saw_are_explored():
     gpu = find_gpu("H100")
-    estimator = Estimator(gemm, gpu, choose_calibration(gpu, "mm", None))
+    estimator = estimator_for("mm", gpu)
     pruned = pruned_space(estimator=estimator)
     tried = run(Searcher(estimator, trials=10), pruned, times_of(pruned))
     assert {(128, 256), (256, 128), (128, 128)} <= {(config.block_m, config.block_n) for config in tried}

@@ -1,14 +1,15 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autotune_configs.configs import GemmConfig
-from autotune_configs.lookup import gemm_traits, matches
-from autotune_configs.problems import GemmProblem
-from autotune_configs.regions import intersect, subtract
+from autotune_configs.conditions import matches
+from autotune_configs.regions import Regions
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.gpus import find_gpu
+from tuner.families import SCHEMAS
+from tuner.families.gemm.rules import gemm_traits
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.selection import merge, select
-from tuner.table import offered
+from tuner.table import tried_configs
 
 FIRST, SECOND = (GemmConfig(16, side, 64, 3, 4) for side in (64, 128))
 H100 = find_gpu("H100 SXM")
@@ -25,7 +26,7 @@ def tuned(tree, make_run, config, sizes, **options):
 
 def test_a_later_run_replaces_earlier_sets_only_within_its_reach(make_run):
     tree = tuned(tuned(ConfigTree(), make_run, FIRST, [16, 16384]), make_run, SECOND, [512])
-    assert [offered(tree, H100, mm(m)) for m in (16, 512, 16384)] == [[FIRST], [SECOND], [FIRST]]
+    assert [tried_configs(tree, H100, mm(m)) for m in (16, 512, 16384)] == [[FIRST], [SECOND], [FIRST]]
 
 
 def test_a_run_on_the_same_shapes_leaves_nothing_of_the_earlier_one(make_run):
@@ -47,7 +48,7 @@ def test_a_measurement_overwrites_a_prediction(make_run):
 
 def test_another_parts_measurement_stays(make_run):
     tree = tuned(tuned(ConfigTree(), make_run, FIRST, [512], gpu="H100 PCIe"), make_run, SECOND, [512])
-    assert [offered(tree, find_gpu(name), mm(512)) for name in ("H100 PCIe", "H100 SXM")] == [[FIRST], [SECOND]]
+    assert [tried_configs(tree, find_gpu(name), mm(512)) for name in ("H100 PCIe", "H100 SXM")] == [[FIRST], [SECOND]]
 
 
 def test_only_the_tuners_own_file_changes(make_run):
@@ -62,7 +63,7 @@ def test_many_runs_keep_the_classes_few(make_run):
     for step in range(40):
         tree = tuned(tree, make_run, (FIRST, SECOND)[step % 2], [16 << (step * 7 % 11)])
     assert len(tree.files[0].sets) <= 16
-    assert all(len(offered(tree, H100, mm(16 << step))) == 1 for step in range(11))
+    assert all(len(tried_configs(tree, H100, mm(16 << step))) == 1 for step in range(11))
 
 
 SPANS = st.tuples(st.integers(1, 6), st.integers(0, 6)).map(lambda ends: {"min": ends[0], "max": sum(ends)})
@@ -74,7 +75,8 @@ BOXES = st.fixed_dictionaries(
 
 @given(BOXES, st.lists(BOXES, max_size=3))
 def test_sums_on_boxes_agree_with_the_shapes_in_them(box, holes):
-    pieces, common = subtract(box, holes), [intersect(box, hole) for hole in holes]
+    regions = Regions(SCHEMAS["bmm"])
+    pieces, common = regions.subtract(box, holes), [regions.intersect(box, hole) for hole in holes]
     for traits in (
         gemm_traits(d, m, n, k) for d in ("fp16", "fp32") for m in (1, 3, 7) for n in (1, 2, 5) for k in (5, 16)
     ):

@@ -2,9 +2,8 @@
 
 import pytest
 
-from autotune_configs.configs import GemmConfig
-from autotune_configs.problems import GemmProblem
 from autotune_configs.sets import ConfigTree
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.selection import merge, select
 
 STOCK = [GemmConfig(64, 64, 32, 3, 4), GemmConfig(128, 64, 32, 3, 4)]

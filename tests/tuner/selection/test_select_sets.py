@@ -4,16 +4,16 @@ import random
 
 import pytest
 
-from autotune_configs.configs import GemmConfig, LoopConfig, clamped
 from autotune_configs.load import load_tree
-from autotune_configs.problems import GemmProblem, LoopProblem
 from autotune_configs.sets import ConfigTree
 from autotune_configs.write import write_file
 from roofline.estimator import Estimator
-from tuner.ops import OPS
+from tuner.families import OPS, SCHEMAS, clamped
+from tuner.families.gemm.types import GemmConfig, GemmProblem
+from tuner.families.loops.types import LoopConfig, LoopProblem
 from tuner.review.lint import lint
 from tuner.selection import compare, keep_unjudged_stock, merge, select
-from tuner.table import offered
+from tuner.table import tried_configs
 
 EMPTY = ConfigTree()
 SMALL, MEDIUM, LARGE = GemmConfig(32, 32, 32, 3, 4), GemmConfig(64, 64, 32, 3, 4), GemmConfig(128, 128, 32, 3, 8)
@@ -78,8 +78,8 @@ def test_classes_are_few_capped_disjoint_and_without_gaps(make_run, tmp_path):
         between = mm(*(draws.randrange(200, 8000) for _ in "mnk"), "bf16", "tn")
         assert sum(entry.covers(between) for entry in selection.sets) == 1
     for file in merge(EMPTY, run, selection):
-        write_file(tmp_path, file)
-    assert lint(load_tree(tmp_path), "3.8") == []
+        write_file(tmp_path, file, SCHEMAS)
+    assert lint(load_tree(tmp_path, SCHEMAS), "3.8") == []
 
 
 def test_the_order_of_shapes_does_not_matter(make_run):
@@ -167,7 +167,7 @@ def test_loop_kernels_are_classed_by_what_inductor_knows(make_run):
     unseen = {
         hint: LoopProblem("reduction", "fp32", "", 3000, r=8000, hint=hint) for hint in ("inner", "outer", "default")
     }
-    assert {hint: offered(tree, run.gpu, problem) for hint, problem in unseen.items()} == {
+    assert {hint: tried_configs(tree, run.gpu, problem) for hint, problem in unseen.items()} == {
         "inner": [rows],
         "outer": [columns],
         "default": [],

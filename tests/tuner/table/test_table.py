@@ -9,18 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autotune_configs import offers
-from autotune_configs.configs import GemmConfig, LoopConfig, clamped
 from autotune_configs.load import SHIPPED_TREE, load_tree
-from autotune_configs.problems import GemmProblem
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import all_archs, find_gpu
+from tuner.families import SCHEMAS, clamped
 from tuner.families.gemm import model as gemm
+from tuner.families.gemm.types import GemmConfig, GemmProblem
+from tuner.families.loops.types import LoopConfig
 from tuner.table import TABLE_NAME, render_table
 from tuner.table.data import table_of
 
-STOCK = [file for file in load_tree(SHIPPED_TREE) if file.role == "stock"]
+STOCK = [file for file in load_tree(SHIPPED_TREE, SCHEMAS) if file.role == "stock"]
 OURS = GemmConfig(64, 128, 64, 1, 4, 2, waves_per_eu=3, matrix_instr_nonkdim=32, kpack=2)
 OTHER = GemmConfig(32, 32, 64, 1, 2, 1)
 SHAPE = {"dtype": "bf16", "m": 1024, "n": 1024, "k": 1024}

@@ -1,16 +1,17 @@
 import pytest
 
 from autotune_configs.errors import InputError
-from autotune_configs.lookup import GEMM_OPS
-from autotune_configs.problems import GemmProblem
 from roofline.gpus import find_gpu
-from tuner.ops import OPS
-from tuner.workloads import BUILT_IN, load_workload, only_op, representative
+from tuner.families import OPS
+from tuner.families.gemm.rules import GEMM_OPS
+from tuner.families.gemm.types import GemmProblem
+from tuner.families.gemm.workloads import WORKLOADS
+from tuner.workloads import load_workload, only_op, representative
 
 GPU = find_gpu("MI300X")
 
 
-@pytest.mark.parametrize("name", sorted(set(BUILT_IN) - {"wrt3"}))
+@pytest.mark.parametrize("name", sorted(set(WORKLOADS) - {"wrt3"}))
 def test_a_built_in_workload_has_every_gemm_op(name):
     workload = load_workload([name])
     assert {problem.op for problem in workload} == set(GEMM_OPS)

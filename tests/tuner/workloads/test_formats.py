@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autotune_configs.configs import GemmConfig
 from autotune_configs.errors import InputError
-from autotune_configs.problems import GemmProblem as Gemm
-from tuner.workloads import load_workload, read_recording
+from tuner.families.gemm.types import GemmConfig
+from tuner.families.gemm.types import GemmProblem as Gemm
+from tuner.workloads import load_workload, read_timed_rows
 
 CONFIG = (
     "ACC_TYPE='tl.float32', ALLOW_TF32=True, BLOCK_K=32, BLOCK_M=64, BLOCK_N=128, GROUP_M=4, num_stages=2, num_warps=8"
@@ -193,7 +193,7 @@ def test_shapes_says_what_it_skipped_and_assumed(cli, tmp_path):
 
 
 def test_an_autotune_log_is_a_recording(tmp_path):
-    records = list(read_recording(save(tmp_path, NEW_LOG)))
+    records = list(read_timed_rows(save(tmp_path, NEW_LOG)))
     assert {record.problem for record in records} == {ADDMM}
     assert [(record.config, record.timing.time_us, record.line) for record in records] == [
         (GemmConfig(64, 128, 32, 2, 8, 4, 2, 16, 2), 10.2, 5),
@@ -201,7 +201,7 @@ def test_an_autotune_log_is_a_recording(tmp_path):
         (GemmConfig(64, 128, 32, 2, 8, 4), None, 10),
     ]
     with pytest.raises(InputError, match="gives no configs"):
-        list(read_recording(save(tmp_path, SAMPLES["old AUTOTUNE"][0])))
+        list(read_timed_rows(save(tmp_path, SAMPLES["old AUTOTUNE"][0])))
 
 
 def test_mixed_lines_are_never_given_to_the_wrong_shape(tmp_path):
@@ -209,7 +209,7 @@ def test_mixed_lines_are_never_given_to_the_wrong_shape(tmp_path):
     mixed = headings + "dtypes: torch.float16, torch.float16\ndtypes: torch.float32, torch.float32\n"
     assert all(problem.m != 9 for problem in load_workload([save(tmp_path, mixed)]))
     late = f"AUTOTUNE mm(9x16, 16x32)\n  triton_mm_1 0.5000 ms 100.0% {CONFIG}\n  mm 0.1000 ms 100.0%\n"
-    assert {record.problem for record in read_recording(save(tmp_path, late + NEW_LOG))} == {ADDMM}
+    assert {record.problem for record in read_timed_rows(save(tmp_path, late + NEW_LOG))} == {ADDMM}
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,41 @@
+"""Inductor's plain GEMM templates: mm, addmm, bmm, scaled_mm and int_mm."""
+
+from tuner.families.base import Family, Op
+from tuner.families.gemm import model
+from tuner.families.gemm.hook import gemm_patches
+from tuner.families.gemm.rules import GemmRules
+from tuner.families.gemm.shapes import GemmShapes
+from tuner.families.gemm.types import GemmProblem, gemm_schema
+from tuner.families.gemm.workloads import WORKLOADS
+
+
+def _op(name: str, kernel: str, dtypes: tuple[str, ...] = ("fp16", "bf16", "fp32", "tf32")) -> Op:
+    return Op(
+        name=name,
+        dtypes=dtypes,
+        schema=gemm_schema(batched=name == "bmm"),
+        model=model,
+        kernel=f"tuner.families.gemm.kernel:{kernel}",
+        has_library=True,
+        fuses_epilogue=True,
+    )
+
+
+FAMILY = Family(
+    name="gemm",
+    title="GEMM",
+    problem_type=GemmProblem,
+    ops=(
+        _op("mm", "Mm"),
+        _op("addmm", "Addmm"),
+        _op("bmm", "Bmm"),
+        _op("scaled_mm", "ScaledMm", ("fp8",)),
+        _op("int_mm", "IntMm", ("int8",)),
+    ),
+    shapes=GemmShapes(),
+    rules=GemmRules(),
+    hook=gemm_patches,
+    workloads=WORKLOADS,
+    capture="tuner.families.gemm.capture:gemms_in",
+    cross_compiled=(6, 2),  # more than the default, as the shapes of a code class share them
+)

@@ -3,15 +3,13 @@
 import inspect
 import math
 import textwrap
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from autotune_configs.lookup import AMD_DEFAULTS, GEMM_OPS, Knobs, Traits, gemm_traits
-from autotune_configs.offers import Offer
-
-Ask = Callable[[Any, str, Traits, bool], Offer]  # device, op, traits, whether sizes are symbolic
-Patch = tuple[Any, str, Any]  # owner, attribute, new value
+from autotune_configs.conditions import Knobs, Traits
+from autotune_configs.targets import TORCH_DTYPES
+from tuner.families.gemm.rules import AMD_DEFAULTS, GEMM_OPS, gemm_traits
+from tuner.families.hooks import Ask, Patch, embeddable, warn_of_missing_hook
 
 _TEMPLATE_KEYS = {
     "block_m": "BLOCK_M",
@@ -21,18 +19,10 @@ _TEMPLATE_KEYS = {
     "num_warps": "num_warps",
     "group_m": "GROUP_M",
 }
-TORCH_DTYPES = {
-    "torch.float16": "fp16",
-    "torch.bfloat16": "bf16",
-    "torch.float32": "fp32",
-    "torch.float8_e4m3fn": "fp8",
-    "torch.float8_e4m3fnuz": "fp8",
-    "torch.int8": "int8",
-}
 
 
 def gemm_patches(ask: Ask) -> list[Patch]:
-    """The base class is patched, so any other `InductorChoices` keeps its slot and inherits the table."""
+    """Patch `InductorChoices` itself, so that a user's own subclass keeps its slot and inherits the table."""
     from torch._inductor import config
     from torch._inductor.choices import InductorChoices
 
@@ -53,16 +43,6 @@ def gemm_patches(ask: Ask) -> list[Patch]:
             return iter(stock)
 
     return [(InductorChoices, "get_ktc", get_ktc), *amd_knob_patches()]
-
-
-def warn_of_missing_hook(kernels: str, error: Exception) -> None:
-    import torch
-
-    warnings.warn(
-        f"inductor_tables: {kernels} kernels keep Inductor's own configs, since torch {torch.__version__} lacks "
-        f"a hook ({error}). `inductor-tuner generate --pytorch DIR` writes the sets into torch's source instead.",
-        stacklevel=2,
-    )
 
 
 def _with_offer(stock: list[Any], inputs: Any, op: str, ask: Ask) -> list[Any]:
@@ -103,7 +83,7 @@ def compiled_knobs(choice: Any) -> Knobs:
 
 
 def amd_knob_patches() -> list[Patch]:
-    """Before torch 2.13 nothing passes `kpack` on. The mend goes into the kernel's source, for the compile workers."""
+    """Pass AMD's knobs to the compiler before torch 2.13. The fix goes in the kernel's source, to reach the workers."""
     from torch._inductor.select_algorithm import TritonTemplateKernel
 
     if _has_backend_options():
@@ -116,11 +96,6 @@ def amd_knob_patches() -> list[Patch]:
         return preamble + textwrap.dedent(lines) if "'backend_options'" in lines else lines
 
     return [(TritonTemplateKernel, "jit_lines", jit_lines)]
-
-
-def embeddable(*functions: Callable[..., Any]) -> str:
-    """Source for a kernel's module. Inductor quotes that, so it must hold no backslash or triple single quote."""
-    return "\n".join(["from typing import Any", *map(inspect.getsource, functions)])
 
 
 def _forward_backend_options(heuristics: Any) -> None:
@@ -140,7 +115,7 @@ def _has_backend_options() -> bool:
 
 
 def _gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
-    """Symbolic sizes count as their hints. There are no traits for a dtype that no set can name."""
+    """The traits, or None for a dtype that no set can name; and whether any size is symbolic, and so only a hint."""
     import torch
     from torch._inductor.virtualized import V
 

@@ -1,4 +1,4 @@
-"""Inductor's own GEMM templates, rendered as its lowerings render them."""
+"""Inductor's own GEMM templates, rendered as its lowerings render them. Only workers import this."""
 
 import contextlib
 from collections.abc import Iterator
@@ -14,13 +14,18 @@ from torch._inductor.kernel.bmm import bmm_template
 from torch._inductor.kernel.mm import mm_template
 from torch._inductor.kernel_inputs import MMKernelInputs
 from torch._inductor.virtualized import V
+from torch._subclasses.fake_tensor import FakeTensorMode
+from torch.fx.experimental.proxy_tensor import make_fx
 
-from autotune_configs.configs import Config, GemmConfig
+from autotune_configs.configs import Config
 from autotune_configs.errors import TunerError
-from autotune_configs.problems import GemmProblem
 from tuner.families.gemm.hook import amd_knob_patches, choice_with, compiled_knobs
+from tuner.families.gemm.lowering import lower
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.inductor import setup
-from tuner.inductor.kernel import Operands, Rendered
+from tuner.inductor.binaries import Rejected
+from tuner.inductor.kernel import EagerProgram, Operands, Rendered
+from tuner.inductor.tracing import Traced
 
 _DTYPES = {"fp16": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32, "tf32": torch.float32}
 
@@ -74,17 +79,59 @@ class Mm:
 
     def operands(self, device: torch.device) -> Operands:
         inputs = self.inputs(device)
-        with precision("fp32"):
+        with setup.matmul_precision("fp32"):
             expected = self.exact(*inputs)
         output = torch.empty(expected.shape, dtype=self.out_dtype, device=device)
 
         def library() -> torch.Tensor:
-            with precision(self.problem.dtype):
+            with setup.matmul_precision(self.problem.dtype):
                 return self.eager(*inputs)
 
         poison = float("nan") if output.is_floating_point() else -(2**31)
-        tolerance = 1e-2 if self.problem.dtype == "tf32" else 0.0
-        return Operands([*inputs, output], [output], [expected], lambda: output.fill_(poison), tolerance, library)
+        return Operands(
+            args=[*inputs, output],
+            outputs=[output],
+            expected=[expected],
+            reset=lambda: output.fill_(poison),
+            tolerance=self._tolerance,
+            library=library,
+            check_types=True,
+        )
+
+    def offered_by_inductor(self) -> list[Config]:
+        return lower(self.traced(fused=False), self.template, self.problem.dtype, winner=None).offered
+
+    def as_emitted(self, config: GemmConfig, fused: bool) -> Rendered:
+        code = lower(self.traced(fused), self.template, self.problem.dtype, winner=config).code
+        index = next(index for index, source in enumerate(code.sources) if "heuristics.template(" in source)
+        if fused and "erf" not in code.sources[index]:
+            raise Rejected("Inductor did not fuse the epilogue")
+        autotuner = code.autotuner(index)
+        return Rendered(autotuner, autotuner.configs[0])
+
+    def program(self, device: torch.device) -> EagerProgram:
+        inputs = self.inputs(device)
+        return EagerProgram(self.eager, inputs, self.exact(*inputs), self._tolerance)
+
+    def traced(self, fused: bool) -> Traced:
+        """The GEMM as a graph; if `fused`, with a GELU and a residual after it."""
+
+        def inputs(device: torch.device) -> list[Any]:
+            residual = torch.empty(self.problem.m, self.problem.n, dtype=self.out_dtype, device=device)
+            return [residual, *self.inputs(device)]
+
+        def function(residual: torch.Tensor, *operands: torch.Tensor) -> tuple[torch.Tensor]:
+            product = self.eager(*operands)
+            if not fused:
+                return (product,)
+            return (torch.nn.functional.gelu(product.float()).to(product.dtype) + residual,)
+
+        with FakeTensorMode():
+            return Traced(make_fx(function)(*inputs(torch.device("cpu"))), inputs)
+
+    @property
+    def _tolerance(self) -> float:
+        return 1e-2 if self.problem.dtype == "tf32" else 0.0
 
     def _matrix(self, rows: int, columns: int, letter: str, device: torch.device | str) -> torch.Tensor:
         batch = (self.problem.batch,) if self.problem.op == "bmm" else ()
@@ -118,7 +165,7 @@ class Mm:
         with contextlib.ExitStack() as stack:
             stack.enter_context(V.set_graph_handler(self._graph))
             stack.enter_context(inductor_config.patch(max_autotune=True, max_autotune_gemm_search_space="DEFAULT"))
-            stack.enter_context(precision(self.problem.dtype))
+            stack.enter_context(setup.matmul_precision(self.problem.dtype))
             for owner, name, value in amd_knob_patches():
                 stack.callback(setattr, owner, name, getattr(owner, name))
                 setattr(owner, name, value)
@@ -187,13 +234,3 @@ class IntMm(Mm):
     def exact(self, *inputs: torch.Tensor) -> torch.Tensor:
         """The values are small, so that their sums are whole numbers in fp32."""
         return torch.mm(*(tensor.float() for tensor in inputs)).int()
-
-
-@contextlib.contextmanager
-def precision(dtype: str) -> Iterator[None]:
-    matmul = torch.backends.cuda.matmul
-    before, matmul.allow_tf32 = matmul.allow_tf32, dtype == "tf32"
-    try:
-        yield
-    finally:
-        matmul.allow_tf32 = before

@@ -1,18 +1,17 @@
-"""Named workloads. Shapes follow from the published dimensions of well-known models.
+"""The built-in GEMM workloads. Shapes follow from the published dimensions of well-known models.
 
 Llama 3 (Meta), Qwen2.5 (Alibaba), GPT-2 (OpenAI), BERT and ViT (Google), and ConvNeXt (Meta).
 A count is the calls in one pass through the model.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
 from msgspec.structs import replace
 
-from autotune_configs.problems import GemmProblem, Workload
-from tuner.problem_cells import gemm_problem
+from tuner.families.gemm.parsing import gemm_problem
+from tuner.families.gemm.types import GemmProblem
 
 Calls = Iterator[tuple[GemmProblem, int]]
 
@@ -149,7 +148,7 @@ def _tall() -> Calls:
     return chain(_convnext(64, "bf16"), _convnext(256, "bf16"))
 
 
-_WORKLOADS: dict[str, Callable[[], Calls]] = {
+WORKLOADS: dict[str, Callable[[], Calls]] = {
     "default": _default,
     "llm": lambda: chain(_decode(), _prefill()),
     "llm-decode": _decode,
@@ -160,11 +159,3 @@ _WORKLOADS: dict[str, Callable[[], Calls]] = {
     "tiny": _tiny,
     "wrt3": _tall,
 }
-BUILT_IN = tuple(_WORKLOADS)
-
-
-def built_in(name: str) -> Workload:
-    calls: Counter[GemmProblem] = Counter()
-    for problem, count in _WORKLOADS[name]():
-        calls[problem] += count
-    return {problem: float(count) for problem, count in calls.items()}

@@ -8,8 +8,9 @@ import ast
 import re
 from typing import Any
 
-from autotune_configs.lookup import LOOP_OPS, Knobs, Traits, loop_traits
-from tuner.families.gemm.hook import Ask, Patch, embeddable
+from autotune_configs.conditions import Knobs, Traits
+from tuner.families.hooks import Ask, Patch, embeddable
+from tuner.families.loops.rules import LOOP_OPS, loop_traits
 
 
 def loop_patches(ask: Ask) -> list[Patch]:
@@ -52,7 +53,7 @@ def loop_traits_of(source: str) -> tuple[str, Traits] | None:
 
 
 def config_arguments(knobs: Knobs, source: str) -> tuple[Knobs, int, int]:
-    """For `triton.Config`. The kernel says what its blocks are called, since torch 2.16 renamed one."""
+    """The arguments of a `triton.Config`. Block names come from the kernel's source, as torch 2.16 renamed one."""
     keys = {f"{key[0].lower()}block": key for key in re.findall(r"\b([XYZR](?:0_)?BLOCK) ?: tl.constexpr[,)]", source)}
     kwargs = {keys.get(name, name): value for name, value in knobs.items() if not name.startswith("num_")}
     return kwargs, knobs["num_warps"], knobs.get("num_stages", 1)

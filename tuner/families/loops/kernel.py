@@ -1,4 +1,4 @@
-"""One pointwise or reduction kernel of a program, as Inductor generated it."""
+"""One pointwise or reduction kernel of a program, as Inductor generated it. Only workers import this."""
 
 import contextlib
 import functools
@@ -8,27 +8,26 @@ import torch
 import triton
 from torch.utils import _pytree as pytree
 
-from autotune_configs.configs import Config, LoopConfig
+from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
-from autotune_configs.problems import LoopProblem
 from tuner.families.loops.hook import config_arguments, loop_traits_of
+from tuner.families.loops.types import LoopConfig, LoopProblem
 from tuner.inductor import setup
 from tuner.inductor.binaries import Rejected, compile_kernel, launcher
-from tuner.inductor.codegen import Generated, Stop
-from tuner.inductor.kernel import Operands, Rendered
+from tuner.inductor.codegen import Generated, Stop, generated
+from tuner.inductor.kernel import EagerProgram, Operands, Rendered
 from tuner.inductor.tracing import on_device, trace
 
+_COMPILED_TOLERANCE = 0.05  # of each output element, through `torch.compile`
 _WHOLE_PROGRAM_TOLERANCE = 0.1  # of an output's norm: rounding adds up over a model's layers
 
 
-@functools.lru_cache(maxsize=64)
-def generated(program: str) -> Generated:
-    return Generated(trace(program))
-
-
 class LoopKernel:
-    """A fused kernel has no eager twin. So the whole program is checked against eager with Inductor's first configs,
-    and what the kernel wrote in that run is what every other config must write."""
+    """One kernel of a program.
+
+    A fused kernel has no eager twin. So the whole program is checked against eager with Inductor's first configs, and
+    what the kernel wrote in that run is what every other config must write.
+    """
 
     def __init__(self, problem: LoopProblem) -> None:
         self._program, _, number = problem.kernel.rpartition("#")
@@ -66,6 +65,23 @@ class LoopKernel:
         with contextlib.suppress(Stop):
             self._code.run(self._code.traced.inputs(device), device, on_launch)
         return seen[0]
+
+    def offered_by_inductor(self) -> list[Config]:
+        return [as_loop_config(config) for config in self._fresh_autotuner().configs]
+
+    def as_emitted(self, config: LoopConfig, fused: bool) -> Rendered:
+        autotuner = self._fresh_autotuner()
+        return Rendered(autotuner, next(offered for offered in autotuner.configs if as_loop_config(offered) == config))
+
+    def program(self, device: torch.device) -> EagerProgram:
+        traced = trace(self._program)
+        function, inputs = on_device(traced.graph, device), traced.inputs(device)
+        expected = function(*pytree.tree_map_only(torch.Tensor, torch.clone, inputs))
+        return EagerProgram(function, inputs, expected, _COMPILED_TOLERANCE)
+
+    def _fresh_autotuner(self) -> Any:
+        """Generate the kernel again, so that a table which is installed now takes effect."""
+        return Generated(trace(self._program)).autotuner(self._index)
 
 
 def as_loop_config(config: Any) -> LoopConfig:

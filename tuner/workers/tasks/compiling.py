@@ -9,10 +9,10 @@ from autotune_configs.configs import Config
 from autotune_configs.errors import InputError, TunerError
 from autotune_configs.problems import Problem
 from roofline.model import Binary
+from tuner.families import OPS
 from tuner.inductor import setup
 from tuner.inductor.binaries import CacheEntry, check_binary, compile_kernel
 from tuner.inductor.kernel import Kernel
-from tuner.ops import OPS
 
 
 @functools.lru_cache(maxsize=64)

@@ -9,13 +9,14 @@ import torch
 
 from autotune_configs.configs import Config
 from autotune_configs.errors import TunerError
-from autotune_configs.problems import GemmProblem, Problem
+from autotune_configs.problems import Problem
 from tuner.inductor import setup
 from tuner.inductor.binaries import CacheEntry, check_arguments, check_binary, compile_kernel, fill_cache, launcher
 from tuner.inductor.clock import DeviceClock
 from tuner.inductor.compare_outputs import check_output
 from tuner.inductor.kernel import Operands
-from tuner.results import Measured, Timing
+from tuner.results import Timing
+from tuner.workers.answers import Measured
 from tuner.workers.tasks.compiling import kernel_for
 from tuner.workers.tasks.turns import Launch, time_in_turns
 
@@ -59,7 +60,7 @@ def checked_launch(problem: Problem, config: Config) -> Launch:
     if compiled:
         check_binary(compiled, config, setup.role.gpu)
     operands = _operands_for(problem)
-    if isinstance(problem, GemmProblem):
+    if operands.check_types:
         check_arguments(rendered, operands.args)
     launch = functools.partial(launcher(rendered, compiled), operands.args)
     operands.reset()

@@ -2,15 +2,14 @@
 
 import pytest
 
-from autotune_configs.configs import GemmConfig
 from autotune_configs.errors import InputError
-from autotune_configs.problems import GemmProblem
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import find_gpu
 from roofline.model import Binary
 from roofline.pruning import prune
 from tuner.families.gemm import model as gemm
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 ROWWISE = GemmProblem("scaled_mm", "fp8", 4096, 4096, 4096, "nt", scaling="rowwise")
 

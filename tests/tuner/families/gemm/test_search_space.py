@@ -1,11 +1,11 @@
 import pytest
 
-from autotune_configs.configs import GemmConfig, clamped
-from autotune_configs.problems import GemmProblem
 from roofline.estimator import Estimator
 from roofline.gpus import all_archs, find_gpu
 from roofline.pruning import prune
+from tuner.families import clamped
 from tuner.families.gemm import model as gemm
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 LARGE = GemmProblem("mm", "fp16", 8192, 8192, 8192, "nt")
 PROBLEMS = [

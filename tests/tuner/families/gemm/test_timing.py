@@ -5,16 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autotune_configs.configs import GemmConfig
-from autotune_configs.problems import GemmProblem
-from roofline.calibration import choose_calibration
 from roofline.config_array import ConfigArray
-from roofline.estimator import Estimator
 from roofline.gpus import all_gpus, find_gpu
+from tuner.families import estimator_for
 from tuner.families.gemm import model as gemm
 from tuner.families.gemm.model import overlap, power, schedule, step, traffic
 from tuner.families.gemm.model.resources import resident_blocks
 from tuner.families.gemm.model.tiling import Tiling
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 SQUARE = GemmProblem("mm", "fp16", 4096, 4096, 4096, "nt")
 
@@ -143,7 +141,7 @@ def test_no_estimate_beats_the_hardware(gpu, dtype, sizes, layout, batch):
     space = gemm.space(problem, gpu)
     with np.errstate(all="raise", under="ignore"):
         physics = gemm.estimate(space, problem, gpu).time_us
-        calibrated = Estimator(gemm, gpu, choose_calibration(gpu, "bmm", None)).times_us(space, problem)
+        calibrated = estimator_for("bmm", gpu).times_us(space, problem)
     assert np.isfinite(physics).all()
     assert min(physics.min(), calibrated.min()) >= gemm.floor_us(problem, gpu)
 

@@ -3,16 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autotune_configs import offers
-from autotune_configs.configs import LoopConfig, clamped
 from autotune_configs.errors import InputError
-from autotune_configs.problems import LoopProblem
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import all_archs, find_gpu
 from roofline.model import Binary
 from roofline.pruning import prune
+from tuner.families import clamped
 from tuner.families.loops import model as loops
+from tuner.families.loops.rules import LoopRules
+from tuner.families.loops.types import LoopConfig, LoopProblem
 
 ROWS = LoopProblem("reduction", "fp32", "", 4096, r=8192, hint="inner")
 COLUMNS = LoopProblem("reduction", "fp32", "", 65536, r=512, hint="outer")
@@ -94,6 +94,4 @@ def test_the_space_is_clamped_keeps_something_and_never_beats_the_roofline(probl
     for index in np.linspace(0, len(pruned.configs) - 1, 12).astype(int):
         config = pruned.configs[index]
         assert clamped(config, problem, arch) == config
-        assert pruned.legal[index] or not offers.fits(
-            offers.Table({}, {}, {}), arch, problem.op, config.knobs(), problem.traits()
-        )
+        assert pruned.legal[index] or not LoopRules().fits(arch, problem.op, config.knobs(), problem.traits(), np.inf)

@@ -3,7 +3,7 @@
 from tuner.families.gemm.model.limits import hard_limits, has_headroom, wasteful
 from tuner.families.gemm.model.search_space import space
 from tuner.families.gemm.model.timing import estimate, keep_within
-from tuner.families.gemm.model.work import check_problem, counts, floor_us
+from tuner.families.gemm.model.work import check_problem, counts, floor_us, roof
 
 __all__ = [
     "check_problem",
@@ -13,6 +13,7 @@ __all__ = [
     "hard_limits",
     "has_headroom",
     "keep_within",
+    "roof",
     "space",
     "wasteful",
 ]

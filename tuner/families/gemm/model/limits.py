@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from autotune_configs import lookup
-from autotune_configs.problems import GemmProblem
 from roofline import launch
 from roofline.config_array import ConfigArray, Mask
 from roofline.gpus import Gpu
@@ -16,6 +14,8 @@ from tuner.families.gemm.model.resources import (
     shared_bytes,
 )
 from tuner.families.gemm.model.tiling import Tiling, tiling_of
+from tuner.families.gemm.rules import instruction_k
+from tuner.families.gemm.types import GemmProblem
 
 _TENSOR_MEMORY_VALUES = 128 * 512
 _HOPELESS_REGISTERS = 2  # times the budget
@@ -96,7 +96,7 @@ def _instruction_exceeds_tile(tiling: Tiling) -> Breach:
 
 def _kpack_exceeds_block_k(tiling: Tiling) -> Breach:
     """Some Triton versions give wrong numbers for this, without an error."""
-    k_16, k_32 = (lookup.instruction_k(tiling.gpu.arch, tiling.problem.dtype, side) for side in (16, 32))
+    k_16, k_32 = (instruction_k(tiling.gpu.arch, tiling.problem.dtype, side) for side in (16, 32))
     kpack = tiling.configs.kpack if tiling.packs_k else np.ones_like(tiling.configs.kpack)
     least = kpack * np.where(tiling.instruction_side == 16, k_16, k_32)
     return Breach(

@@ -5,12 +5,12 @@ import itertools
 
 import numpy as np
 
-from autotune_configs import lookup
-from autotune_configs.configs import GemmConfig
-from autotune_configs.problems import GemmProblem
+from autotune_configs.targets import next_power_of_two
 from roofline.config_array import ConfigArray, Ints
 from roofline.gpus import Gpu
 from tuner.families.gemm.model.archs import arch_of
+from tuner.families.gemm.rules import GemmRules, gemm_traits
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 _BLOCKS = (16, 32, 64, 128, 256)
 _WARPS = (2, 4, 8)
@@ -18,7 +18,7 @@ _ROCM_GROUPS = (1, 2, 4, 8, 16)
 
 
 def space(problem: GemmProblem, gpu: Gpu) -> ConfigArray:
-    sizes = (min(lookup.next_power_of_two(size), _BLOCKS[-1]) for size in (problem.m, problem.n, problem.k))
+    sizes = (min(next_power_of_two(size), _BLOCKS[-1]) for size in (problem.m, problem.n, problem.k))
     configs = ConfigArray(GemmConfig, _clamped_space(gpu, problem.dtype, *sizes))
     if not gpu.is_amd:
         return configs
@@ -29,7 +29,7 @@ def space(problem: GemmProblem, gpu: Gpu) -> ConfigArray:
 @functools.lru_cache(maxsize=16)
 def _clamped_space(gpu: Gpu, dtype: str, m: int, n: int, k: int) -> Ints:
     """`matrix_instr_nonkdim` 0 is left out on CDNA: it compiles to the same code as one of 16 and 32."""
-    traits = lookup.gemm_traits(dtype, m, n, k)
+    traits = gemm_traits(dtype, m, n, k)
     instructions = itertools.product((16, 32), (1, 2)) if arch_of(gpu).instruction == "mfma" else [(0, 1)]
     asked = (
         GemmConfig(down, across, depth, 1, warps, matrix_instr_nonkdim=side, kpack=kpack)
@@ -37,7 +37,7 @@ def _clamped_space(gpu: Gpu, dtype: str, m: int, n: int, k: int) -> Ints:
             instructions, _BLOCKS, _BLOCKS, _BLOCKS, _WARPS
         )
     )
-    fitted = {GemmConfig(**lookup.clamp(gpu.arch, "mm", config.knobs(), traits)) for config in asked}
+    fitted = {GemmConfig(**GemmRules().clamp(gpu.arch, "mm", config.knobs(), traits)) for config in asked}
     unclamped = (
         {"num_stages": (1, 2), "group_m": _ROCM_GROUPS, "waves_per_eu": (0, 2)}
         if gpu.is_amd

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from autotune_configs.problems import GemmProblem
 from roofline.config_array import ConfigArray, Floats, Mask
 from roofline.gpus import Gpu
 from tuner.families.gemm.model.archs import arch_of
+from tuner.families.gemm.types import GemmProblem
 
 LINE_BYTES = 128
 _WIDEST_LOAD_BYTES = 16

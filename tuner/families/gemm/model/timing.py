@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from autotune_configs.problems import GemmProblem
 from roofline.config_array import ConfigArray, Floats, Ints
 from roofline.gpus import Gpu
 from roofline.model import Binary, Estimate
@@ -16,6 +15,7 @@ from tuner.families.gemm.model.schedule import busiest_cu
 from tuner.families.gemm.model.step import Step
 from tuner.families.gemm.model.tiling import tiling_of
 from tuner.families.gemm.model.traffic import Traffic
+from tuner.families.gemm.types import GemmProblem
 
 _DEVICE_OVERLAP = 2  # a busy cache answers late, well before it is full
 

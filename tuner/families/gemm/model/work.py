@@ -1,9 +1,9 @@
 """What a GEMM asks of any kernel, whatever its config."""
 
 from autotune_configs.errors import InputError
-from autotune_configs.problems import GemmProblem
 from roofline.gpus import Gpu
-from roofline.model import Counts
+from roofline.model import Counts, Roof
+from tuner.families.gemm.types import GemmProblem
 
 
 def output_element_bytes(problem: GemmProblem) -> int:
@@ -23,6 +23,10 @@ def counts(problem: GemmProblem) -> Counts:
     m, n, k = problem.m, problem.n, problem.k
     flops = problem.batch * m * n * (2.0 * k + bool(problem.bias))
     return Counts(flops, problem.batch * (m + n) * k * problem.element_bytes + epilogue_bytes(problem))
+
+
+def roof(problem: GemmProblem, gpu: Gpu) -> Roof:
+    return Roof(problem.dtype, gpu.peak_tflops(problem.dtype))
 
 
 def floor_us(problem: GemmProblem, gpu: Gpu) -> float:

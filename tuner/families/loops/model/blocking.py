@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from autotune_configs.lookup import next_power_of_two
-from autotune_configs.problems import LoopProblem
+from autotune_configs.targets import next_power_of_two
 from roofline.config_array import ConfigArray, Floats
 from roofline.gpus import Gpu
 from tuner.families.loops.model.work import accesses_along
+from tuner.families.loops.types import LoopProblem
 
 _BASE_REGISTERS = 16
 _WARPS_OF_THE_DEFAULT = 4

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from autotune_configs.lookup import largest_block
-from autotune_configs.problems import LoopProblem
 from roofline.config_array import ConfigArray, Mask
 from roofline.gpus import Gpu
 from roofline.launch import block_too_large, grid_too_large, too_many_threads
 from roofline.model import Breach
 from tuner.families.loops.model.blocking import Blocking
+from tuner.families.loops.rules import largest_block, tiled_axes
+from tuner.families.loops.types import LoopProblem
 
 _MAX_MINOR_GRID = 65535
 _MOST_PER_THREAD = 128
@@ -61,7 +61,7 @@ def _wrong_dimensions(blocking: Blocking) -> Breach:
     broken = (problem.y > 1) & (configs.yblock == 0) | (problem.z > 1) & (configs.zblock == 0)
     broken |= (configs.rblock == 0) & (problem.op == "reduction") | (configs.rblock > 0) & (problem.op == "pointwise")
     broken |= (configs.yblock + configs.zblock > 0) & (problem.op != "pointwise")
-    tiled = "xyz"[: problem.traits()["dims"]] + ("r" if problem.op == "reduction" else "")
+    tiled = tiled_axes(problem.op, problem.traits())
     return Breach(broken, lambda _: f"this kernel takes {', '.join(f'{name}block' for name in tiled)}")
 
 

@@ -3,11 +3,10 @@
 import itertools
 import math
 
-from autotune_configs.configs import LoopConfig
-from autotune_configs.lookup import largest_block
-from autotune_configs.problems import LoopProblem
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
+from tuner.families.loops.rules import largest_block, tiled_axes
+from tuner.families.loops.types import LoopConfig, LoopProblem
 
 _WARPS = (1, 2, 4, 8, 16)
 _FEWEST_ELEMENTS, _MOST_ELEMENTS = 32, 32768
@@ -15,7 +14,7 @@ _FEWEST_ELEMENTS, _MOST_ELEMENTS = 32, 32768
 
 def space(problem: LoopProblem, gpu: Gpu) -> ConfigArray:
     traits = problem.traits()
-    tiled = "xyz"[: traits["dims"]] + ("r" if problem.op == "reduction" else "")
+    tiled = tiled_axes(problem.op, traits)
     row = traits["r"] if problem.op == "persistent_reduction" else 1
     ends = [min(traits[name], largest_block(gpu.arch, name)) for name in tiled]
     fewest = min(_FEWEST_ELEMENTS, math.prod(ends) * row)

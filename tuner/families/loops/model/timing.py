@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from autotune_configs.problems import LoopProblem
 from roofline.config_array import ConfigArray, Floats
 from roofline.gpus import Gpu
 from roofline.model import Binary, Estimate
 from tuner.families.loops.model.blocking import Blocking
 from tuner.families.loops.model.work import counts
+from tuner.families.loops.types import LoopProblem
 
 _LAUNCH_US = 4.0
 _STREAM_EFFICIENCY = 0.85

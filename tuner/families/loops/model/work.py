@@ -1,9 +1,9 @@
 """What a pointwise or reduction kernel asks of the GPU, whatever its config."""
 
 from autotune_configs.errors import InputError
-from autotune_configs.problems import LoopProblem
 from roofline.gpus import Gpu
-from roofline.model import Counts
+from roofline.model import Counts, Roof
+from tuner.families.loops.types import LoopProblem
 
 
 def counts(problem: LoopProblem) -> Counts:
@@ -26,6 +26,10 @@ def accesses_along(problem: LoopProblem) -> dict[str, int]:
         return {"x": 1 + (problem.y == 1), "y": int(problem.y > 1), "z": int(problem.z > 1), "r": 0}
     outer = problem.hint.startswith("outer")
     return {"x": int(outer), "y": 0, "z": 0, "r": int(not outer)}
+
+
+def roof(problem: LoopProblem, gpu: Gpu) -> Roof:
+    return Roof("vector", gpu.vector_tflops)
 
 
 def floor_us(problem: LoopProblem, gpu: Gpu) -> float:

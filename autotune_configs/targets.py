@@ -1,0 +1,33 @@
+"""Facts about dtypes, archs and Triton that hold for every kernel.
+
+The generated table carries this file, so it imports only the standard library.
+"""
+
+DTYPE_BYTES = {"fp16": 2, "bf16": 2, "fp32": 4, "tf32": 4, "fp8": 1, "int8": 1}
+TORCH_DTYPES = {
+    "torch.float16": "fp16",
+    "torch.bfloat16": "bf16",
+    "torch.float32": "fp32",
+    "torch.float8_e4m3fn": "fp8",
+    "torch.float8_e4m3fnuz": "fp8",
+    "torch.int8": "int8",
+}
+MAX_THREADS = 1024  # in a block
+
+
+def next_power_of_two(size: int) -> int:
+    return 1 << (max(size, 1) - 1).bit_length()
+
+
+def major_minor(version: str) -> str:
+    """`3.8.0` as `3.8`, which is as much of a Triton version as a set names."""
+    return ".".join(version.split(".")[:2])
+
+
+def vendor_of(arch: str) -> str:
+    """`rocm` or `cuda`, for an arch or for a vendor's own folder name."""
+    return "rocm" if arch.startswith(("gfx", "rocm")) else "cuda"
+
+
+def wave_size(arch: str) -> int:
+    return 64 if arch.startswith("gfx9") else 32

@@ -1,0 +1,123 @@
+"""What a kernel family declares. docs/architecture.md has the recipe for adding one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Protocol
+
+from msgspec.structs import replace
+
+from autotune_configs.conditions import Condition
+from autotune_configs.configs import Config
+from autotune_configs.offers import Rules
+from autotune_configs.problems import Problem
+from autotune_configs.regions import ends
+from autotune_configs.schema import OpSchema
+from roofline.gpus import Gpu
+from roofline.model import Model
+from tuner.families.hooks import Hook
+
+Calls = Iterable[tuple[Problem, int]]  # problems with their call counts
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Op:
+    """One kernel that Inductor picks configs for, under Inductor's name for it."""
+
+    name: str
+    dtypes: tuple[str, ...]
+    schema: OpSchema
+    model: Model
+    kernel: str  # a `Kernel` class as `module:class`; only workers import it, since it needs torch
+    has_library: bool = False  # a vendor library does the same work, and is timed beside our configs
+    fuses_epilogue: bool = False  # `verify` then compiles each config fused as well as alone
+
+    @property
+    def config_type(self) -> type[Config]:
+        return self.schema.config_type
+
+
+class Shapes(ABC):
+    """How a family's problems are read and made up. `problem` is always of the family's own type."""
+
+    # A CSV without an `op` column is this family's if it has two of these. `predict --shape` gives them in this order.
+    BARE_COLUMNS: ClassVar[tuple[str, ...]] = ()
+    BATCH_COLUMN: ClassVar[str | None] = None  # `predict --shape` may give it before the others
+    EXTRA_COLUMNS: ClassVar[tuple[str, ...]] = ()  # text columns that `parse` reads beside the problem's fields
+    COLUMN_ALIASES: ClassVar[Mapping[str, str]] = {}  # other tools' names for its columns
+
+    @abstractmethod
+    def parse(self, op: str | None, dtype: str, cells: Mapping[str, str]) -> Problem:
+        """Read a CSV row, or raise InputError. `op` is None only for a family with `BARE_COLUMNS`."""
+
+    @abstractmethod
+    def probes(self, op: Op, when: Condition, gpu: Gpu, configs: Sequence[Config]) -> list[Problem]:
+        """The shapes within `when` on which configs are most likely to break a hard limit, the hardest first.
+
+        `configs` are those of the set, where there is one. An empty list means that the GPU runs no such shape.
+        """
+
+    @abstractmethod
+    def usual_sizes(self, problem: Any) -> Mapping[str, tuple[int, int]]:
+        """The least and the largest value that real programs give each size of problems like this one."""
+
+    def resized(self, problem: Any, sizes: dict[str, int], when: Condition) -> Problem:
+        """The problem with these sizes, adjusted where `when` asks something of them besides a range."""
+        return replace(problem, **sizes)
+
+    def code_class(self, problem: Any) -> Hashable:
+        """A key that is equal for problems on which a config compiles to nearly the same code."""
+        return problem
+
+    def roominess(self, problem: Any) -> tuple[int, ...]:
+        """A sort key. Of one code class, the problem with the largest is cross-compiled for all of them."""
+        return ()
+
+    def identity_sample(self, problem: Any) -> tuple[str, Problem]:
+        """A name for the problem's kernel, and the problem on which to hash its source for a run's `run.json`."""
+        return f"{problem.op} {problem}", problem
+
+
+class ComputedStock(Protocol):
+    """For `diff`, which has no torch: an approximation of a list that Inductor computes from the kernel."""
+
+    def entries(self, problem: Any, gpu: Gpu) -> Iterable[Config]:
+        """The entries that are no constants, and so are missing from the stock file."""
+
+    def as_listed(self, config: Any, problem: Any, gpu: Gpu) -> Config | None:
+        """What Inductor makes of an entry of its list. None if it drops the entry."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Family:
+    """Ops that share a problem type, rules and a hook into Inductor."""
+
+    name: str
+    title: str  # for messages, before the word "kernels"
+    problem_type: type[Problem]
+    ops: tuple[Op, ...]
+    shapes: Shapes
+    # The generated table carries the modules of these two whole.
+    rules: Rules
+    hook: Hook
+    # Built-in workloads by name. Families that use the same name add up.
+    workloads: Mapping[str, Callable[[], Calls]] = field(default_factory=dict)
+    # The same, for a family whose problems exist only once Inductor has generated them from a program.
+    programs: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    capture: str | None = None  # `module:function` that finds its problems in an `ObservedRun`; only workers import it
+    computed_stock: ComputedStock | None = None
+    cross_compiled: tuple[int, int] = (5, 1)  # for each shape of a predicted run: our best configs, and stock's
+    caveat: str = ""  # what a reader of its predictions must know
+
+
+def size_within(when: Condition, name: str, typical: int, aligned: bool = True) -> int:
+    """A size for a probe: as near `typical` as the condition allows, and a multiple of 16 or not, as asked."""
+    low, high = ends(when.get(name, {}))
+    least = -(-low // 16) * 16 if high - low >= 16 else low
+    size = max(min(typical, high), least)
+    rounded_down = size // 16 * 16
+    if rounded_down >= low:
+        size = rounded_down
+    if aligned or size % 16:
+        return size
+    return size + 1 if size < high else size - 1

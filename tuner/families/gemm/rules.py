@@ -1,0 +1,93 @@
+"""How a GEMM config is fitted to a shape, and what Inductor does to its own list.
+
+The generated table carries this file, so it imports only the standard library and other files that the table carries.
+"""
+
+from typing import Any
+
+from autotune_configs.conditions import Knobs, Traits
+from autotune_configs.offers import Rules
+from autotune_configs.targets import DTYPE_BYTES, MAX_THREADS, next_power_of_two, wave_size
+
+GEMM_OPS = ("mm", "addmm", "bmm", "scaled_mm", "int_mm")
+AMD_DEFAULTS = {"waves_per_eu": 0, "matrix_instr_nonkdim": 0, "kpack": 1}
+_MFMA_16_DEPTH = {"fp16": 16, "bf16": 16, "fp32": 4, "tf32": 8, "fp8": 32, "int8": 32}
+
+
+def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: int = 1) -> Traits:
+    sizes = {"m": m, "n": n, "k": k}
+    aligned = {f"{name}_aligned": size % 16 == 0 for name, size in sizes.items()}
+    return {"dtype": dtype, "layout": layout, **sizes, "mn": m * n, "batch": batch, **aligned}
+
+
+def instruction_k(arch: str, dtype: str, nonkdim: int) -> int:
+    """The depth along K of one MFMA instruction whose other two sides are `nonkdim`."""
+    older = {"int8": 16, "tf32": 4} if arch == "gfx90a" else {}
+    return older.get(dtype, _MFMA_16_DEPTH[dtype]) * 16 // nonkdim
+
+
+def ignores_kpack(arch: str) -> bool:
+    return arch == "gfx950"
+
+
+class GemmRules(Rules):
+    OPS = GEMM_OPS
+
+    def traits(self, op: str, dtype: str, **shape: Any) -> Traits:
+        if dtype not in DTYPE_BYTES:
+            raise ValueError(f"unknown dtype {dtype!r}; choose from {', '.join(DTYPE_BYTES)}")
+        return gemm_traits(dtype, **shape)
+
+    def clamp(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs:
+        fitted = {name: value for name, value in knobs.items() if name not in AMD_DEFAULTS}
+        for size in "mnk":
+            least = 32 if size == "k" and DTYPE_BYTES[traits["dtype"]] == 1 else 16
+            fitted[f"block_{size}"] = max(min(knobs[f"block_{size}"], next_power_of_two(traits[size])), least)
+        fitted["num_warps"] = min(knobs["num_warps"], fitted["block_m"] * fitted["block_n"] // 256)
+        if arch.startswith("gfx") and knobs.get("waves_per_eu"):
+            fitted["waves_per_eu"] = knobs["waves_per_eu"]
+        if arch.startswith("gfx9"):
+            fitted |= _mfma_knobs(arch, traits["dtype"], knobs, fitted)
+        return fitted
+
+    def fits(self, arch: str, op: str, knobs: Knobs, traits: Traits, shared_bytes: float) -> bool:
+        threads = knobs["num_warps"] * wave_size(arch)
+        return threads <= MAX_THREADS and _least_shared_bytes(arch, knobs, traits) <= shared_bytes
+
+    def stock_list_of(self, op: str) -> str:
+        return "mm" if op in ("addmm", "bmm") else op
+
+    def as_inductor_lists(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs | None:
+        """On ROCm every entry gets two stages, and its AMD knobs never reach the compiler."""
+        if op == "scaled_mm":
+            least_block_k = 128 if arch.startswith(("gfx95", "gfx1")) else 32
+            if knobs["block_k"] < least_block_k or traits["k"] <= 16:
+                return None
+        stages = {"num_stages": 2} if arch.startswith("gfx") else {}
+        return self.clamp(arch, op, knobs | AMD_DEFAULTS | stages, traits)
+
+
+def _mfma_knobs(arch: str, dtype: str, asked: Knobs, tile: Knobs) -> Knobs:
+    """`matrix_instr_nonkdim` and `kpack` as asked for, lowered until the instructions fit the clamped tile."""
+    fitted = {}
+    side = min(asked.get("matrix_instr_nonkdim") or 32, tile["block_m"], tile["block_n"])
+    if asked.get("matrix_instr_nonkdim"):
+        fitted["matrix_instr_nonkdim"] = side
+    kpack = min(asked.get("kpack", 1), tile["block_k"] // instruction_k(arch, dtype, side))
+    if kpack > 1 and not ignores_kpack(arch):
+        fitted["kpack"] = kpack
+    return fitted
+
+
+def _least_shared_bytes(arch: str, knobs: Knobs, traits: Traits) -> int:
+    """A lower bound on the shared memory of a config."""
+    element_bytes = DTYPE_BYTES[traits["dtype"]]
+    a_bytes = knobs["block_m"] * knobs["block_k"] * element_bytes
+    b_bytes = knobs["block_n"] * knobs["block_k"] * element_bytes
+    aligned = element_bytes == 4 or all(traits[f"{size}_aligned"] for size in "mnk")
+    pipelined = aligned and knobs["num_stages"] > 1 and traits["k"] > knobs["block_k"]
+    if not pipelined:
+        return max(a_bytes, b_bytes)
+    uses_warp_groups = arch == "sm_90" and element_bytes == 2 and knobs["block_m"] >= 64 and knobs["num_warps"] >= 4
+    buffers = knobs["num_stages"] if uses_warp_groups else knobs["num_stages"] - 1
+    return buffers * (a_bytes + b_bytes)

@@ -1,0 +1,75 @@
+"""Reading GEMM problems, and making them up for checks."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from typing import ClassVar
+
+from msgspec.structs import replace
+
+from autotune_configs.conditions import Condition
+from autotune_configs.configs import Config
+from autotune_configs.errors import InputError
+from autotune_configs.problems import Problem
+from roofline.gpus import Gpu
+from tuner.families.base import Op, Shapes, size_within
+from tuner.families.gemm.parsing import parse_gemm
+from tuner.families.gemm.types import GemmProblem
+
+_PROBE_SIZE = 4096
+_USUAL_SIZES = {"m": (1, 16384), "n": (64, 32768), "k": (64, 16384)}
+_USUAL_BATCHED_SIZES = {"m": (16, 4096), "n": (16, 4096), "k": (32, 4096), "batch": (2, 256)}
+
+
+class GemmShapes(Shapes):
+    BARE_COLUMNS = ("m", "n", "k")
+    BATCH_COLUMN = "batch"
+    EXTRA_COLUMNS = ("bias_1d_y",)
+    COLUMN_ALIASES: ClassVar = dict.fromkeys(("b", "batch_size", "batch_count"), "batch")
+
+    def parse(self, op: str | None, dtype: str, cells: Mapping[str, str]) -> Problem:
+        return parse_gemm(op, dtype, cells)
+
+    def probes(self, op: Op, when: Condition, gpu: Gpu, configs: Sequence[Config]) -> list[Problem]:
+        """One shape for each dtype. It is aligned where it may be, since pipelining takes the most shared memory."""
+        m, n, k = (size_within(when, name, _PROBE_SIZE, when.get(f"{name}_aligned", True)) for name in "mnk")
+        layouts = when.get("layout", ["nt"])
+        layout = "nt" if "nt" in layouts else layouts[0]
+        dtypes = [dtype for dtype in op.dtypes if dtype in when.get("dtype", op.dtypes) and _has_dtype(gpu, dtype)]
+        return [_plainest(op.name, dtype, m, n, k, layout) for dtype in dtypes]
+
+    def usual_sizes(self, problem: GemmProblem) -> Mapping[str, tuple[int, int]]:
+        return _USUAL_BATCHED_SIZES if problem.op == "bmm" else _USUAL_SIZES
+
+    def resized(self, problem: GemmProblem, sizes: dict[str, int], when: Condition) -> Problem:
+        unaligned = {
+            name: size - 1 for name, size in sizes.items() if when.get(f"{name}_aligned") is False and size % 16 == 0
+        }
+        return replace(problem, **sizes | unaligned)
+
+    def code_class(self, problem: GemmProblem) -> Hashable:
+        """GEMMs compile to nearly the same code when their operands' contiguous dimensions are aligned alike."""
+        contiguous = (problem.m if problem.layout[0] == "t" else 16, problem.n, problem.k)
+        alignments = tuple(math.gcd(size, 16) for size in contiguous)
+        return problem.op, problem.dtype, problem.layout, problem.bias, problem.scaling, alignments
+
+    def roominess(self, problem: GemmProblem) -> tuple[int, ...]:
+        """First a long K loop, as a short one would hide the pipeline's buffers; then sides that clamp no tile."""
+        return min(problem.k, 1024), min(problem.m, problem.n, 256), problem.k, problem.m, problem.n
+
+    def identity_sample(self, problem: GemmProblem) -> tuple[str, Problem]:
+        """One template serves all of an op's shapes, so it is hashed on a fixed one."""
+        dtype = {"scaled_mm": "fp8", "int_mm": "int8"}.get(problem.op, "fp16")
+        return problem.op, _plainest(problem.op, dtype, 1024, 1024, 1024, "nt")
+
+
+def _plainest(op: str, dtype: str, m: int, n: int, k: int, layout: str) -> GemmProblem:
+    bias = "broadcast" if op == "addmm" else ""
+    scaling = "tensorwise" if op == "scaled_mm" else ""
+    return GemmProblem(op, dtype, m, n, k, layout, bias=bias, scaling=scaling)
+
+
+def _has_dtype(gpu: Gpu, dtype: str) -> bool:
+    try:
+        return bool(gpu.peak_tflops(dtype))
+    except InputError:
+        return False

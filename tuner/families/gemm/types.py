@@ -1,0 +1,102 @@
+"""A GEMM's problem, its knobs, and the traits that its sets can test."""
+
+from typing import Annotated
+
+from msgspec.structs import replace
+
+from autotune_configs.conditions import Traits
+from autotune_configs.configs import Config, Knob, knobs_of
+from autotune_configs.names import canonical_dtype
+from autotune_configs.problems import Problem
+from autotune_configs.schema import OpSchema
+from autotune_configs.targets import DTYPE_BYTES
+from autotune_configs.traits import Choice, Flag, Size
+from tuner.families.gemm.rules import AMD_DEFAULTS, gemm_traits, ignores_kpack
+
+LAYOUTS = ("nn", "nt", "tn", "tt")
+BIASES = ("full", "broadcast")
+SCALINGS = ("tensorwise", "rowwise")
+
+_SMALLEST_BLOCK = 16
+# By A's layout, by B's, or one pair against the rest.
+_LAYOUT_SPLITS = (("nn", "nt"), ("nn", "tn"), ("nt",), ("tn",), ("nn",), ("tt",))
+
+
+class GemmProblem(Problem, frozen=True):
+    """`(m, k) @ (k, n)`; `layout` has a letter for each operand: `n` row-major, `t` transposed."""
+
+    m: int
+    n: int
+    k: int
+    layout: str = "nn"
+    batch: int = 1
+    bias: str = ""  # addmm only: one of BIASES
+    scaling: str = ""  # scaled_mm only: one of SCALINGS
+
+    ALWAYS_IN_KEY = ("layout", "batch", "bias", "scaling")  # released searches were seeded so; do not extend it
+
+    def traits(self) -> Traits:
+        return gemm_traits(self.dtype, self.m, self.n, self.k, self.layout, self.batch)
+
+    def extent(self) -> tuple[int, ...]:
+        return self.m, self.n, self.k
+
+    def __str__(self) -> str:
+        words = [f"{self.m}x{self.n}x{self.k}", self.dtype, self.layout]
+        if self.batch > 1:
+            words.insert(0, f"{self.batch} of")
+        if self.bias:
+            words.append(f"{self.bias} bias")
+        if self.scaling:
+            words.append(self.scaling)
+        return " ".join(words)
+
+
+class GemmConfig(Config, frozen=True):
+    """The last three knobs are AMD's. A value of 0 leaves the knob to the compiler."""
+
+    block_m: Annotated[int, Knob(power_of_two=True, is_tile=True, aliases=("block_size_m",))]
+    block_n: Annotated[int, Knob(power_of_two=True, is_tile=True, aliases=("block_size_n",))]
+    block_k: Annotated[int, Knob(power_of_two=True, is_tile=True, aliases=("block_size_k",))]
+    num_stages: Annotated[int, Knob(short="s", assumed=2)]
+    num_warps: Annotated[int, Knob(power_of_two=True, short="w")]
+    group_m: Annotated[int, Knob(search_weight=0.4, short="g", aliases=("group_size_m",))] = 8
+    waves_per_eu: Annotated[int, Knob(least=0, omit_default=True, search_weight=0.3, short="waves")] = 0
+    matrix_instr_nonkdim: Annotated[int, Knob(least=0, power_of_two=True, omit_default=True, short="mfma")] = 0
+    kpack: Annotated[int, Knob(power_of_two=True, omit_default=True)] = 1
+
+    def without_ignored_knobs(self, arch: str) -> "GemmConfig":
+        return replace(self, kpack=1) if ignores_kpack(arch) else self
+
+    def as_stock_compiles(self, arch: str) -> "GemmConfig":
+        return replace(self, **AMD_DEFAULTS) if arch.startswith("gfx") else self
+
+    def with_compiler_defaults(self) -> "GemmConfig":
+        """Triton takes the largest matrix instruction, which clamping then lowers to fit the tile."""
+        return replace(self, matrix_instr_nonkdim=self.matrix_instr_nonkdim or 32)
+
+    def __str__(self) -> str:
+        """Such as `128x128x64 s2 w4 g8 mfma16`."""
+        declared = knobs_of(GemmConfig)
+        words = ["x".join(map(str, self.tile()))]
+        for name, value in self.knobs().items():
+            if not declared[name].is_tile:
+                words.append(f"{declared[name].short or name}{value}")
+        return " ".join(words)
+
+
+def gemm_schema(batched: bool) -> OpSchema:
+    return OpSchema(
+        GemmConfig,
+        (
+            Choice("dtype", "group", tuple(DTYPE_BYTES), alike={"16bit": ("fp16", "bf16")}, parse=canonical_dtype),
+            Choice("layout", "split", LAYOUTS, splits=_LAYOUT_SPLITS),
+            *(Size(name, alike_up_to=_SMALLEST_BLOCK, smallest_split=_SMALLEST_BLOCK) for name in "mnk"),
+            Size("mn", product_of=("m", "n"), alike_up_to=_SMALLEST_BLOCK**2),
+            Size("batch", "split" if batched else "manual"),
+            *(
+                Flag(f"{name}_aligned", "split", if_true=f"{name}-aligned", if_false=f"{name}-unaligned")
+                for name in "mnk"
+            ),
+        ),
+    )

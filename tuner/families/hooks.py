@@ -1,0 +1,32 @@
+"""What every family's hook into Inductor shares.
+
+The generated table carries this file and each hook, so they import torch only inside functions.
+"""
+
+import inspect
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from autotune_configs.conditions import Traits
+from autotune_configs.offers import Offer
+
+Ask = Callable[[Any, str, Traits, bool], Offer]  # from the device, op, traits, and whether sizes are symbolic
+Patch = tuple[Any, str, Any]  # owner, attribute, new value
+# Gives the patches that make Inductor ask the table. On a torch without the hook, it raises AttributeError.
+Hook = Callable[[Ask], list[Patch]]
+
+
+def warn_of_missing_hook(kernels: str, error: Exception) -> None:
+    import torch
+
+    warnings.warn(
+        f"inductor_tables: {kernels} kernels keep Inductor's own configs, since torch {torch.__version__} lacks "
+        f"a hook ({error}). `inductor-tuner generate --pytorch DIR` writes the sets into torch's source instead.",
+        stacklevel=2,
+    )
+
+
+def embeddable(*functions: Callable[..., Any]) -> str:
+    """The functions' source, for a kernel's module. Inductor quotes it, so no backslash or triple single quote."""
+    return "\n".join(["from typing import Any", *map(inspect.getsource, functions)])

@@ -1,0 +1,81 @@
+"""A pointwise or reduction kernel's problem, its knobs, and the traits that its sets can test."""
+
+from typing import Annotated
+
+from autotune_configs.conditions import Traits
+from autotune_configs.configs import Config, Knob
+from autotune_configs.problems import Problem
+from autotune_configs.schema import OpSchema
+from autotune_configs.traits import Choice, Flag, Size
+from tuner.families.loops.rules import loop_traits
+
+HINTS = ("inner", "outer", "outer_tiny", "default")
+
+_TINY = 16  # kernels with a size up to this are tuned as one
+
+
+class LoopProblem(Problem, frozen=True):
+    """One pointwise or reduction kernel that Inductor generated: `x`, `y` and `z` outputs, each reducing `r`."""
+
+    kernel: str  # where to generate it again
+    x: int
+    y: int = 1
+    z: int = 1
+    r: int = 1
+    hint: str = ""  # reductions only: one of HINTS
+    atomic: bool = False
+    moved_bytes: int = 0  # each buffer once; 0 when the kernel has not been inspected
+    accesses: int = 0  # loads and stores in the kernel's body
+    along_x: int = 0  # how many of them are contiguous along this dimension
+    along_y: int = 0
+    along_z: int = 0
+    along_r: int = 0
+
+    # Released searches were seeded so; do not extend it.
+    ALWAYS_IN_KEY = (*"yzr", "hint", "atomic", "moved_bytes", "accesses", "along_x", "along_y", "along_z", "along_r")
+
+    def traits(self) -> Traits:
+        return loop_traits(self.x, self.y, self.z, self.r, self.hint, self.atomic)
+
+    def extent(self) -> tuple[int, ...]:
+        return self.x, self.y, self.z, self.r
+
+    def form(self) -> int:
+        """How many dimensions of the output are tiled."""
+        return 1 + (self.y > 1) + (self.z > 1)
+
+    def __str__(self) -> str:
+        sizes = {"x": self.x, "y": self.y, "z": self.z, "r": self.r}
+        extent = " ".join(f"{name}={size}" for name, size in sizes.items() if size > 1 or name == "x")
+        return f"{self.kernel} ({extent})" if self.kernel else f"{extent} {self.hint}".strip()
+
+
+class LoopConfig(Config, frozen=True):
+    """A block of 0 belongs to a dimension that the kernel does not tile. 0 warps leaves them to Inductor."""
+
+    xblock: Annotated[int, Knob(power_of_two=True, is_tile=True)]
+    yblock: Annotated[int, Knob(least=0, power_of_two=True, is_tile=True, omit_default=True)] = 0
+    zblock: Annotated[int, Knob(least=0, power_of_two=True, is_tile=True, omit_default=True)] = 0
+    rblock: Annotated[int, Knob(least=0, power_of_two=True, is_tile=True, omit_default=True, aliases=("r0_block",))] = 0
+    num_warps: Annotated[int, Knob(least=0, power_of_two=True, omit_default=True, short="w")] = 0
+    num_stages: Annotated[int, Knob(omit_default=True, short="s")] = 1
+    waves_per_eu: Annotated[int, Knob(least=0, omit_default=True, search_weight=0.3, short="waves")] = 0
+
+    def form(self) -> int:
+        """How many dimensions of the output it tiles."""
+        return 1 + bool(self.yblock) + bool(self.zblock)
+
+
+def loop_schema(reduces: bool) -> OpSchema:
+    return OpSchema(
+        LoopConfig,
+        (
+            Size("x", alike_up_to=_TINY),
+            Size("y", alike_up_to=_TINY, optional=True),
+            Size("z", alike_up_to=_TINY, optional=True),
+            Size("r", "split" if reduces else "manual", alike_up_to=_TINY),
+            Size("dims", "group", label="{}d"),
+            Choice("hint", "group", HINTS, optional=True),
+            Flag("atomic", "group", if_true="atomic"),
+        ),
+    )

@@ -1,0 +1,192 @@
+"""The one reader of recorded times. Replay, `diff`, `calibrate` and `benchmark` all see a recording through it."""
+
+import logging
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from autotune_configs.configs import Config
+from autotune_configs.errors import InputError
+from autotune_configs.problems import Problem
+from autotune_configs.targets import major_minor
+from roofline.gpus import Gpu, is_file_name, listed_gpu
+from roofline.speed_limit import least_possible_us
+from tuner.families import OPS
+from tuner.records import Record
+from tuner.results import Timing, Timings
+from tuner.workloads import read_timed_rows
+
+_IMPOSSIBLE = "impossible time"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class RecordedShape:
+    """One problem's rows, with each config's repeats folded into one timing."""
+
+    count: float
+    timings: Timings
+    side_by_side: list[Config | None]  # those that a run timed in turns; empty if the rows do not say
+    stock: list[Config]  # those that the run found in Inductor's list
+
+    @cached_property
+    def times_us(self) -> dict[Config, float]:
+        """The configs' times that can be compared with each other. A config that failed takes forever.
+
+        A time from the search alone is one short sample. If it beats everything that was timed side by side, nothing
+        confirms it, so it is left out. So is a time that the GPU cannot have given.
+        """
+        times_us = {
+            config: timing.time_us or math.inf
+            for config, timing in self.timings.items()
+            if config and not timing.error.startswith(_IMPOSSIBLE)
+        }
+        confirmed_us = [times_us[config] for config in self.side_by_side if config in times_us]
+        best_us = min((time_us for time_us in confirmed_us if time_us < math.inf), default=0)
+        return {config: time_us for config, time_us in times_us.items() if time_us >= best_us}
+
+    @property
+    def is_timed(self) -> bool:
+        return any(time_us < math.inf for time_us in self.times_us.values())
+
+    @property
+    def library_us(self) -> float | None:
+        return self.timings.get(None, Timing()).time_us
+
+
+@dataclass(frozen=True)
+class Recording:
+    gpu: Gpu
+    shapes: dict[Problem, RecordedShape] = field(repr=False)  # in the order of their first rows
+    tritons: list[str]  # each major.minor that the rows name
+    compile_s: float | None  # the mean, where the rows have compile times
+    impossible: dict[Problem, InputError]  # for a problem with times that are faster than the GPU can be: the first
+    unsupported: dict[Problem, InputError]  # for a problem of a dtype that the GPU lacks; it has no shape here
+
+    @cached_property
+    def configs(self) -> set[Config]:
+        """Those with a time or a failure on any shape. A run times on each shape only the ones that may win there."""
+        return {config for shape in self.shapes.values() for config in shape.times_us}
+
+    def require_times(self, path: Path) -> None:
+        """Refuse a recording in which no config has a time that counts."""
+        if not any(shape.is_timed for shape in self.shapes.values()):
+            complaints = [*self.impossible.values(), *self.unsupported.values()]
+            raise complaints[0] if complaints else InputError("it has no row with both a config and a time_us", path)
+
+    def warn_of_doubts(self) -> None:
+        """Say which rows do not count, and whether times of different compilers were mixed."""
+        for complaints in (list(self.impossible.values()), list(self.unsupported.values())):
+            if complaints:
+                others = f", here and on {len(complaints) - 1:,} more shapes" if len(complaints) > 1 else ""
+                log.warning("%s. Such rows are left out%s", complaints[0], others)
+        if len(self.tritons) > 1:
+            log.warning("the recorded times mix Triton %s, and count as repeats", " and ".join(self.tritons))
+
+
+def read_recording(paths: Sequence[Path], gpu: Gpu | None) -> Recording:
+    """Read CSVs and AUTOTUNE logs of one GPU. `gpu` may be None where the rows name theirs."""
+    rows = [(path, record) for path in paths for record in read_timed_rows(path)]
+    gpu = _agreed_gpu(rows, gpu, paths[0])
+    least_us: dict[Problem, float] = {}
+    by_problem: dict[Problem, list[Record]] = defaultdict(list)
+    impossible: dict[Problem, InputError] = {}
+    unsupported: dict[Problem, InputError] = {}
+    for path, record in rows:
+        problem, time_us = record.problem, record.timing.time_us
+        if record.predicted:
+            raise InputError("this row is predicted, and a recording holds only measured times", path, record.line)
+        if problem not in least_us and problem not in unsupported:
+            try:
+                least_us[problem] = least_possible_us(OPS[problem.op].model, problem, gpu)
+            except InputError as error:
+                unsupported[problem] = error.at(path, record.line)
+        if problem in unsupported:
+            continue
+        if time_us and time_us <= least_us[problem]:
+            cause = f"{time_us:g} us is impossible: {gpu.name} needs over {least_us[problem]:.3g} us for {problem}"
+            impossible.setdefault(problem, InputError(f"{cause}; check the GPU and the unit", path, record.line))
+            record = replace(record, timing=believable(record.timing, problem, gpu))
+        by_problem[problem].append(record)
+
+    compile_times = [record.timing.binary.compile_s for _, record in rows if record.timing.binary]
+    compile_times = [seconds for seconds in compile_times if seconds]
+    return Recording(
+        gpu=gpu,
+        shapes={problem: _shape(records, gpu) for problem, records in by_problem.items()},
+        tritons=sorted({major_minor(record.triton) for _, record in rows if record.triton}),
+        compile_s=statistics.fmean(compile_times) if compile_times else None,
+        impossible=impossible,
+        unsupported=unsupported,
+    )
+
+
+def believable(timing: Timing, problem: Problem, gpu: Gpu) -> Timing:
+    """The timing, or a failure if no kernel can be that fast."""
+    if timing.time_us is None:
+        return timing
+    least_us = least_possible_us(OPS[problem.op].model, problem, gpu)
+    if timing.time_us <= least_us:
+        return Timing(error=f"{_IMPOSSIBLE}: {timing.time_us:g} us, where {gpu.name} needs over {least_us:.3g} us")
+    return timing
+
+
+def _agreed_gpu(rows: list[tuple[Path, Record]], gpu: Gpu | None, first_path: Path) -> Gpu:
+    """The one GPU that the user and all the rows name."""
+    first_rows: dict[str, tuple[Path, int]] = {}
+    for path, record in rows:
+        if record.gpu:
+            first_rows.setdefault(record.gpu, (path, record.line))
+    for name, place in first_rows.items():
+        if gpu and name == gpu.name:
+            continue
+        try:
+            named = listed_gpu(name)
+        except InputError as error:
+            if gpu is None or is_file_name(name):
+                raise error.at(*place) from None
+            log.warning("%s", InputError(f"the GPU {name!r} is not known; it is taken to be {gpu.name}", *place))
+            continue
+        if gpu and named.name != gpu.name:
+            raise InputError(f"this row was measured on {named.name}, not {gpu.name}", *place)
+        gpu = gpu or named
+    if gpu is None:
+        raise InputError("it does not say which GPU it was measured on; name that with --gpu", first_path)
+    return gpu
+
+
+def _shape(records: list[Record], gpu: Gpu) -> RecordedShape:
+    repeats: dict[Config | None, list[Record]] = defaultdict(list)
+    stock: dict[Config, None] = {}
+    for record in records:
+        config = record.config and record.config.without_ignored_knobs(gpu.arch)
+        repeats[config].append(record)
+        if config and record.phase == "stock":
+            stock[config] = None
+    timings, side_by_side = {}, []
+    for config, rows in repeats.items():
+        in_turns = [record for record in rows if record.side_by_side]
+        timings[config] = _folded([record.timing for record in in_turns or rows])
+        if in_turns:
+            side_by_side.append(config)
+    return RecordedShape(records[0].count, timings, side_by_side, list(stock))
+
+
+def _folded(repeats: list[Timing]) -> Timing:
+    """The lower median of the repeats that ran. Its noise is at least the spread between their quartiles."""
+    if len(repeats) == 1:
+        return repeats[0]
+    times_us = sorted(timing.time_us for timing in repeats if timing.time_us)
+    if not times_us:
+        return repeats[0]
+    median_us = statistics.median_low(times_us)
+    middle = next(timing for timing in repeats if timing.time_us == median_us)
+    quarter = len(times_us) // 4
+    return replace(middle, noise_us=max(middle.noise_us, times_us[-1 - quarter] - times_us[quarter]))

@@ -1,0 +1,44 @@
+"""What passes between the parent and its workers, besides problems and configs."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from autotune_configs.problems import Problem
+from roofline.model import Binary
+from tuner.families import family_of
+from tuner.results import Timings
+
+
+class Measured(Struct, frozen=True):
+    """A timing worker's answer."""
+
+    timings: Timings
+    device: str = ""
+    reference_us: float | None = None  # a fixed kernel, timed now and then to notice a busy or throttling GPU
+
+
+class Installation(Struct, frozen=True):
+    """A generated table's path, and the arguments of its `install`."""
+
+    table: str
+    variant: str | None = None
+    replace: bool = False
+
+
+class Built(Struct, frozen=True):
+    """A kernel as `torch.compile` would emit it: the options that its compiler got, and what came out."""
+
+    knobs: dict[str, int] = {}
+    binary: Binary | None = None
+    error: str = ""
+
+
+class Captured(Struct, frozen=True):
+    """The problems of one program. They travel as plain fields, so that the compile cache can hold any family's."""
+
+    rows: list[tuple[dict[str, Any], int]]
+    untunable: int  # kernels whose config a table cannot change
+
+    def calls(self) -> dict[Problem, int]:
+        return {family_of(fields["op"]).problem_type(**fields): count for fields, count in self.rows}
