@@ -1,6 +1,6 @@
 """What every kernel family's model provides."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from roofline.config_array import ConfigArray, Floats, Ints, Mask
 from roofline.gpus import Gpu
+from roofline.physics import Physics
 
 
 class Binary(Struct, frozen=True):
@@ -30,15 +31,16 @@ class Breach:
 
 @dataclass(frozen=True)
 class Estimate:
-    """Physics alone, with a value for each config. It does not know whether the config is legal."""
+    """The uncalibrated time of each config and what makes it up, whether or not the config is legal."""
 
     time_us: Floats
     terms_us: dict[str, Floats]  # the largest names the bound
     shared_bytes: Ints
     grid_size: Ints
-    features: Callable[[], dict[str, Floats]]  # for calibration and the sampler; built only when asked for
+    features: Callable[[], dict[str, Floats]]  # a calibration's inputs; built only when asked for
 
     def bound(self, index: int) -> str:
+        """The name of the largest term of one config."""
         return max(self.terms_us, key=lambda term: self.terms_us[term][index])
 
 
@@ -59,12 +61,28 @@ class Roof:
 
 
 class Model(Protocol):
-    """A family's package is its model. `problem` and `config` are of that family's types."""
+    """Limits and times for one family of kernels. `problem` and `configs` are of that family's types.
+
+    A module with these names is a model. Only `estimate` can be asked for an earlier version of the physics.
+    """
+
+    @property
+    def FAMILY(self) -> str:
+        """The family's name. A calibration serves the model whose family it names."""
+
+    @property
+    def OPS(self) -> Sequence[str]:
+        """The ops that it covers. A calibration of format 1 names only ops, and its family follows from these."""
+
+    @property
+    def PHYSICS(self) -> Sequence[Physics[Any]]:
+        """Every released version of its physics, oldest first. The last is the current one."""
 
     def check_problem(self, problem: Any, gpu: Gpu) -> None:
         """Raise InputError if the GPU lacks the dtype, or the memory."""
 
-    def counts(self, problem: Any) -> Counts: ...
+    def counts(self, problem: Any) -> Counts:
+        """The FLOPs and bytes of the problem, whatever the config."""
 
     def roof(self, problem: Any, gpu: Gpu) -> Roof: ...
 
@@ -80,8 +98,18 @@ class Model(Protocol):
     def wasteful(self, configs: ConfigArray, problem: Any, gpu: Gpu) -> list[Breach]:
         """Legal configs never worth a compile: they stall the compiler, or give another config's code."""
 
-    def estimate(self, configs: ConfigArray, problem: Any, gpu: Gpu, binary: Binary | None = None) -> Estimate:
-        """With `binary`, for one config, its true resources stand in for the estimated ones."""
+    def estimate(
+        self,
+        configs: ConfigArray,
+        problem: Any,
+        gpu: Gpu,
+        binary: Binary | None = None,
+        physics: Physics[Any] | None = None,
+    ) -> Estimate:
+        """Estimate each config's time by `physics`, or without it by the current version.
+
+        With `binary`, for one config, its true resources stand in for the estimated ones.
+        """
 
     def has_headroom(self, configs: ConfigArray, problem: Any, gpu: Gpu) -> Mask:
         """Configs with registers to spare for a fused epilogue."""

@@ -1,185 +1,168 @@
-"""Fitting a calibration. The loss is on the ranking within each shape, which library regressors do not offer."""
+"""Fitting a calibration to measured times. The loss is on the ranking within each shape, which no library offers."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from roofline.calibration.correction import inputs, table
+from roofline.calibration.correction import Calibration, input_rows, named_inputs, require_inputs
+from roofline.calibration.losses import Floats, huber_gradient, ranking_gradient
 from roofline.calibration.network import Ensemble
+from roofline.calibration.training import Batch, rounded, train
 from roofline.config_array import ConfigArray, Ints
-from roofline.model import Estimate
+from roofline.gpus import Gpu
+from roofline.model import Estimate, Model
 
 _MEMBERS = 3
 _DETAIL_LAYERS = (40, 32)
 _LEVEL_LAYERS = (16,)
-_LIST_LENGTH = 20  # configs of one shape that are compared in a step
-_BATCH = 32  # lists in a step
-_STEPS = 5000
-_EPOCHS = 300
-_RATE = 0.006
-_DECAY = 0.1
-_HUBER = 0.03
-_NEAR_BEST = 0.25  # a config this far from the best, in log time, counts a third as much
-_TEMPERATURE = 0.025
-_REGRET = 1.0
-_ANCHOR = 0.2
-_LEAST_SCALE = 0.1
-_MARGIN = 0.3  # in standard deviations
-_SPARSE_MARGIN = 5.0
 
-Floats = NDArray[Any]  # training is in single precision, for speed
-Slope = Callable[[Floats], Floats]  # of the loss, from each member's outputs
+_LIST_LENGTH = 20  # configs of one shape that are compared with each other
+_LISTS_IN_BATCH = 32
+_SHAPES_IN_BATCH = 128
+_MOST_STEPS, _LEAST_STEPS = 5000, 100
+_EPOCHS = 300
+_PADDING = -1  # fills the list of a shape with too few configs
+
+_NEAR_BEST = 0.25  # a config this far from the best, in log time, counts a third as much
+_LEAST_IMPORTANCE = 0.04
+
+_LEAST_SCALE = 0.1  # stands in for the standard deviation of an input that hardly varies
+_MARGIN = 0.3  # how far past the data an input may go, in standard deviations
+_SPARSE_MARGIN = 5.0  # the same, added for one shape and shrinking with more
 
 
 @dataclass(frozen=True)
 class Sample:
     """The timed configs of one shape."""
 
-    knobs: tuple[str, ...]
     inputs: dict[str, Floats]
     log_times: Floats
-    errors: Floats  # of the physics, in log time
+    errors: Floats  # log(measured time / physical estimate)
 
     @classmethod
     def of(cls, configs: ConfigArray, estimate: Estimate, times_us: Floats) -> "Sample":
-        errors = np.log(times_us / estimate.time_us)
-        return cls(configs.kind.__struct_fields__, inputs(configs, estimate), np.log(times_us), errors)
+        return cls(named_inputs(configs, estimate), np.log(times_us), np.log(times_us / estimate.time_us))
 
     @property
     def gaps(self) -> Floats:
+        """How much slower than the best each config is, in log time."""
         return self.log_times - self.log_times.min()
 
     @property
     def importance(self) -> Floats:
-        return 0.04 + np.exp(-self.gaps / _NEAR_BEST)
+        """Each config's weight in the fit. A slow one is never chosen, so its exact time matters little."""
+        return _LEAST_IMPORTANCE + np.exp(-self.gaps / _NEAR_BEST)
 
     @property
     def level(self) -> float:
+        """The error of the physics on this shape's good configs."""
         return float(np.average(self.errors, weights=self.importance))
 
 
-def fit(samples: Sequence[Sample], seed: int) -> tuple[Ensemble, Ensemble]:
-    """A calibration's level and detail."""
+def fit_calibration(
+    model: Model, gpu: Gpu, ops: Iterable[str], samples: Sequence[Sample], description: str = "", seed: int = 0
+) -> Calibration:
+    """Fit a correction to the model's current physics, which must have made the samples' estimates."""
+    physics, given = model.PHYSICS[-1], samples[0].inputs
+    declared = physics.inputs
+    require_inputs(given, declared.required)
+    shape_names = [name for name in given if name in declared.shape_features]
+    names = [name for name in given if name in declared.required or name in declared.optional]
+
     rng = np.random.default_rng(seed % 2**64)
-    names = list(dict.fromkeys(name for sample in samples for name in sample.inputs))
-    shared = [name for name in names if all(np.ndim(sample.inputs.get(name, 0)) == 0 for sample in samples)]
-    shapes = np.concatenate([table(sample.inputs, shared, 1) for sample in samples])
-    rows = np.concatenate([table(sample.inputs, names, len(sample.errors)) for sample in samples])
-    return (
-        _fit_level(samples, _untrained(shared, shapes, _LEVEL_LAYERS, samples, rng), shapes, rng),
-        _fit_detail(samples, _untrained(names, rows, _DETAIL_LAYERS, samples, rng), rows, rng),
-    )
+    level = _fit_level(samples, shape_names, rng)
+    detail = _fit_detail(samples, names, declared.knobs, rng)
+    return Calibration(description, model.FAMILY, physics.version, gpu.arch, sorted(ops), level, detail)
+
+
+def _fit_level(samples: Sequence[Sample], names: list[str], rng: np.random.Generator) -> Ensemble:
+    """Learn each shape's level, from one row for each shape."""
+    values = np.concatenate([input_rows(sample.inputs, names, 1) for sample in samples])
+    levels = np.array([sample.level for sample in samples], np.float32)
+    network = _untrained(names, values, _margins(names, (), len(samples)), _LEVEL_LAYERS, rng)
+    network.biases[-1] += np.median(levels)
+
+    def draw_batch() -> Batch:
+        rows = rng.integers(len(samples), size=_SHAPES_IN_BATCH)
+        return Batch(rows, lambda outputs: huber_gradient(outputs - levels[rows]))
+
+    return train(network, values, draw_batch, _steps(samples) // 3)
+
+
+def _fit_detail(
+    samples: Sequence[Sample], names: list[str], knobs: Collection[str], rng: np.random.Generator
+) -> Ensemble:
+    """Learn each config's error beyond its shape's level, from lists of one shape's configs."""
+    values = np.concatenate([input_rows(sample.inputs, names, len(sample.errors)) for sample in samples])
+    gaps = np.concatenate([sample.gaps for sample in samples], dtype=np.float32)
+    importance = np.concatenate([sample.importance for sample in samples], dtype=np.float32)
+    targets = np.concatenate([sample.errors - sample.level for sample in samples], dtype=np.float32)
+    network = _untrained(names, values, _margins(names, knobs, len(samples)), _DETAIL_LAYERS, rng)
+    lists = _draw_lists(samples, rng)
+
+    def draw_batch() -> Batch:
+        rows = lists[rng.integers(len(lists), size=_LISTS_IN_BATCH)]
+
+        def loss_gradient(outputs: Floats) -> Floats:
+            misses = outputs.reshape(_MEMBERS, *rows.shape) - targets[rows]
+            gradient = ranking_gradient(misses, gaps[rows], importance[rows] * (rows != _PADDING))
+            return gradient.reshape(outputs.shape)
+
+        return Batch(rows.ravel(), loss_gradient)
+
+    return train(network, values, draw_batch, _steps(samples))
+
+
+def _margins(names: list[str], knobs: Collection[str], shapes: int) -> Floats:
+    """How far past the data each input is still trusted, in standard deviations.
+
+    A few shapes do not span all that they stand for, so their margins are wider. A knob's is not: a value that was
+    never tried is unknown, however few the shapes.
+    """
+    is_knob = np.array([name in knobs for name in names], bool)
+    return _MARGIN + np.where(is_knob, 0, _SPARSE_MARGIN / np.sqrt(shapes))
 
 
 def _untrained(
-    names: list[str], values: Floats, hidden: tuple[int, ...], samples: Sequence[Sample], rng: np.random.Generator
+    names: list[str], values: Floats, margins: Floats, hidden: tuple[int, ...], rng: np.random.Generator
 ) -> Ensemble:
-    """Its output is near 0 everywhere. A few shapes do not span what they stand for, so their margins are wider."""
-    sizes = list(pairwise((len(names), *hidden, 1)))
-    weights: list[Floats] = [rng.normal(0, max(a, 1) ** -0.5, (_MEMBERS, a, b)).astype(np.float32) for a, b in sizes]
-    biases: list[Floats] = [np.zeros((_MEMBERS, 1, b), np.float32) for _, b in sizes]
+    """An ensemble with random weights, whose output is near 0 everywhere."""
+    weights: list[Floats] = []
+    biases: list[Floats] = []
+    for fan_in, fan_out in pairwise((len(names), *hidden, 1)):
+        spread = max(fan_in, 1) ** -0.5
+        weights.append(rng.normal(0, spread, (_MEMBERS, fan_in, fan_out)).astype(np.float32))
+        biases.append(np.zeros((_MEMBERS, 1, fan_out), np.float32))
     weights[-1] *= 0.01
     scale = np.maximum(values.std(0), _LEAST_SCALE)
-    margin = scale * (_MARGIN + _SPARSE_MARGIN / np.sqrt(len(samples)) * ~np.isin(names, samples[0].knobs))
-    mean, scale, least, most, margin = map(_rounded, (values.mean(0), scale, values.min(0), values.max(0), margin))
-    return Ensemble(names, mean, scale, least, most, margin, weights, biases)
-
-
-def _fit_level(samples: Sequence[Sample], network: Ensemble, values: Floats, rng: np.random.Generator) -> Ensemble:
-    levels = np.array([sample.level for sample in samples], np.float32)
-
-    def batch() -> tuple[Ints, Slope]:
-        rows = rng.integers(len(samples), size=_BATCH * 4)
-        return rows, lambda outputs: np.clip((outputs - levels[rows]) / _HUBER, -1, 1)
-
-    network.biases[-1] += np.median(levels)
-    return _train(network, values, batch, _steps(samples) // 3)
-
-
-def _fit_detail(samples: Sequence[Sample], network: Ensemble, values: Floats, rng: np.random.Generator) -> Ensemble:
-    gaps, importance, errors = (
-        np.concatenate(columns).astype(np.float32)
-        for columns in zip(*((s.gaps, s.importance, s.errors - s.level) for s in samples), strict=True)
+    return Ensemble(
+        inputs=names,
+        mean=rounded(values.mean(0)),
+        scale=rounded(scale),
+        least=rounded(values.min(0)),
+        most=rounded(values.max(0)),
+        margin=rounded(scale * margins),
+        weights=weights,
+        biases=biases,
     )
-    lists = _lists(samples, rng)
-
-    def batch() -> tuple[Ints, Slope]:
-        rows = lists[rng.integers(len(lists), size=_BATCH)]
-
-        def slope(outputs: Floats) -> Floats:
-            misses = outputs.reshape(-1, *rows.shape) - errors[rows]
-            return _ranking_slope(misses, gaps[rows], importance[rows] * (rows >= 0)).reshape(outputs.shape)
-
-        return rows.ravel(), slope
-
-    return _train(network, values, batch, _steps(samples))
 
 
 def _steps(samples: Sequence[Sample]) -> int:
-    """Few shapes get few steps, which keeps the correction near zero instead of learning them by heart."""
-    return min(_STEPS, _EPOCHS * len(samples) // _BATCH + 100)
+    """How long to train. Few shapes get few steps, so that the networks do not learn them by heart."""
+    return min(_MOST_STEPS, _LEAST_STEPS + _EPOCHS * len(samples) // _LISTS_IN_BATCH)
 
 
-def _lists(samples: Sequence[Sample], rng: np.random.Generator) -> Ints:
-    """Draws of each shape's configs, the better ones more often, padded with -1. A large sweep gets more draws."""
-    lists, start = [], 0
+def _draw_lists(samples: Sequence[Sample], rng: np.random.Generator) -> Ints:
+    """Random lists of each shape's configs, as row numbers. Important configs are drawn more often."""
+    lists, first_row = [], 0
     for sample in samples:
         size = len(sample.errors)
-        draws = round(8 * max(size / _LIST_LENGTH, 1) ** 0.6)
-        luck = rng.exponential(size=(draws, size)) / sample.importance
-        drawn = start + np.argsort(luck)[:, :_LIST_LENGTH]
-        lists.append(np.pad(drawn, ((0, 0), (0, _LIST_LENGTH - drawn.shape[1])), constant_values=-1))
-        start += size
+        draws = round(8 * max(size / _LIST_LENGTH, 1) ** 0.6)  # a large sweep gets more, but does not drown the rest
+        # Sorting by these keys draws without replacement, in proportion to importance.
+        keys = rng.exponential(size=(draws, size)) / sample.importance
+        drawn = first_row + np.argsort(keys)[:, :_LIST_LENGTH]
+        lists.append(np.pad(drawn, ((0, 0), (0, _LIST_LENGTH - drawn.shape[1])), constant_values=_PADDING))
+        first_row += size
     return np.concatenate(lists)
-
-
-def _ranking_slope(misses: Floats, gaps: Floats, importance: Floats) -> Floats:
-    """Of three losses on a list: its errors about their mean, the regret of a soft first choice, and that mean."""
-    shares = importance / importance.sum(-1, keepdims=True)
-    mean = (shares * misses).sum(-1, keepdims=True)
-    spread = shares * np.clip((misses - mean) / _HUBER, -1, 1)
-    spread -= shares * spread.sum(-1, keepdims=True)
-    predicted = np.where(importance > 0, gaps + misses, np.inf)
-    chosen = np.exp(np.maximum((predicted.min(-1, keepdims=True) - predicted) / _TEMPERATURE, -30))
-    chosen /= chosen.sum(-1, keepdims=True)
-    regret = chosen * ((chosen * gaps).sum(-1, keepdims=True) - gaps) / _TEMPERATURE
-    return spread + _REGRET * regret + _ANCHOR * shares * np.clip(mean / _HUBER, -1, 1)
-
-
-def _train(network: Ensemble, values: Floats, batch: Callable[[], tuple[Ints, Slope]], steps: int) -> Ensemble:
-    """AdamW with a cosine schedule."""
-    weights, biases = network.weights, network.biases
-    standardised = network.standardised(values).astype(np.float32)
-    moments = [(np.zeros_like(array), np.zeros_like(array)) for array in weights + biases]
-    for step in range(steps):
-        rows, slope = batch()
-        rate = float(_RATE * min((step + 1) / 100, 1) * (1 + np.cos(np.pi * step / steps)) / 2)
-        gradients = _gradients(network, standardised[rows], slope)
-        for array, gradient, (mean, square) in zip(weights + biases, gradients, moments, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient * gradient - square)
-            array -= rate * mean / (np.sqrt(square) + 1e-6)
-        for array in weights:
-            array *= 1 - rate * _DECAY
-    return replace(network, weights=[_rounded(w) for w in weights], biases=[_rounded(b) for b in biases])
-
-
-def _gradients(network: Ensemble, standardised: Floats, slope: Slope) -> list[Floats]:
-    """For the weights, then the biases."""
-    *layers, outputs = network.activations(standardised)
-    back = slope(outputs[..., 0])[..., None]
-    weights, biases = [], []
-    for index in reversed(range(len(layers))):
-        weights.append(layers[index].swapaxes(-1, -2) @ back)
-        biases.append(back.sum(1, keepdims=True))
-        if index:
-            back = (back @ network.weights[index].swapaxes(1, 2)) * (layers[index] > 0)
-    return weights[::-1] + biases[::-1]
-
-
-def _rounded(array: Floats) -> Floats:
-    return array.astype(float).round(4)

@@ -9,7 +9,7 @@ from roofline.config_array import Floats
 
 @dataclass(frozen=True)
 class Ensemble:
-    """Each member is fitted from its own random start, so they agree only where the data has a say."""
+    """Networks of one size, called members. Each starts at random, so they agree only where the data has a say."""
 
     inputs: list[str]
     mean: Floats
@@ -21,6 +21,7 @@ class Ensemble:
     biases: list[Floats]  # for each layer: members x 1 x outputs
 
     def standardised(self, values: Floats) -> Floats:
+        """The inputs held within the range of the data, in standard deviations from its mean."""
         return (np.clip(values, self.least, self.most) - self.mean) / self.scale
 
     def activations(self, standardised: Floats) -> list[Floats]:
@@ -29,14 +30,16 @@ class Ensemble:
         for index, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True), 1):
             layer = layers[-1] @ weights
             layer += biases
-            layers.append(layer if index == len(self.weights) else np.maximum(layer, 0, out=layer))
+            if index < len(self.weights):
+                np.maximum(layer, 0, out=layer)  # ReLU
+            layers.append(layer)
         return layers
 
     def outputs(self, values: Floats) -> Floats:
-        """A row for each member."""
+        """Each member's output for each row of `values`: members x rows."""
         return self.activations(self.standardised(values))[-1][..., 0]
 
     def inside(self, values: Floats) -> Floats:
-        """1 within the range of the data, falling to 0 outside it."""
+        """For each row of `values`: 1 within the range of the data, falling to 0 outside it."""
         beyond = (values - np.clip(values, self.least, self.most)) / self.margin
         return np.exp(-np.einsum("ij,ij->i", beyond, beyond))

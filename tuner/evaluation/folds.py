@@ -9,7 +9,7 @@ import numpy as np
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem
 from roofline.calibration import Calibration
-from roofline.calibration.fitting import Sample, fit
+from roofline.calibration.fitting import Sample, fit_calibration
 from roofline.estimator import unbroken
 from tuner.evaluation.timed_shapes import Shape, TimedShapes
 
@@ -61,4 +61,4 @@ def fitted(recording: TimedShapes, shapes: Sequence[Shape], description: str = "
             samples.append(Sample.of(configs, model.estimate(configs, shape.problem, gpu), shape.times_us[usable]))
     if not samples:
         raise InputError(f"too few of the timed configs can run on {gpu.name}; check the GPU")
-    return Calibration(description, gpu.arch, sorted({shape.problem.op for shape in shapes}), *fit(samples, seed))
+    return fit_calibration(model, gpu, {shape.problem.op for shape in shapes}, samples, description, seed)

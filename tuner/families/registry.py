@@ -57,4 +57,4 @@ def clamped(config: Config, problem: Problem, arch: str) -> Config:
 
 def estimator_for(op_name: str, gpu: Gpu, calibration: str | None = None) -> Estimator:
     """An op's model on a GPU. `calibration` is a file, `none`, or None for the shipped one."""
-    return Estimator(OPS[op_name].model, gpu, choose_calibration(gpu, family_of(op_name).rules.OPS, calibration))
+    return Estimator(OPS[op_name].model, gpu, choose_calibration(OPS[op_name].model, gpu, calibration))

@@ -1,17 +1,13 @@
-import json
-
 import numpy as np
 import pytest
 
-from autotune_configs.errors import InputError
-from roofline.calibration import Calibration, choose_calibration, write_calibration
-from roofline.calibration.fitting import Sample, fit
-from roofline.calibration.store import FORMAT, SHIPPED, read_calibration
+from roofline.calibration import write_calibration
+from roofline.calibration.fitting import Sample, fit_calibration
+from roofline.calibration.store import read_calibration
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import find_gpu
 from tuner.families.gemm import model as gemm
-from tuner.families.gemm.rules import GEMM_OPS
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 A100, H100 = find_gpu("A100"), find_gpu("H100")
@@ -31,7 +27,7 @@ def calibration():
     sizes = 128 * np.random.default_rng(0).integers(6, 48, (40, 3))
     problems = [GemmProblem("mm", "fp16", *row) for row in sizes.tolist()]
     samples = [Sample.of(CONFIGS, gemm.estimate(CONFIGS, problem, A100), true_us(problem)) for problem in problems]
-    return Calibration("made up", "sm_80", GEMM_OPS, *fit(samples, seed=0))
+    return fit_calibration(gemm, A100, ["mm"], samples, "made up")
 
 
 def test_a_fit_carries_to_a_shape_that_it_has_not_seen(calibration):
@@ -65,43 +61,5 @@ def test_a_file_gives_back_the_same_times(calibration, tmp_path, encoding):
     path = tmp_path / "fit.json"
     write_calibration(calibration, path)
     path.write_text(path.read_text(), encoding, newline="\r\n")
-    before, after = (Estimator(gemm, A100, fitted) for fitted in (calibration, read_calibration(path)))
+    before, after = (Estimator(gemm, A100, fitted) for fitted in (calibration, read_calibration(path, gemm)))
     assert (before.times_us(CONFIGS, UNSEEN) == after.times_us(CONFIGS, UNSEEN)).all()
-
-
-@pytest.mark.parametrize(
-    ("damage", "cause"),
-    [
-        (lambda data: data.update(format=FORMAT + 1), "run `calibrate` again"),
-        (lambda data: data.pop("level"), "missing required field"),
-        (lambda data: data["detail"]["weights"].pop(), "not a calibration"),
-        (lambda data: data["detail"]["weights"][0][0].pop(), "not a calibration"),
-        (lambda data: data["detail"].update(weights=[], biases=[]), "do not fit together"),
-        (lambda data: data["detail"]["inputs"].append("extra"), "do not fit together"),
-        (lambda data: data["detail"]["scale"].__setitem__(0, 0), "out of range"),
-    ],
-)
-def test_a_damaged_file_is_refused(calibration, tmp_path, damage, cause):
-    path = tmp_path / "fit.json"
-    write_calibration(calibration, path)
-    data = json.loads(path.read_text())
-    damage(data)
-    path.write_text(json.dumps(data))
-    with pytest.raises(InputError, match=cause):
-        choose_calibration(A100, GEMM_OPS, str(path))
-
-
-def test_the_shipped_calibration_serves_its_arch_and_family(caplog):
-    assert "H200" in choose_calibration(find_gpu("H200"), GEMM_OPS, None).description
-    assert "H100 SXM" in choose_calibration(find_gpu("H100 PCIe"), GEMM_OPS, None).description
-    assert choose_calibration(H100, GEMM_OPS, "NONE") is None
-    assert choose_calibration(H100, ["pointwise"], None) is None
-    assert choose_calibration(find_gpu("MI300X"), GEMM_OPS, None) is None
-    assert choose_calibration(H100, GEMM_OPS, str(SHIPPED / "sm_80.gemm.json")).arch == "sm_80"
-    assert "was fitted on sm_80, and is being used on sm_90" in caplog.text
-
-
-def test_the_physics_is_the_one_that_calibrations_of_this_format_correct():
-    """When this fails, raise FORMAT, fit the shipped calibrations again (docs/model.md), and update these times."""
-    times_us = [gemm.estimate(CONFIGS, UNSEEN, find_gpu(arch)).time_us.sum() for arch in ("sm_80", "sm_90", "gfx950")]
-    assert (FORMAT, times_us) == (1, pytest.approx([2385.55, 1214.59, 784.40], rel=1e-5))

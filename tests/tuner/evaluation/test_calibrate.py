@@ -3,6 +3,7 @@ import pytest
 from roofline.calibration.store import read_calibration
 from roofline.gpus import find_gpu
 from tuner.evaluation import folds, load_timed_shapes
+from tuner.families import OPS
 
 
 def test_calibrate_reports_shapes_held_out_and_writes_a_file_that_predict_takes(
@@ -14,7 +15,10 @@ def test_calibrate_reports_shapes_held_out_and_writes_a_file_that_predict_takes(
     )
     assert done.status == 0 and "on 12 shapes held out" in done.out
     assert figures(done.out)["Physics alone"][0] < 95 < figures(done.out)["Calibrated"][0]
-    assert read_calibration(out).description == "12 shapes measured on A100 SXM 80GB, Triton 3.8 (times.csv)"
+    assert (
+        read_calibration(out, OPS["mm"].model).description
+        == "12 shapes measured on A100 SXM 80GB, Triton 3.8 (times.csv)"
+    )
     assert cli("predict", recording(rows[:3]), "--gpu", "A100", "--calibration", out).status == 0
 
 
@@ -32,7 +36,7 @@ def test_calibrate_fits_other_kernels_too(cli, recording, figures, tmp_path):
     done = cli("calibrate", recording(rows), "--gpu", "MI300X", "--out", tmp_path / "fit.json")
     assert done.status == 0, done.err
     assert figures(done.out)["Calibrated"][2] < figures(done.out)["Physics alone"][2]
-    assert read_calibration(tmp_path / "fit.json").ops == ["pointwise"]
+    assert read_calibration(tmp_path / "fit.json", OPS["pointwise"].model).ops == ["pointwise"]
 
 
 def with_third(rows, **cells):

@@ -3,9 +3,17 @@
 from tuner.families.gemm.model.limits import hard_limits, has_headroom, wasteful
 from tuner.families.gemm.model.search_space import space
 from tuner.families.gemm.model.timing import estimate, keep_within
+from tuner.families.gemm.model.versions import PHYSICS
 from tuner.families.gemm.model.work import check_problem, counts, floor_us, roof
+from tuner.families.gemm.rules import GEMM_OPS
+
+FAMILY = "gemm"
+OPS = GEMM_OPS
 
 __all__ = [
+    "FAMILY",
+    "OPS",
+    "PHYSICS",
     "check_problem",
     "counts",
     "estimate",

@@ -8,7 +8,7 @@ from tuner.families.gemm.model.tiling import Tiling
 
 
 def features(tiling: Tiling, held: Resources) -> dict[str, Floats]:
-    """Those of the problem alone are single numbers."""
+    """Each feature by name. Those of the problem alone are single numbers, and the rest have one for each config."""
     problem, gpu, (a, b) = tiling.problem, tiling.gpu, tiling.operands
     blocks_per_cu = tiling.blocks / gpu.cus
     waves = blocks_per_cu / held.resident

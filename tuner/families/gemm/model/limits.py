@@ -38,7 +38,7 @@ def wasteful(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Breac
 
 
 def has_headroom(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> Mask:
-    """An epilogue runs when the K loop's registers are free again, and needs some beside each accumulator."""
+    """The configs with registers for a fused epilogue, which runs when the K loop's are free again."""
     tiling = tiling_of(configs, problem, gpu)
     wanted = np.maximum(registers_needed(tiling), accumulators(tiling) * (2 + _EPILOGUE_REGISTERS))
     return wanted <= register_budget(tiling)

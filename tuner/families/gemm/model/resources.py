@@ -8,13 +8,8 @@ from roofline.config_array import Floats, Mask
 from roofline.model import Binary
 from tuner.families.gemm.model.tiling import Operand, Tiling
 
-_BASE_REGISTERS = 22
 _FRAGMENT_BYTES = 64  # along K, that a warp holds at one time
 _TENSOR_MEMORY_READ = 128  # values that a thread's epilogue holds at once, or half of them if that is more
-_FMA_FRAGMENTS = 2.6  # for each row of a thread's part of the tile
-_FMA_DEPTH = 0.275  # the same, for each element of K
-_PARTIAL_SUMS = 0.85
-_READ_AHEAD = 0.5
 _BARRIER_BYTES = 8
 _LEAST_PADDED_BYTES = 4096
 
@@ -28,6 +23,7 @@ class Resources:
 
 
 def resources(tiling: Tiling, binary: Binary | None = None) -> Resources:
+    """Estimate what each config's block holds, or take it from the compiled `binary`."""
     if binary:
         facts = (binary.shared_bytes, binary.registers, binary.spills)
         shared, registers, spills = (np.full(len(tiling.configs), float(fact)) for fact in facts)
@@ -39,7 +35,7 @@ def resources(tiling: Tiling, binary: Binary | None = None) -> Resources:
 
 
 def shared_bytes(tiling: Tiling) -> Floats:
-    """The epilogue reuses the K loop's. Only with rowwise scales has it been seen to decide whether a kernel fits."""
+    """A block's shared memory. The epilogue reuses the K loop's, and is known to need more only with rowwise scales."""
     loop = _loop_bytes(tiling)
     return np.maximum(loop, _rowwise_bytes(tiling)) if tiling.problem.scaling == "rowwise" else loop
 
@@ -84,23 +80,24 @@ def accumulators(tiling: Tiling) -> Floats:
 
 
 def accumulator_registers(tiling: Tiling) -> Floats:
-    """Blackwell accumulates in tensor memory, and its epilogue reads a part at a time."""
+    """The accumulators that sit in registers. Blackwell keeps them in tensor memory, and reads a part at a time."""
     values = accumulators(tiling)
     in_tensor_memory = tiling.warp_group & (tiling.arch.instruction == "tcgen05")
     return np.where(in_tensor_memory, np.minimum(values, np.maximum(values / 2, _TENSOR_MEMORY_READ)), values)
 
 
 def registers_needed(tiling: Tiling) -> Floats:
-    """Accumulators, fragments of the operands, addresses, and tiles on their way to shared memory."""
+    """A thread's registers: accumulators, operand fragments, addresses, and tiles on their way to shared memory."""
+    arch = tiling.arch
     held = accumulator_registers(tiling)
     if not tiling.on_matrix_units:
-        fragments = np.sqrt(held) * (_FMA_FRAGMENTS + _FMA_DEPTH * tiling.block_k)
+        fragments = np.sqrt(held) * (arch.fma_fragments + arch.fma_depth * tiling.block_k)
     else:
         fragments = _fragment_registers(tiling, _FRAGMENT_BYTES)
-    held = held * (1 + _PARTIAL_SUMS * _sums_twice(tiling))
+    held = held * (1 + arch.partial_sums * _sums_twice(tiling))
     addresses = sum(operand.tile_bytes / operand.vector_bytes for operand in tiling.operands)
     passing = sum(operand.tile_bytes / 4 * ~operand.direct for operand in tiling.operands)
-    return _BASE_REGISTERS + held + fragments + (tiling.arch.address_registers * addresses + passing) / tiling.threads
+    return arch.base_registers + held + fragments + (arch.address_registers * addresses + passing) / tiling.threads
 
 
 def _sums_twice(tiling: Tiling) -> Mask | bool:
@@ -111,7 +108,7 @@ def _sums_twice(tiling: Tiling) -> Mask | bool:
 
 
 def _fragment_registers(tiling: Tiling, depth_bytes: float) -> Floats:
-    """For up to `depth_bytes` along K. A warp group reads its operands in place, and holds none."""
+    """Registers for up to `depth_bytes` along K. A warp group reads its operands in place, and holds none."""
     depth = np.minimum(tiling.block_k * tiling.problem.element_bytes, depth_bytes)
     return (tiling.warp_m + tiling.warp_n) * depth / 4 / tiling.gpu.wave_size * ~tiling.warp_group
 
@@ -120,16 +117,17 @@ def _read_ahead_registers(tiling: Tiling) -> Floats | float:
     """AMD's scheduler reads fragments early while it has registers to spare, and never spills for that."""
     if tiling.arch.instruction != "mfma":
         return 0
-    return _READ_AHEAD * (_fragment_registers(tiling, np.inf) - _fragment_registers(tiling, _FRAGMENT_BYTES))
+    return tiling.arch.read_ahead * (_fragment_registers(tiling, np.inf) - _fragment_registers(tiling, _FRAGMENT_BYTES))
 
 
 def register_budget(tiling: Tiling) -> Floats:
-    """A block's warps share the register file, as do the waves that `waves_per_eu` asks room for."""
+    """The registers that a thread may have, with room for its block's warps and for `waves_per_eu` waves."""
     waves = np.maximum(np.ceil(tiling.warps / tiling.arch.simds), tiling.configs.waves_per_eu)
     return np.minimum(np.floor(_registers_per_lane(tiling) / waves), tiling.gpu.max_regs_per_thread)
 
 
 def resident_blocks(tiling: Tiling, shared: Floats, registers: Floats) -> Floats:
+    """How many blocks a CU holds at once."""
     gpu = tiling.gpu
     waves_per_simd = np.floor(_registers_per_lane(tiling) / (np.ceil(np.maximum(registers, 1) / 8) * 8))
     by_waves = np.minimum(waves_per_simd * tiling.arch.simds, gpu.max_waves_per_cu) / tiling.warps

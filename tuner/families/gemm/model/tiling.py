@@ -8,6 +8,8 @@ import numpy as np
 from roofline.config_array import ConfigArray, Floats, Mask
 from roofline.gpus import Gpu
 from tuner.families.gemm.model.archs import arch_of
+from tuner.families.gemm.model.constants import GemmPhysics
+from tuner.families.gemm.model.versions import PHYSICS
 from tuner.families.gemm.types import GemmProblem
 
 LINE_BYTES = 128
@@ -29,10 +31,14 @@ class Operand:
 
 
 class Tiling:
-    """Columns with a value for each config."""
+    """The layout of some configs on one problem, as columns with a value for each config."""
 
-    def __init__(self, configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> None:
-        self.configs, self.problem, self.gpu, self.arch = configs, problem, gpu, arch_of(gpu)
+    def __init__(
+        self, configs: ConfigArray, problem: GemmProblem, gpu: Gpu, physics: GemmPhysics | None = None
+    ) -> None:
+        self.configs, self.problem, self.gpu = configs, problem, gpu
+        self.physics = physics or PHYSICS[-1]  # a changed formula branches on its version
+        self.arch = arch_of(gpu, self.physics)
         self.block_m, self.block_n, self.block_k = (
             block.astype(float) for block in (configs.block_m, configs.block_n, configs.block_k)
         )
@@ -73,24 +79,28 @@ class Tiling:
         return Operand(k_major, tile_bytes, distinct_bytes, lines, vector_bytes, turned, pipelined, direct)
 
     def _uses_warp_groups(self) -> Mask:
-        """Hopper's and Blackwell's instructions read shared memory themselves, and need four warps and 64 rows."""
+        """The configs that get Hopper's or Blackwell's own instructions, which need four warps and 64 rows."""
         if self.arch.instruction not in ("wgmma", "tcgen05") or not self.on_matrix_units:
             return np.zeros(len(self.configs), bool)
         most_warps = 8 if self.arch.instruction == "tcgen05" else np.inf
         return (self.block_m >= 64) & (self.warps >= 4) & (self.warps <= most_warps)
 
     def _instruction_side(self) -> Floats:
-        """Left to itself, Triton takes the 32x32 MFMA wherever it fits."""
+        """The side of the matrix instruction's tile. Left to itself, Triton takes the 32x32 MFMA wherever it fits."""
         if self.arch.instruction != "mfma":
             return np.full(len(self.configs), 16.0)
         asked = self.configs.matrix_instr_nonkdim
         return np.where(asked > 0, asked, np.clip(np.minimum(self.block_m, self.block_n), 16, 32))
 
     def _warps_along_m(self) -> Floats:
-        """Each warp's part is kept nearly square, except that warp groups are stacked along M first."""
+        """How many warps lie along M. Each warp's part is nearly square, but warp groups are stacked along M first."""
         square = np.exp2(np.floor(np.log2(self.warps * self.block_m / self.block_n) / 2))
         return np.clip(np.where(self.warp_group, self.block_m / 16, square), 1, self.warps)
 
 
-# Pruning asks for limits, estimates and waste of the same configs in turn.
-tiling_of = functools.lru_cache(maxsize=1)(Tiling)
+def tiling_of(configs: ConfigArray, problem: GemmProblem, gpu: Gpu, physics: GemmPhysics | None = None) -> Tiling:
+    """A `Tiling`, reused while pruning asks for the limits, estimates and waste of the same configs in turn."""
+    return _recent_tilings(configs, problem, gpu, physics or PHYSICS[-1])
+
+
+_recent_tilings = functools.lru_cache(maxsize=2)(Tiling)  # the current version's, and a calibration's

@@ -7,6 +7,7 @@ import numpy as np
 from roofline.config_array import ConfigArray, Floats, Ints
 from roofline.gpus import Gpu
 from roofline.model import Binary, Estimate
+from tuner.families.gemm.model.constants import GemmPhysics
 from tuner.families.gemm.model.features import features
 from tuner.families.gemm.model.overlap import overlapped
 from tuner.families.gemm.model.power import energy_us, throttled_us
@@ -17,22 +18,27 @@ from tuner.families.gemm.model.tiling import tiling_of
 from tuner.families.gemm.model.traffic import Traffic
 from tuner.families.gemm.types import GemmProblem
 
-_DEVICE_OVERLAP = 2  # a busy cache answers late, well before it is full
-
 
 def keep_within(calibrated: bool) -> float:
     return 1.4 if calibrated else 1.6
 
 
-def estimate(configs: ConfigArray, problem: GemmProblem, gpu: Gpu, binary: Binary | None = None) -> Estimate:
-    tiling = tiling_of(configs, problem, gpu)
+def estimate(
+    configs: ConfigArray,
+    problem: GemmProblem,
+    gpu: Gpu,
+    binary: Binary | None = None,
+    physics: GemmPhysics | None = None,
+) -> Estimate:
+    """Estimate each config's time. The search depends on the terms' order, and calibrations on their names."""
+    tiling = tiling_of(configs, problem, gpu, physics)
     held = resources(tiling, binary)
     step = Step.of(tiling, held)
     traffic = Traffic.of(tiling, held.resident)
     cu_us, cu_terms = busiest_cu(tiling, held, step, traffic.miss_rate)
-    run_us = overlapped((cu_us, *traffic.terms_us.values()), _DEVICE_OVERLAP)
+    run_us = overlapped((cu_us, *traffic.terms_us.values()), tiling.arch.device_overlap)
     power_us = throttled_us(run_us, energy_us(tiling, step, traffic), tiling.arch.throttle)
-    launch_us = np.full(len(configs), float(tiling.arch.launch_us))
+    launch_us = tiling.arch.launch_us * np.ones(len(configs))
     return Estimate(
         time_us=launch_us + run_us + power_us,
         terms_us={**cu_terms, **traffic.terms_us, "power": power_us, "launch": launch_us},

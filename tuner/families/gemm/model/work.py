@@ -7,12 +7,12 @@ from tuner.families.gemm.types import GemmProblem
 
 
 def output_element_bytes(problem: GemmProblem) -> int:
-    """int8 products are returned as int32, and fp8 ones as bf16."""
+    """The size of one output value: int8 products are returned as int32, and fp8 ones as bf16."""
     return {"int8": 4, "fp8": 2}.get(problem.dtype, problem.element_bytes)
 
 
 def epilogue_bytes(problem: GemmProblem) -> float:
-    """The output, and the bias or fp32 scales that go into it."""
+    """The bytes of the output, and of the bias or fp32 scales that go into it."""
     m, n = problem.m, problem.n
     bias = {"full": m * n, "broadcast": n}.get(problem.bias, 0)
     scales = {"tensorwise": 2, "rowwise": m + n}.get(problem.scaling, 0)

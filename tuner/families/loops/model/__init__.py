@@ -3,9 +3,17 @@
 from tuner.families.loops.model.limits import hard_limits, has_headroom, wasteful
 from tuner.families.loops.model.search_space import space
 from tuner.families.loops.model.timing import estimate, keep_within
+from tuner.families.loops.model.versions import PHYSICS
 from tuner.families.loops.model.work import check_problem, counts, floor_us, roof
+from tuner.families.loops.rules import LOOP_OPS
+
+FAMILY = "loops"
+OPS = LOOP_OPS
 
 __all__ = [
+    "FAMILY",
+    "OPS",
+    "PHYSICS",
     "check_problem",
     "counts",
     "estimate",

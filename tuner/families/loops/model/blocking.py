@@ -5,18 +5,23 @@ import numpy as np
 from autotune_configs.targets import next_power_of_two
 from roofline.config_array import ConfigArray, Floats
 from roofline.gpus import Gpu
+from tuner.families.loops.model.constants import LoopPhysics
+from tuner.families.loops.model.versions import PHYSICS
 from tuner.families.loops.model.work import accesses_along
 from tuner.families.loops.types import LoopProblem
 
-_BASE_REGISTERS = 16
 _WARPS_OF_THE_DEFAULT = 4
 
 
 class Blocking:
-    """Columns with a value for each config."""
+    """The blocks of some configs on one kernel, as columns with a value for each config."""
 
-    def __init__(self, configs: ConfigArray, problem: LoopProblem, gpu: Gpu) -> None:
+    def __init__(
+        self, configs: ConfigArray, problem: LoopProblem, gpu: Gpu, physics: LoopPhysics | None = None
+    ) -> None:
         self.configs, self.problem, self.gpu = configs, problem, gpu
+        self.physics = physics or PHYSICS[-1]  # a changed formula branches on its version
+        self.constants = self.physics.constants
         self.sizes = {"x": problem.x, "y": problem.y, "z": problem.z, "r": problem.r}
         self.blocks = {name: np.maximum(getattr(configs, f"{name}block"), 1.0) for name in self.sizes}
         if problem.op != "reduction":  # a persistent reduction holds its whole row
@@ -32,21 +37,23 @@ class Blocking:
         self.accesses = max(problem.accesses, sum(self.along.values()))
 
     def registers_wanted(self) -> Floats:
-        """Values are widened to fp32, and few of a kernel's tensors are live at once."""
-        return _BASE_REGISTERS + self.per_thread * (1 + min(self.accesses, 6) / 2)
+        """A thread's registers. Values are widened to fp32, and few of a kernel's tensors are live at once."""
+        live = min(self.accesses, self.constants.live_tensors) * self.constants.live_share
+        return self.constants.base_registers + self.per_thread * (1 + live)
 
     def register_budget(self) -> Floats:
-        """A block's threads share the register file, as do the waves that `waves_per_eu` asks room for."""
+        """The registers that a thread may have, with room for its block and for `waves_per_eu` waves."""
         threads = np.maximum(self.threads, self.configs.waves_per_eu * 4 * self.gpu.wave_size)
         return np.minimum(self.gpu.regfile_kib_per_cu * 256 / threads, self.gpu.max_regs_per_thread)
 
     def shared_bytes(self) -> Floats:
-        """A tile passes through shared memory when its accesses disagree on the layout; warps meet there to reduce."""
+        """A block's shared memory: warps meet there to reduce, and a tile goes through it to change its layout."""
         if self.problem.op != "pointwise":
             return np.minimum(self.blocks["x"] * self.warps, self.elements) * 4 * (self.warps > 1)
         return np.minimum(self.elements * self.problem.element_bytes, 32 * 1024) * (len(self.along) > 1)
 
     def resident_blocks(self, registers: Floats, shared_bytes: Floats) -> Floats:
+        """How many blocks a CU holds at once."""
         gpu = self.gpu
         by_registers = gpu.regfile_kib_per_cu * 256 / (np.maximum(registers, 1) * self.threads)
         by_shared = gpu.shared_bytes_per_cu / np.maximum(shared_bytes, 1)

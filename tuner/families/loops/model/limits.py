@@ -27,7 +27,7 @@ def hard_limits(configs: ConfigArray, problem: LoopProblem, gpu: Gpu) -> list[Br
 
 
 def wasteful(configs: ConfigArray, problem: LoopProblem, gpu: Gpu) -> list[Breach]:
-    """Spills alone rule nothing out: a reduction with a few can be the fastest."""
+    """The configs not worth a compile. Spills alone rule nothing out: a reduction with a few can be the fastest."""
     blocking = Blocking(configs, problem, gpu)
     each, threads, elements = blocking.per_thread, blocking.threads, blocking.elements
     return [
@@ -43,7 +43,7 @@ def wasteful(configs: ConfigArray, problem: LoopProblem, gpu: Gpu) -> list[Breac
 
 
 def has_headroom(configs: ConfigArray, problem: LoopProblem, gpu: Gpu) -> Mask:
-    """A set also serves kernels of the same sizes that fuse more than the tuned ones did."""
+    """The configs with half their registers free. A set also serves kernels that fuse more than the tuned ones."""
     blocking = Blocking(configs, problem, gpu)
     return 2 * blocking.registers_wanted() <= blocking.register_budget()
 

@@ -1,4 +1,4 @@
-"""The time of a pointwise or reduction kernel. The constants are assumptions, adjusted on 24 kernels on an H200."""
+"""The time of a pointwise or reduction kernel."""
 
 import numpy as np
 
@@ -6,33 +6,29 @@ from roofline.config_array import ConfigArray, Floats
 from roofline.gpus import Gpu
 from roofline.model import Binary, Estimate
 from tuner.families.loops.model.blocking import Blocking
+from tuner.families.loops.model.constants import LoopPhysics
 from tuner.families.loops.model.work import counts
 from tuner.families.loops.types import LoopProblem
 
-_LAUNCH_US = 4.0
-_STREAM_EFFICIENCY = 0.85
 _LINE_BYTES = 128
-_PART_LINE_COST = 0.25  # neighbouring blocks find much of the rest of a line in L2
 _WIDEST_ACCESS_BYTES = 16
-_CU_BYTES_PER_CYCLE = 64
-_LATENCY_CYCLES = 360
-_DISPATCH_CYCLES = 100  # of a CU, for each block that it starts
-_ELEMENT_INSTRUCTIONS = 2  # for each element and access
-_ACCESS_INSTRUCTIONS = 6
-_BLOCK_INSTRUCTIONS = 20
-_SHUFFLE_INSTRUCTIONS = 2.7
-_EXCHANGE_INSTRUCTIONS = 4
-_CYCLES_PER_INSTRUCTION = 3  # of one thread, whose instructions wait for each other
-_TAIL_SHARE = 1.0  # of a block's life, for which the GPU is filling up or running empty
 
 
 def keep_within(calibrated: bool) -> float:
-    """Wide, since little has validated this model."""
+    """Pruning's margin over the best estimate. It is wide, since little has validated this model."""
     return 1.5 if calibrated else 3.0
 
 
-def estimate(configs: ConfigArray, problem: LoopProblem, gpu: Gpu, binary: Binary | None = None) -> Estimate:
-    blocking = Blocking(configs, problem, gpu)
+def estimate(
+    configs: ConfigArray,
+    problem: LoopProblem,
+    gpu: Gpu,
+    binary: Binary | None = None,
+    physics: LoopPhysics | None = None,
+) -> Estimate:
+    """Estimate each config's time. The search depends on the terms' order, and calibrations on their names."""
+    blocking = Blocking(configs, problem, gpu, physics)
+    constants = blocking.constants
     if binary:
         facts = (binary.shared_bytes, binary.registers, binary.spills)
         shared_bytes, registers, spills = (np.full(len(configs), float(fact)) for fact in facts)
@@ -45,19 +41,20 @@ def estimate(configs: ConfigArray, problem: LoopProblem, gpu: Gpu, binary: Binar
     fetched_bytes = counts(problem).bytes * coalescing_cost(blocking)
     lifetime = lifetime_cycles(blocking)
     cycles = {
-        "filling the CUs": on_busiest_cu * fetched_bytes / blocking.programs / _CU_BYTES_PER_CYCLE,
+        "filling the CUs": on_busiest_cu * fetched_bytes / blocking.programs / constants.cu_bytes_per_cycle,
         "latency": np.ceil(on_busiest_cu / resident) * lifetime,
         "instruction issue": on_busiest_cu * issue_cycles(blocking),
-        "dispatch": on_busiest_cu * _DISPATCH_CYCLES,
-        "spills": on_busiest_cu * blocking.steps * spills * 8 * blocking.threads / _CU_BYTES_PER_CYCLE,
+        "dispatch": on_busiest_cu * constants.dispatch_cycles,
+        "spills": on_busiest_cu * blocking.steps * spills * 8 * blocking.threads / constants.cu_bytes_per_cycle,
     }
     terms_us = {name: term / gpu.peak_clock_mhz for name, term in cycles.items()}
-    terms_us["memory"] = fetched_bytes / (1e3 * gpu.achieved.get("stream_triad", _STREAM_EFFICIENCY * gpu.mem_gb_s))
+    memory_gb_s = gpu.achieved.get("stream_triad", constants.stream_efficiency * gpu.mem_gb_s)
+    terms_us["memory"] = fetched_bytes / (1e3 * memory_gb_s)
     # A soft maximum: the parts work at once, but two that are both nearly full get in each other's way.
     busy_us = np.cbrt(sum(term**3 for term in terms_us.values()))
-    terms_us["tail"] = _TAIL_SHARE * lifetime / gpu.peak_clock_mhz
-    time_us = _LAUNCH_US + busy_us + terms_us["tail"]
-    terms_us["launch"] = np.full(len(configs), _LAUNCH_US)
+    terms_us["tail"] = constants.tail_share * lifetime / gpu.peak_clock_mhz
+    time_us = constants.launch_us + busy_us + terms_us["tail"]
+    terms_us["launch"] = constants.launch_us * np.ones(len(configs))
 
     def features() -> dict[str, Floats]:
         sizes = {f"{name}block": block for name, block in blocking.blocks.items()}
@@ -78,11 +75,13 @@ def run_bytes(blocking: Blocking, name: str) -> Floats:
 
 def coalescing_cost(blocking: Blocking) -> Floats:
     """Bytes moved for each byte wanted: a run shorter than a cache line pays for part of the rest."""
-    costs = [
-        count * (1 + _PART_LINE_COST * (np.maximum(_LINE_BYTES / run_bytes(blocking, name), 1) - 1))
-        for name, count in blocking.along.items()
-    ]
-    return np.sum(costs, axis=0) / sum(blocking.along.values()) if costs else np.ones(len(blocking.configs))
+    if not blocking.along:
+        return np.ones(len(blocking.configs))
+    costs = []
+    for name, accesses in blocking.along.items():
+        unused = np.maximum(_LINE_BYTES / run_bytes(blocking, name), 1) - 1
+        costs.append(accesses * (1 + blocking.constants.part_line_cost * unused))
+    return np.sum(costs, axis=0) / sum(blocking.along.values())
 
 
 def vector_width(blocking: Blocking, name: str) -> Floats:
@@ -97,19 +96,24 @@ def issue_cycles(blocking: Blocking) -> Floats:
 
 
 def lifetime_cycles(blocking: Blocking) -> Floats:
-    """From a block's start to its end: it waits for each step's loads, and each thread works through its share."""
-    return blocking.steps * _LATENCY_CYCLES + thread_instructions(blocking) * _CYCLES_PER_INSTRUCTION
+    """The cycles from a block's start to its end: waits for each step's loads, and one thread's instructions."""
+    constants = blocking.constants
+    return blocking.steps * constants.latency_cycles + thread_instructions(blocking) * constants.cycles_per_instruction
 
 
 def thread_instructions(blocking: Blocking) -> Floats:
-    """Masked elements count in full."""
+    """The instructions of one thread of a block. Masked elements count in full."""
+    constants = blocking.constants
     memory = sum(count / vector_width(blocking, name) for name, count in blocking.along.items())
-    each_step = blocking.per_thread * (_ELEMENT_INSTRUCTIONS * blocking.accesses + _ACCESS_INSTRUCTIONS * memory)
-    return _BLOCK_INSTRUCTIONS + blocking.steps * each_step + _combining_instructions(blocking)
+    each_step = blocking.per_thread * (
+        constants.element_instructions * blocking.accesses + constants.access_instructions * memory
+    )
+    return constants.block_instructions + blocking.steps * each_step + _combining_instructions(blocking)
 
 
 def _combining_instructions(blocking: Blocking) -> Floats:
-    """Each row that a thread holds is summed across the lanes that share it, and then across the warps."""
+    """Instructions to sum each row that a thread holds across the lanes that share it, and then across the warps."""
+    constants = blocking.constants
     blocks, threads = blocking.blocks, blocking.threads
     if "r" in blocking.along:
         sharing = np.clip(blocks["r"] / vector_width(blocking, "r"), 1, threads)
@@ -118,4 +122,4 @@ def _combining_instructions(blocking: Blocking) -> Floats:
         sharing = np.clip(threads * vector_width(blocking, "x") / blocks["x"], 1, blocks["r"])
         warps = np.minimum(sharing, blocking.warps)
     rows = np.maximum(blocks["x"] * sharing / threads, 1)
-    return rows * (np.log2(sharing) * _SHUFFLE_INSTRUCTIONS + (warps - 1) * _EXCHANGE_INSTRUCTIONS)
+    return rows * (np.log2(sharing) * constants.shuffle_instructions + (warps - 1) * constants.exchange_instructions)

@@ -7,7 +7,7 @@ from tuner.families.loops.types import LoopProblem
 
 
 def counts(problem: LoopProblem) -> Counts:
-    """One operation for each element. A kernel that was never inspected reads one input and writes one output."""
+    """Count one operation for each element. A kernel that was never inspected has one input and one output."""
     outputs = problem.x * problem.y * problem.z
     elements = outputs * problem.r
     return Counts(elements, problem.moved_bytes or (elements + outputs) * problem.element_bytes)
