@@ -1,4 +1,4 @@
-"""What a run leaves behind: the proposal in its directory and, with `--write`, in the config tree."""
+"""Writes a run's config sets: as a proposal in its directory and, with `--write`, into the config tree."""
 
 import hashlib
 import shutil
@@ -18,7 +18,10 @@ from tuner.table import TABLE_NAME, render_table
 
 
 def write_proposal(folder: Path, root: Path, tree: ConfigTree, outcomes: Sequence[Outcome]) -> list[Path]:
-    """A whole tree, with unchanged files copied byte for byte. Returns where in the tree it differs."""
+    """Write a copy of the config tree with the new sets in it, and its table, into the run's folder.
+
+    Returns the files that differ, as paths within the tree. The others are copied byte for byte.
+    """
     proposal = _merged(tree, outcomes)
     changed = _changed(root, tree, proposal)
     shutil.rmtree(folder / "configs", ignore_errors=True)
@@ -36,7 +39,7 @@ def write_proposal(folder: Path, root: Path, tree: ConfigTree, outcomes: Sequenc
 
 
 def write_tree(root: Path, outcomes: Sequence[Outcome]) -> None:
-    """The tree is read again under a lock, since other runs may have written to it meanwhile."""
+    """Merge the new sets into the config tree. It is read again under a lock, as other runs may have written to it."""
     lock = cache_dir() / "locks" / hashlib.sha256(bytes(root.resolve())).hexdigest()
     lock.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(lock):
@@ -53,9 +56,11 @@ def _merged(tree: ConfigTree, outcomes: Sequence[Outcome]) -> ConfigTree:
 
 
 def _changed(root: Path, tree: ConfigTree, proposal: ConfigTree) -> dict[Path, str]:
-    """A file keeps the name that it was read under."""
-    return {
-        file.path.relative_to(root) if file.path else Path(file.relative_path): dump_file(file, SCHEMAS)
-        for file in proposal
-        if not any(file is old for old in tree)
-    }
+    """The text of each new or changed file, by its path in the tree. A file keeps the name that it was read under."""
+    texts = {}
+    for file in proposal:
+        if any(file is old for old in tree):
+            continue
+        path = file.path.relative_to(root) if file.path else Path(file.relative_path)
+        texts[path] = dump_file(file, SCHEMAS)
+    return texts

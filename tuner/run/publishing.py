@@ -1,4 +1,4 @@
-"""The last step of a run: its files, and what it tells its caller."""
+"""The last step of a run: it writes the proposal and the reports, and tells the user what to do next."""
 
 import shlex
 from collections.abc import Sequence
@@ -6,7 +6,9 @@ from pathlib import Path
 
 from autotune_configs.files import write_atomically
 from tuner.paths import is_installed
-from tuner.reports.markdown_report import render_report, summary_lines
+from tuner.reports.markdown_report import render_markdown
+from tuner.reports.report import OpReport, build_report
+from tuner.reports.terminal_summary import render_summary
 from tuner.run.context import Run
 from tuner.run.output import write_proposal, write_tree
 from tuner.run.tune_result import TuneResult
@@ -14,42 +16,61 @@ from tuner.selection import Outcome
 
 
 def publish(run: Run, outcomes: Sequence[Outcome]) -> TuneResult:
-    """The config tree comes last, so that a run which fails leaves it as it was."""
-    from tuner.reports.html_report import render_html
-
+    """Write a run's files. The config tree comes last, so that a run which fails leaves it as it was."""
     folder, root = run.folder, run.settings.configs
     changed = write_proposal(folder, root, run.tree, outcomes)
-    write_atomically(folder / "report.md", render_report(outcomes))
-    for outcome in outcomes:
-        name = f"report-{outcome.run.op}.html" if len(outcomes) > 1 else "report.html"
-        write_atomically(folder / name, render_html(outcome.run, outcome.selection, outcome.comparison))
+    reports = [build_report(outcome) for outcome in outcomes]
+    _write_reports(folder, outcomes, reports)
     if run.settings.write:
         write_tree(root, outcomes)
-    notes = dict.fromkeys(note for outcome in outcomes for note in outcome.run.notes)
-    lines = [line for outcome in outcomes for line in summary_lines(outcome)]
-    summary = "\n".join([*lines, "", *notes, "", *_next_steps(run, changed)])
+    summary = "\n".join([render_summary(reports), "", *_next_steps(run, outcomes, changed)])
     speedups = {outcome.run.op: outcome.comparison.geomean_speedup for outcome in outcomes}
     return TuneResult(folder, run.gpu.name, run.timer.evidence, speedups, changed, summary)
 
 
-def _next_steps(run: Run, changed: list[Path]) -> list[str]:
+def _write_reports(folder: Path, outcomes: Sequence[Outcome], reports: Sequence[OpReport]) -> None:
+    """Write one Markdown file for the run, and an HTML page for each op."""
+    # matplotlib and Jinja are slow to import, and a run that stops early needs neither.
+    from tuner.reports.charts import draw_charts
+    from tuner.reports.html_report import render_html
+
+    write_atomically(folder / "report.md", render_markdown(reports))
+    for outcome, report in zip(outcomes, reports, strict=True):
+        name = f"report-{report.op}.html" if len(reports) > 1 else "report.html"
+        write_atomically(folder / name, render_html(report, draw_charts(outcome)))
+
+
+def _next_steps(run: Run, outcomes: Sequence[Outcome], changed: list[Path]) -> list[str]:
     folder, root = run.folder, run.settings.configs
-    steps = [f"Wrote {folder}. Next:", f"  read the report:  {folder / 'report.md'}, and the HTML one beside it"]
-    if not changed:
-        steps.append("  the config tree already has sets as good as these, or measured ones, so nothing is proposed")
+    steps = [f"read the report:  {folder / 'report.md'}, and the HTML one beside it"]
+    if not any(outcome.selection.sets for outcome in outcomes):
+        steps.append("there is no config set, so nothing is proposed; the report lists the failed configs")
+    elif not changed:
+        steps.append("the config tree already has sets as good as these, or measured ones, so nothing is proposed")
     elif run.settings.write:
-        steps.append(f"  review and commit: {', '.join(str(root / path) for path in changed)}, and the table")
+        files = ", ".join(str(root / path) for path in changed)
+        steps.append(f"review and commit: {files}, and the table")
     else:
-        words = ["inductor-tuner", "diff", str(_shown(root)), str(folder / "configs")]
-        if run.timer.evidence == "measured":
-            words += ["--replay", str(folder / "measurements.csv"), "--gpu", run.settings.gpu or run.gpu.name]
-        own = "`inductor-tuner init DIR`, then " if is_installed(root) else ""
-        keep = f"{own}the same command with {'--configs DIR ' if own else ''}--write"
-        steps += [f"  see the change:   {shlex.join(words)}", f"  keep it:          {keep}"]
+        steps.append(f"see the change:   {_diff_command(run)}")
+        steps.append(f"keep it:          {_how_to_keep(root)}")
     if run.timer.evidence == "predicted":
-        steps.append("  measure it:       the same command on a machine with the GPU")
-    return steps
+        steps.append("measure it:       the same command on a machine with the GPU")
+    return [f"Wrote {folder}. Next:", *(f"  {step}" for step in steps)]
 
 
-def _shown(path: Path) -> Path:
+def _diff_command(run: Run) -> str:
+    """The command that compares the config tree with the proposal, on the run's own times if they were measured."""
+    words = ["inductor-tuner", "diff", str(_from_here(run.settings.configs)), str(run.folder / "configs")]
+    if run.timer.evidence == "measured":
+        words += ["--replay", str(run.folder / "measurements.csv"), "--gpu", run.settings.gpu or run.gpu.name]
+    return shlex.join(words)
+
+
+def _how_to_keep(root: Path) -> str:
+    if is_installed(root):  # the tree inside an installed package is never written to
+        return "`inductor-tuner init DIR`, then the same command with --configs DIR --write"
+    return "the same command with --write"
+
+
+def _from_here(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

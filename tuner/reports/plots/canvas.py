@@ -21,6 +21,8 @@ _NO_STAMPS = {"png": {}, "svg": dict.fromkeys(("Date", "Creator", "Format", "Typ
 
 @dataclass(frozen=True)
 class Look:
+    """How a plot shows whether its times were measured or predicted."""
+
     evidence: str
     colour: str
     fill: str
@@ -30,6 +32,10 @@ class Look:
 
 MEASURED = Look("measured", "#1d5fbf", "#1d5fbf", "-", None)
 PREDICTED = Look("predicted", "#c2570c", "none", "--", "////")
+
+
+def look_of(evidence: str) -> Look:
+    return MEASURED if evidence == "measured" else PREDICTED
 
 
 def new_axes(x_label: str, y_label: str, size: tuple[float, float] = (5.6, 3.5)) -> Axes:
@@ -48,6 +54,7 @@ def new_axes(x_label: str, y_label: str, size: tuple[float, float] = (5.6, 3.5))
 
 
 def image_format(path: Path) -> str:
+    """The format that a file's suffix asks for. An unknown one is an input error."""
     return one_of("image format", path.suffix.removeprefix("."), tuple(_NO_STAMPS))
 
 
@@ -56,7 +63,7 @@ def save(axes: Axes, path: Path) -> None:
 
 
 def as_svg(axes: Axes) -> str:
-    """An element for an HTML page."""
+    """The plot as an `<svg>` element for an HTML page."""
     document = _image(axes, "svg").decode()
     return document[document.index("<svg") :]
 

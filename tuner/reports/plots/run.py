@@ -14,16 +14,17 @@ _WORSE = "#b91c1c"
 
 
 def gain_axes(speedups: Sequence[float], look: Look) -> Axes:
-    axes = new_axes("shapes, from the largest gain to the largest loss", f"{look.evidence} gain over stock")
+    """A bar for each shape's gain or loss. Of very many shapes, evenly spaced ones stand for the rest."""
+    axes = new_axes("shapes, from the largest gain to the largest loss", f"{look.evidence} gain")
     gains = np.sort(speedups)[::-1] - 1
     if len(gains) > MANY_MARKS:
         ranks = np.linspace(0, len(gains) - 1, MANY_MARKS).round().astype(int)
     else:
         ranks = np.arange(len(gains))
     edges = np.append(ranks, len(gains))
-    for part, colour in ((np.maximum(gains, 0), look.colour), (np.minimum(gains, 0), _WORSE)):
+    for heights, colour in ((np.maximum(gains, 0), look.colour), (np.minimum(gains, 0), _WORSE)):
         face = "none" if look.hatch else colour
-        axes.stairs(part[ranks], edges, fill=True, facecolor=face, edgecolor=colour, linewidth=0.8, hatch=look.hatch)
+        axes.stairs(heights[ranks], edges, fill=True, facecolor=face, edgecolor=colour, lw=0.8, hatch=look.hatch)
     axes.axhline(0, color=GREY, linewidth=1)
     margin = max(0.08 * np.ptp(np.append(gains, 0)), 0.01)
     axes.set(xlim=(0, len(gains)), ylim=(min(gains[-1], 0) - margin, max(gains[0], 0) + margin))
@@ -31,8 +32,8 @@ def gain_axes(speedups: Sequence[float], look: Look) -> Axes:
 
 
 def trials_axes(speeds: Floats, look: Look) -> Axes:
-    """`speeds` has a row for each shape and a column for each trial."""
-    axes = new_axes("trials for each shape", f"{look.evidence} speed, of the best tried")
+    """The speed found after each trial. `speeds` has a row for each shape and a column for each trial."""
+    axes = new_axes("trials for each shape", f"{look.evidence} speed")
     trials = np.arange(1, speeds.shape[1] + 1)
     mean = np.exp(np.log(speeds).mean(axis=0))
     axes.plot(trials, mean, look.line, color=look.colour, marker="o", ms=3, mfc=look.fill, label="geometric mean")
@@ -45,7 +46,8 @@ def trials_axes(speeds: Floats, look: Look) -> Axes:
 
 
 def candidates_axes(curve: Sequence[CurvePoint], stock_speed: float | None, stock_label: str, look: Look) -> Axes:
-    axes = new_axes("candidates for each class", f"{look.evidence} speed, of the best found")
+    """The speed that sets of each size give, with a line for Inductor's own configs."""
+    axes = new_axes("candidates in a config set", f"{look.evidence} speed")
     budgets = [point.candidates for point in curve]
     speeds = [point.speed for point in curve]
     axes.plot(budgets, speeds, look.line, color=look.colour, marker="o", mfc=look.fill, label="on the tuned shapes")

@@ -1,0 +1,64 @@
+"""Everything that a report says about one op. It is plain text, which each renderer escapes in its own way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autotune_configs.sets import Evidence
+from tuner.reports.funnel import FunnelStage, funnel_of
+from tuner.reports.sections import ReportSection, sections_of
+from tuner.reports.verdict import Verdict, verdict_of
+from tuner.reports.wording import counted, printable
+from tuner.selection import Outcome
+
+
+@dataclass(frozen=True)
+class Banner:
+    """Where the times come from. Every report opens with it."""
+
+    label: str
+    explanation: str
+
+
+@dataclass(frozen=True)
+class OpReport:
+    op: str
+    target: str  # the GPU, its arch and any variant
+    evidence: Evidence
+    banner: Banner
+    notes: list[str]
+    scope: str  # how many shapes and sets
+    verdict: Verdict
+    funnel: list[FunnelStage]
+    sections: list[ReportSection]
+
+
+def build_report(outcome: Outcome) -> OpReport:
+    run = outcome.run
+    target = f"{run.gpu.name} ({run.gpu.arch})"
+    if run.variant:
+        target += f", variant {run.variant}"
+    return OpReport(
+        op=run.op,
+        target=printable(target),
+        evidence=run.evidence,
+        banner=_banner(run.evidence, printable(run.source)),
+        notes=[printable(note) for note in run.notes],
+        scope=f"{counted(len(run.shapes), 'shape')}, {counted(len(outcome.selection.sets), 'config set')}",
+        verdict=verdict_of(outcome),
+        funnel=funnel_of(outcome),
+        sections=sections_of(outcome),
+    )
+
+
+def distinct_notes(reports: Sequence[OpReport]) -> list[str]:
+    """The notes of several ops, in order, with those that they share said once."""
+    return list(dict.fromkeys(note for report in reports for note in report.notes))
+
+
+def _banner(evidence: Evidence, source: str) -> Banner:
+    if evidence == "measured":
+        return Banner("Measured.", f"These times were taken on a GPU. Source: {source}.")
+    return Banner(
+        "Predicted, not measured.",
+        f"No GPU ran these kernels: a gain is the model judging its own picks. Source: {source}.",
+    )

@@ -1,0 +1,157 @@
+"""The tables of a report, as plain text: the config sets, speed against candidates, the shapes and the failures."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from autotune_configs.write import flow
+from tuner.reports.verdict import LEVEL_WITHIN, shape_verdict
+from tuner.reports.wording import counted, printable
+from tuner.selection import Outcome, ShapeComparison
+
+_MOST_SHAPES = 200
+_EXTREMES_SHOWN = 20  # a table that is cut short still has this many of the best shapes, and of the worst
+_MOST_REASONS = 8
+
+ColumnKind = Literal["text", "code", "number", "verdict"]
+
+
+@dataclass(frozen=True)
+class ReportColumn:
+    title: str
+    kind: ColumnKind
+    cells: list[list[str]]  # a cell is a list of items, such as a set's configs; most have one item or none
+
+
+@dataclass(frozen=True)
+class ReportSection:
+    title: str
+    caption: str
+    columns: list[ReportColumn]
+
+    @property
+    def rows(self) -> list[list[tuple[ColumnKind, list[str]]]]:
+        """The table row by row, with each cell's kind and items."""
+        kinds = [column.kind for column in self.columns]
+        rows = zip(*(column.cells for column in self.columns), strict=True)
+        return [list(zip(kinds, cells, strict=True)) for cells in rows]
+
+
+def sections_of(outcome: Outcome) -> list[ReportSection]:
+    """The sections that have something to show."""
+    sections = [_sets(outcome), _speed_against_candidates(outcome), _shapes(outcome), _failures(outcome)]
+    return [section for section in sections if section.columns]
+
+
+def _sets(outcome: Outcome) -> ReportSection:
+    sets = outcome.selection.sets
+    caption = "Inductor is offered a set's configs for the shapes that meet its condition."
+    if not outcome.selection.coverage:
+        caption += " These sets are already in the config tree. New ones would do no better, so nothing changes."
+    shapes_in = Counter(shape.set_name for shape in outcome.comparison.shapes)
+    configs = [list(map(printable, entry.configs)) for entry in sets]
+    return _section(
+        "Config sets",
+        caption,
+        _column("Set", "code", (entry.name for entry in sets)),
+        _column("Evidence", "text", (entry.evidence for entry in sets)),
+        _numbers("Shapes", "{:,}", (shapes_in[entry.name] for entry in sets)),
+        ReportColumn("Configs", "code", configs),
+        _column("Condition", "code", (flow(entry.when) for entry in sets)),
+    )
+
+
+def _speed_against_candidates(outcome: Outcome) -> ReportSection:
+    curve = outcome.selection.curve
+    caption = (
+        f"The speed that sets of each size give, as a share of each shape's best {outcome.run.evidence} speed. "
+        "Set the size with --max-candidates. Held-out shapes had no say in the sets that they are scored on. "
+        "A config with no time on such a shape counts as its slowest one, so a small run reads low."
+    )
+    held_out = [f"{point.held_out_speed:.1%}" if point.held_out_speed else "too few shapes" for point in curve]
+    return _section(
+        "Speed against candidates",
+        caption,
+        _numbers("Candidates in a set", "{:,}", (point.candidates for point in curve)),
+        _numbers("On the tuned shapes", "{:.1%}", (point.speed for point in curve)),
+        _column("On held-out shapes", "number", held_out),
+    )
+
+
+def _shapes(outcome: Outcome) -> ReportSection:
+    every_shape = outcome.comparison.shapes
+    shapes = _shapes_to_show(every_shape)
+    caption = (
+        "The shapes that take the most time come first. Stock is Inductor's own list of configs. "
+        f"Level means within {LEVEL_WITHIN:.0%} of it, or within the noise."
+    )
+    if len(shapes) < len(every_shape):
+        caption += (
+            f" Of {len(every_shape):,} shapes, these are the {_MOST_SHAPES - 2 * _EXTREMES_SHOWN} costliest, then the"
+            f" {_EXTREMES_SHOWN} best and the {_EXTREMES_SHOWN} worst of the rest. measurements.csv has them all."
+        )
+    unit = f"{outcome.run.evidence} us"
+    return _section(
+        "Shape by shape",
+        caption,
+        _column("Shape", "text", (shape.problem for shape in shapes)),
+        _numbers("Calls", "{:,.0f}", (shape.count for shape in shapes)),
+        _column("Result", "verdict", map(_result, shapes)),
+        _numbers("Speedup", "{:.3f}x", (shape.speedup for shape in shapes)),
+        _numbers(f"Set, {unit}", "{:,.2f}", (shape.time_us for shape in shapes)),
+        _numbers(f"Stock, {unit}", "{:,.2f}", (shape.stock_us for shape in shapes)),
+        _numbers(f"Library, {unit}", "{:,.2f}", (shape.library_us for shape in shapes)),
+        _numbers("Noise, us", "{:,.2f}", (shape.noise_us or None for shape in shapes)),
+        _column("Best of the set", "code", (shape.config if shape.set_name else None for shape in shapes)),
+        _column("Best of stock", "code", (shape.stock_config for shape in shapes)),
+    )
+
+
+def _shapes_to_show(shapes: list[ShapeComparison]) -> list[ShapeComparison]:
+    """The shapes by cost. A long list is cut, but keeps its best and its worst, where no time at all is the worst."""
+    by_cost = sorted(shapes, key=lambda shape: shape.count * (shape.time_us or 0), reverse=True)
+    if len(by_cost) <= _MOST_SHAPES:
+        return by_cost
+    costliest = _MOST_SHAPES - 2 * _EXTREMES_SHOWN
+    rest = sorted(by_cost[costliest:], key=lambda shape: shape.speedup or 0, reverse=True)
+    return [*by_cost[:costliest], *rest[:_EXTREMES_SHOWN], *rest[-_EXTREMES_SHOWN:]]
+
+
+def _result(shape: ShapeComparison) -> str:
+    if not shape.set_name:
+        return "keeps stock"
+    return shape_verdict(shape) or "not compared"
+
+
+def _failures(outcome: Outcome) -> ReportSection:
+    reasons: Counter[str] = Counter()
+    for shape in outcome.run.shapes:
+        for timing in (shape.trials | shape.times).values():
+            if timing.time_us is None:
+                reasons[timing.error or "the recording has no time for it"] += 1
+    commonest = reasons.most_common(_MOST_REASONS)
+    caption = (
+        f"{counted(reasons.total(), 'failure')} in all, each of one config on one shape, Inductor's own configs "
+        "included. These are the commonest reasons."
+    )
+    return _section(
+        "Failed configs",
+        caption,
+        _numbers("Failures", "{:,}", (count for _, count in commonest)),
+        _column("Reason", "text", (reason for reason, _ in commonest)),
+    )
+
+
+def _section(title: str, caption: str, *columns: ReportColumn) -> ReportSection:
+    """A section without its empty columns."""
+    return ReportSection(title, caption, [column for column in columns if any(column.cells)])
+
+
+def _column(title: str, kind: ColumnKind, values: Iterable[object]) -> ReportColumn:
+    """A column with one value to a cell. None is an empty cell."""
+    return ReportColumn(title, kind, [[] if value is None else [printable(value)] for value in values])
+
+
+def _numbers(title: str, style: str, values: Iterable[float | None]) -> ReportColumn:
+    return _column(title, "number", (None if value is None else style.format(value) for value in values))

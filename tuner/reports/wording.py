@@ -1,0 +1,21 @@
+"""How a report writes counts, and text that came from outside."""
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 shape`, or `1,200 shapes`."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def mean_count(mean: float) -> str:
+    """An average of counts, with one decimal where that tells something: `4`, `19.4`, `12,553`."""
+    if mean >= 100:
+        return f"{mean:,.0f}"
+    return f"{mean:.1f}".removesuffix(".0")
+
+
+def printable(value: object) -> str:
+    """The value as one line that any file or terminal takes. Control codes and undecodable bytes are spelled out."""
+    line = " ".join(str(value).split())
+    if line.isprintable():
+        return line
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
