@@ -16,6 +16,7 @@ from autotune_configs.schema import OpSchema
 from roofline.gpus import Gpu
 from roofline.model import Model
 from tuner.families.hooks import Hook
+from tuner.families.reading import Readers
 
 Calls = Iterable[tuple[Problem, int]]  # problems with their call counts
 
@@ -104,6 +105,7 @@ class Family:
     workloads: Mapping[str, Callable[[], Calls]] = field(default_factory=dict)
     # The same, for a family whose problems exist only once Inductor has generated them from a program.
     programs: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    readers: Readers = field(default_factory=Readers)  # finds its problems in traces, logs and other tools' files
     capture: str | None = None  # `module:function` that finds its problems in an `ObservedRun`; only workers import it
     computed_stock: ComputedStock | None = None
     cross_compiled: tuple[int, int] = (5, 1)  # for each shape of a predicted run: our best configs, and stock's

@@ -20,16 +20,23 @@ class Skipped(Exception):
 
 
 class Tally:
+    """Collects a file's calls as its reader finds them. `dtype` serves where the file gives none."""
+
     def __init__(self, path: Path, dtype: str | None = None) -> None:
         self.path = path
         self.calls: Workload = {}
-        self.formats: dict[str, None] = {}
-        self.other_lines = 0
-        self.other_events = 0
+        self.formats: list[str] = []  # the names of those found in the file
+        self.other_lines = 0  # of no known format
+        self.other_events = 0  # in a trace, those that are not `wanted_events`
+        self.wanted_events = ""
         self._dtype = dtype
-        self._skipped: Counter[str] = Counter()
-        self._first_lines: dict[str, int] = {}
-        self._remarks: dict[str, None] = {}
+        self._skipped: Counter[str] = Counter()  # by reason
+        self._first_lines: dict[str, int] = {}  # by reason
+        self._warnings: list[str] = []
+
+    @property
+    def has_skipped(self) -> bool:
+        return bool(self._skipped)
 
     def add(self, problem: Problem, count: float = 1) -> None:
         if not 0 < count <= MAX_COUNT:
@@ -39,48 +46,48 @@ class Tally:
             raise InputError(f"it is over the limit of {MAX_SHAPES:,} different shapes")
 
     def skip(self, reason: object, line: int) -> None:
+        """Count a skipped line or event under its reason. Reasons past the first few are counted together."""
         text = str(reason)
         if text not in self._skipped and len(self._skipped) >= _MAX_REASONS:
             text = "other reasons"
         self._skipped[text] += 1
         self._first_lines.setdefault(text, line)
 
-    def remark(self, text: str) -> None:
-        self._remarks[text] = None
+    def warn(self, text: str) -> None:
+        """Keep a warning for the report, which gives each once."""
+        if text not in self._warnings:
+            self._warnings.append(text)
 
     def unstated_dtype(self) -> str:
-        if not self._dtype:
-            self.remark(f"assuming {ASSUMED_DTYPE} where it gives no dtype; `shapes --dtype` sets another")
-        return self._dtype or ASSUMED_DTYPE
+        """The dtype for a call that gives none: the user's, or else an assumed one, with a warning."""
+        if self._dtype:
+            return self._dtype
+        self.warn(f"assuming {ASSUMED_DTYPE} where it gives no dtype; `shapes --dtype` sets another")
+        return ASSUMED_DTYPE
 
     def report(self) -> None:
-        """Refuses a file that gave nothing."""
+        """Log what the file held, what was skipped and what was assumed. A file that gave no shape is refused."""
         if not self.calls:
             raise self._nothing_found()
-        found = f"{_many(sum(self.calls.values()), 'call')} of {_many(len(self.calls), 'shape')}"
-        log.info("%s: %s, %s", self.path, " and ".join(self.formats), found)
+        calls, shapes = _counted(sum(self.calls.values()), "call"), _counted(len(self.calls), "shape")
+        log.info("%s: %s, %s of %s", self.path, " and ".join(self.formats), calls, shapes)
         if self.other_lines:
-            log.info("  skipped %s of other output", _many(self.other_lines, "line"))
+            log.info("  skipped %s of other output", _counted(self.other_lines, "line"))
         if self.other_events:
-            log.info("  skipped %s other than GEMMs", _many(self.other_events, "event"))
+            log.info("  skipped %s other than %s", _counted(self.other_events, "event"), self.wanted_events)
+        unit = "event" if self.other_events else "line"
         for reason, count in self._skipped.most_common():
-            skipped = _many(count, "event" if self.other_events else "line")
-            log.info("  skipped %s, from line %d: %s", skipped, self._first_lines[reason], reason)
-        for text in self._remarks:
+            log.info("  skipped %s, from line %d: %s", _counted(count, unit), self._first_lines[reason], reason)
+        for text in self._warnings:
             log.warning("%s: %s", self.path, text)
 
     def _nothing_found(self) -> InputError:
-        for reason, _ in self._skipped.most_common(1):
-            return InputError(f"it holds no shape that can be tuned: {reason}", self.path, self._first_lines[reason])
-        if self.formats or not self.other_lines:
+        if not self._skipped:
             return InputError("the workload is empty: it holds no shapes", self.path, 1)
-        return InputError(
-            "found no shapes; a workload is a CSV with the columns m, n and k, an AUTOTUNE log, a profiler trace, "
-            "TunableOp results, a hipBLASLt or rocBLAS log, tune_gemm YAML, or tritonbench's operator counts",
-            self.path,
-            1,
-        )
+        reason, _ = self._skipped.most_common(1)[0]
+        return InputError(f"it holds no shape that can be tuned: {reason}", self.path, self._first_lines[reason])
 
 
-def _many(count: float, thing: str) -> str:
-    return f"{count:,.0f} {thing}{'' if count == 1 else 's'}"
+def _counted(count: float, noun: str) -> str:
+    """Such as `1 call` or `1,200 calls`."""
+    return f"1 {noun}" if count == 1 else f"{count:,.0f} {noun}s"

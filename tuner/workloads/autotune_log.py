@@ -1,163 +1,210 @@
-"""Inductor's AUTOTUNE output: a heading, then strides and dtypes in newer versions, then a line for each choice."""
+"""Inductor's AUTOTUNE output. Older versions print neither the strides, the dtypes nor the configs of an entry:
+
+AUTOTUNE op(96x64, 64x320)
+strides: [64, 1], [1, 64]
+dtypes: torch.bfloat16, torch.bfloat16
+  a_choice 0.0102 ms 100.0% KNOB=32, num_warps=8
+  another_choice 0.0110 ms 92.7%
+SingleProcess AUTOTUNE benchmarking takes 0.5 seconds
+"""
 
 import functools
+import math
 import re
 from dataclasses import dataclass, field
 
-from autotune_configs.configs import make_config
+from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
-from tuner.families.gemm.types import GemmConfig, GemmProblem
+from autotune_configs.problems import Problem
+from tuner.families.reading import AutotuneChoice, LoggedTensor, LoggedTensors
 from tuner.formats.log_scan import LineFormat
 from tuner.formats.numbers import shown, to_int
 from tuner.formats.tally import Skipped, Tally
 from tuner.records import Record
 from tuner.results import Timing
-from tuner.workloads.aten import GEMM_SIGNATURES, Tensor, aten_problem
+from tuner.workloads.family_readers import NO_STRIDES, call_readers_by_op
 
-_HEADING = re.compile(r"AUTOTUNE +([\w.]+)\(([^()]*)(\)?)")
+_HEADING = re.compile(r"AUTOTUNE +(?P<op>[\w.]+)\((?P<sizes>[^()]*)(?P<closed>\)?)")
 _TIME = re.compile(r" (\d+\.\d+|inf)$")
-_WRITER = re.compile(r"(?:rank|pid|default)[ =]?\d+|^\s*\d+:\s", re.IGNORECASE)
-_TEMPLATE = re.compile(r"triton_(?:mm|bmm|scaled_mm)_\d+")
-_LIBRARY = {"mm", "addmm", "bias_addmm", "bmm", "baddbmm", "_int_mm", "_scaled_mm"}
-_MAX_ENTRY_LINES = 100_000
-_MAX_WRITERS = 4096
+_PROCESS = re.compile(r"(?:rank|pid|default)[ =]?\d+|^\s*\d+:\s", re.IGNORECASE)
+_DETAILS = (("strides: ", "["), ("dtypes: ", "torch."))  # each line's label, and how its value begins
+_MAX_CHOICES = 100_000
+_MAX_PROCESSES = 4096
 
 
 @dataclass
 class _Entry:
+    """The lines read so far of one op's tuning."""
+
     line: int
-    op: str
+    op_name: str
     sizes: str
-    facts: dict[str, str] = field(default_factory=dict)
-    choices: list[tuple[str, float, str, int]] = field(default_factory=list)  # name, ms, description and line
-    slowest_ms: float = 0.0
-    mixed: bool = False
+    details: dict[str, str] = field(default_factory=dict)  # by their labels in `_DETAILS`
+    choices: list[AutotuneChoice] = field(default_factory=list)
+    last_time_ms: float = 0.0
+    mixed: bool = False  # it holds a line of another process's entry
 
 
 class AutotuneLog(LineFormat):
-    """Processes that share a log are told apart by their lines' prefix. With `records`, the times are kept too."""
+    """Counts each entry's problem and, if given a list of `records`, adds each choice's time to it.
+
+    Processes that share a log are told apart by the rank or pid that prefixes their lines.
+    """
 
     NAME = "an AUTOTUNE log"
     MARKERS = ("autotune ",)
+    SIGNATURE = "AUTOTUNE "
 
     def __init__(self, tally: Tally, records: list[Record] | None = None) -> None:
         super().__init__(tally)
         self._records = records
-        self._open: dict[str, _Entry] = {}
+        self._readers = call_readers_by_op()
+        self._open: dict[str, _Entry] = {}  # by process
 
     def read(self, text: str, line: int) -> bool:
         if "AUTOTUNE " in text:
-            return self._read_heading(text, line)
+            return self._read_start_or_end(text, line)
         if not self._open:
             return False
-        before, found, description = text.partition(" ms ")
-        if found and (time := _TIME.search(before[-24:])):
-            prefix, _, name = before[: -len(time[0])].rpartition(" ")
-            entry = self._open.get(_writer(prefix))
-            if entry is None or not ("%" in description[:8] or description.startswith("<DIV")):
-                return False
-            time_ms = float(time[1])
-            entry.mixed |= time_ms < entry.slowest_ms  # one entry's choices come fastest first
-            entry.slowest_ms = time_ms
-            if len(entry.choices) < _MAX_ENTRY_LINES:
-                entry.choices.append((name, time_ms, description, line))
-            return True
-        for fact, start in (("strides: ", "["), ("dtypes: ", "torch.")):
-            prefix, found, value = text.partition(fact)
-            if found and value.startswith(start) and (entry := self._open.get(_writer(prefix))) and not entry.choices:
-                entry.mixed |= entry.facts.setdefault(fact[:-2], value) != value
-                return True
-        return False
+        before, has_unit, description = text.partition(" ms ")
+        time = _TIME.search(before[-24:]) if has_unit else None
+        if time:
+            return self._read_choice(before[: -len(time[0])], float(time[1]), description, line)
+        return self._read_detail(text)
 
     def expects_more(self) -> bool:
         return bool(self._open)
 
     def finish(self) -> None:
-        for writer in list(self._open):
-            self._close(writer)
+        for process in list(self._open):
+            self._close(process)
 
-    def _read_heading(self, text: str, line: int) -> bool:
+    def _read_start_or_end(self, text: str, line: int) -> bool:
+        """Read a heading, or the line that says how long the tuning took. Either ends the process's open entry."""
         heading = _HEADING.search(text)
-        writer = _writer(text[: text.index("AUTOTUNE ")])
         if not heading and " takes " not in text:
             return False
-        self._close(writer)
-        if len(self._open) > _MAX_WRITERS:
+        process = _process_in(text[: text.index("AUTOTUNE ")])
+        self._close(process)
+        if len(self._open) > _MAX_PROCESSES:
             self.finish()
         if heading:
-            self._open[writer] = _Entry(line, heading[1].lstrip("_"), heading[2] if heading[3] else "?")
+            sizes = heading["sizes"] if heading["closed"] else "?"
+            self._open[process] = _Entry(line, heading["op"].lstrip("_"), sizes)
         return True
 
-    def _close(self, writer: str) -> None:
-        if entry := self._open.pop(writer, None):
-            try:
-                problem = self._problem(entry)
-                self.tally.add(problem)
-            except Skipped as reason:
-                self.tally.skip(reason, entry.line)
-            except InputError as error:
-                raise error.at(self.tally.path, entry.line) from None
-            else:
-                if self._records is not None:
-                    self._records += self._timed(entry, problem)
+    def _read_choice(self, before_time: str, time_ms: float, description: str, line: int) -> bool:
+        prefix, _, name = before_time.rpartition(" ")
+        entry = self._open.get(_process_in(prefix))
+        has_percentage = "%" in description[:8] or description.startswith("<DIV")  # as in <DIVIDED BY ZERO ERROR>
+        if entry is None or not has_percentage:
+            return False
+        if time_ms < entry.last_time_ms:  # one entry's choices come fastest first
+            entry.mixed = True
+        entry.last_time_ms = time_ms
+        if len(entry.choices) < _MAX_CHOICES:
+            entry.choices.append(AutotuneChoice(name, time_ms, description, line))
+        return True
 
-    def _problem(self, entry: _Entry) -> GemmProblem:
-        if entry.op not in GEMM_SIGNATURES:
-            raise Skipped(f"{shown(entry.op)} is not an op that is tuned")
+    def _read_detail(self, text: str) -> bool:
+        """Read a line of strides or of dtypes. Both come before the choices."""
+        for label, value_start in _DETAILS:
+            prefix, _, value = text.partition(label)
+            if not value.startswith(value_start):
+                continue
+            entry = self._open.get(_process_in(prefix))
+            if entry and not entry.choices:
+                first_value = entry.details.setdefault(label, value)
+                if value != first_value:
+                    entry.mixed = True
+                return True
+        return False
+
+    def _close(self, process: str) -> None:
+        entry = self._open.pop(process, None)
+        if entry is None:
+            return
+        try:
+            problem = self._problem(entry)
+            self.tally.add(problem)
+        except Skipped as reason:
+            self.tally.skip(reason, entry.line)
+            return
+        except InputError as error:
+            raise error.at(self.tally.path, entry.line) from None
+        if self._records is not None:
+            self._records += self._timed_rows(entry, problem)
+
+    def _problem(self, entry: _Entry) -> Problem:
+        reader = self._readers.get(entry.op_name)
+        if reader is None:
+            raise Skipped(f"{shown(entry.op_name)} is not an op that is tuned")
         if entry.mixed:
             raise Skipped("the lines of several processes are mixed; give each its own log")
-        if "strides" not in entry.facts:
-            self.tally.remark("assuming row-major operands where it gives no strides")
-        only = {"int_mm": "int8", "scaled_mm": "fp8"}.get(entry.op)
-        dtypes = entry.facts.get("dtypes") or only or self.tally.unstated_dtype()
-        if "float32" in dtypes and any("ALLOW_TF32=True" in description for _, _, description, _ in entry.choices):
-            dtypes = dtypes.replace("torch.float32", "tf32")
-        broadcast = any(name == "bias_addmm" for name, *_ in entry.choices)
-        return _problem(entry.op, entry.sizes, entry.facts.get("strides", ""), dtypes, broadcast)
+        strides = entry.details.get("strides: ", "")
+        if not strides:
+            self.tally.warn(NO_STRIDES)
+        dtypes = entry.details.get("dtypes: ") or reader.IMPLIED_DTYPES.get(entry.op_name)
+        tensors = _tensors(entry.sizes, strides, dtypes or self.tally.unstated_dtype())
+        return reader.autotuned_problem(entry.op_name, tensors, entry.choices)
 
-    def _timed(self, entry: _Entry, problem: GemmProblem) -> list[Record]:
-        records: dict[GemmConfig | None, Record] = {}
-        for name, time_ms, description, line in entry.choices:
+    def _timed_rows(self, entry: _Entry, problem: Problem) -> list[Record]:
+        """A row for each config and one for the library, each from its fastest choice."""
+        reader = self._readers[entry.op_name]
+        rows: dict[Config | None, Record] = {}
+        for choice in entry.choices:
             try:
-                config = None if name in _LIBRARY else _config(name, description)
-                if not time_ms:
-                    raise Skipped("a time of zero")
+                config = reader.choice_config(problem, choice, self.tally)
+                timing = _timing(choice.time_ms)
             except (Skipped, InputError) as reason:
-                self.tally.skip(reason, line)
-                continue
-            if config and "matrix_instr_nonkdim" in description:
-                self.tally.remark("Inductor prints the three AMD knobs, but may not have given them to the compiler")
-            timing = Timing(error="failed") if time_ms == float("inf") else Timing(round(time_ms * 1000, 6))
-            records.setdefault(config, Record(problem, config, timing, line=line))
-        return list(records.values())
+                self.tally.skip(reason, choice.line)
+            else:
+                rows.setdefault(config, Record(problem, config, timing, line=choice.line))
+        return list(rows.values())
 
 
-def _writer(prefix: str) -> str:
-    return "".join(_WRITER.findall(prefix[:200])) if prefix.strip() else ""
+def _process_in(prefix: str) -> str:
+    """The rank or pid in what stands before a line's own text. It is empty if there is none."""
+    if not prefix.strip():
+        return ""
+    return "".join(_PROCESS.findall(prefix[:200]))
+
+
+def _timing(time_ms: float) -> Timing:
+    if time_ms == 0:
+        raise Skipped("a time of zero")
+    if time_ms == math.inf:
+        return Timing(error="failed")
+    return Timing(round(time_ms * 1000, 6))
 
 
 @functools.lru_cache(maxsize=1 << 15)
-def _problem(op: str, sizes: str, strides: str, dtypes: str, broadcast: bool) -> GemmProblem:
-    if not re.fullmatch(r"[-\dx, ]*", sizes):
+def _tensors(sizes_text: str, strides_text: str, dtypes_text: str) -> LoggedTensors:
+    """Read an entry's tensors. There may be no strides, and a single dtype serves for all."""
+    if not re.fullmatch(r"[-\dx, ]*", sizes_text):
         raise Skipped("the sizes are symbolic or cut short")
-    shapes = [tuple(to_int("a size", size) for size in shape.strip().split("x") if size) for shape in sizes.split(",")]
-    steps = [
-        tuple(int(step) if step.strip().isdecimal() and len(step) < 20 else None for step in group.split(","))
-        for group in re.findall(r"\[([^\[\]]*)\]", strides)
-    ]
-    names = dtypes.split(",") if "," in dtypes else [dtypes] * len(shapes)
-    if len(names) != len(shapes) or len(steps) not in (0, len(shapes)):
+    sizes = [_sizes(text) for text in sizes_text.split(",")]
+    strides = [_strides(text) for text in re.findall(r"\[([^\[\]]*)\]", strides_text)]
+    if not strides:
+        strides = [()] * len(sizes)
+    dtypes = _dtypes(dtypes_text, len(sizes))
+    if not len(sizes) == len(strides) == len(dtypes):
         raise Skipped("the strides or dtypes do not match the sizes")
-    if not steps:  # an old log: only a broadcast bias has the choice bias_addmm, and fp8 takes one layout
-        steps = [(0, 1) if broadcast else (), (1, 0) if op == "scaled_mm" else (), *[()] * len(shapes)]
-    return aten_problem(op, [Tensor(*parts) for parts in zip(shapes, steps, names, strict=False)])
+    return tuple(map(LoggedTensor, sizes, strides, dtypes))
 
 
-def _config(name: str, description: str) -> GemmConfig:
-    if not _TEMPLATE.fullmatch(name):
-        raise Skipped("a choice that is not Inductor's plain template")
-    settings = {key.lower(): int(value) for key, value in re.findall(r"\b(\w+)=(\d{1,9})\b", description)}
-    knobs = {knob: settings[knob] for knob in GemmConfig.__struct_fields__ if knob in settings}
-    if not knobs:
-        raise Skipped("a choice without its config, which older versions do not print")
-    return make_config(GemmConfig, knobs)
+def _sizes(text: str) -> tuple[int, ...]:
+    return tuple(to_int("a size", size) for size in text.strip().split("x") if size)
+
+
+def _strides(text: str) -> tuple[int | None, ...]:
+    strides: list[int | None] = []
+    for stride in text.split(","):
+        is_symbolic = not stride.strip().isdecimal() or len(stride) >= 20
+        strides.append(None if is_symbolic else int(stride))
+    return tuple(strides)
+
+
+@functools.lru_cache(maxsize=256)  # so that the cached tensors share their few strings
+def _dtypes(text: str, tensor_count: int) -> tuple[str, ...]:
+    return tuple(text.split(",")) if "," in text else (text,) * tensor_count

@@ -1,32 +1,51 @@
-"""A shape given as named values, in YAML or a CSV row, by another tool's conventions."""
+"""A shape given as named values, in a YAML entry or in a row of another tool's CSV."""
 
-from collections.abc import Collection
+import functools
+from collections.abc import Mapping
 
-from autotune_configs.names import one_of
-from autotune_configs.problems import Problem
+from autotune_configs.errors import InputError
+from tuner.families.reading import CountedProblem
+from tuner.formats.csv_table import Table
 from tuner.formats.numbers import to_float
-from tuner.formats.tally import Tally
+from tuner.formats.tally import Skipped, Tally
 from tuner.records import parse_problem
-from tuner.workloads.blas import blas_calls
-
-_BLAS_NAMES = {"transa", "transb", "transposea", "transposeb", "rocblas_function"}
-_TUNE_GEMM_NAMES = {"rowmajora", "rowmajorb"}
-_ROW_MAJOR = {"t": "n", "true": "n", "n": "t", "false": "t"}  # tune_gemm's T is "true", not "transposed"
+from tuner.workloads.family_readers import entry_readers
 
 
-def has_foreign_layout(names: Collection[str]) -> bool:
-    return not (_BLAS_NAMES | _TUNE_GEMM_NAMES).isdisjoint(names)
+def read_entry(values: Mapping[str, str], tally: Tally) -> CountedProblem:
+    """Read lower-case names and values by another tool's conventions if a family knows them, or else by ours."""
+    read_ours = functools.partial(_read_ours, tally=tally)
+    for reader in entry_readers():
+        counted = reader.read(values, tally, read_ours)
+        if counted:
+            return counted
+    return read_ours(values)
 
 
-def entry_calls(settings: dict[str, str], tally: Tally) -> tuple[Problem, float]:
-    """Names and values are in lower case."""
-    if "function" in settings or not _BLAS_NAMES.isdisjoint(settings):
-        typed = {"a_type", "dtype", "precision", "function", "rocblas_function"} & set(settings)
-        return blas_calls(settings, "" if typed else tally.unstated_dtype())
-    if not _TUNE_GEMM_NAMES.isdisjoint(settings):
-        flags = (
-            one_of(f"rowMajor{side}", settings.get(f"rowmajor{side.lower()}", ""), (*_ROW_MAJOR,)) for side in "AB"
-        )
-        settings["layout"] = "".join(_ROW_MAJOR[flag] for flag in flags)
-    problem = parse_problem({**settings, "dtype": settings.get("dtype") or tally.unstated_dtype()})
-    return problem, to_float("count", settings.get("count") or "1")
+def is_foreign_table(table: Table) -> bool:
+    """Whether a CSV has a column that some family knows as another tool's."""
+    names = {_value_name(column) for column in table.columns}
+    return any(not names.isdisjoint(reader.COLUMNS) for reader in entry_readers())
+
+
+def read_foreign_table(table: Table, tally: Tally) -> None:
+    names = {column: _value_name(column) for column in table.columns}
+    for line, cells in table:
+        values = {names[column]: cell.lower() for column, cell in cells.items()}
+        try:
+            tally.add(*read_entry(values, tally))
+        except Skipped as reason:
+            tally.skip(reason, line)
+        except InputError as error:
+            raise error.at(table.path, line) from None
+
+
+def _read_ours(values: Mapping[str, str], tally: Tally) -> CountedProblem:
+    dtype = values.get("dtype") or tally.unstated_dtype()
+    problem = parse_problem({**values, "dtype": dtype})
+    return problem, to_float("count", values.get("count") or "1")
+
+
+def _value_name(column: str) -> str:
+    """A column's title in lower case, without the `[0]:` that a benchmark may print before its header."""
+    return column.lower().rpartition(":")[2]

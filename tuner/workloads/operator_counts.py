@@ -1,48 +1,56 @@
-"""tritonbench's operator counts: `Operator: aten.mm.default`, then `cnt: 12, ((T([8, 768], f16), ...), {})`."""
+"""tritonbench's operator counts: `Operator: aten.NAME.default`, then `cnt: 12, ((T([8, 768], f16), ...), {})`."""
 
 import functools
 import re
 
-from tuner.families.gemm.types import GemmProblem
+from autotune_configs.problems import Problem
+from tuner.families.reading import CallReader, LoggedTensor
 from tuner.formats.log_scan import LineFormat
 from tuner.formats.numbers import to_float, to_int
 from tuner.formats.tally import Skipped, Tally
-from tuner.workloads.aten import GEMM_SIGNATURES, Tensor, aten_problem
+from tuner.workloads.family_readers import call_readers, call_readers_by_op
 
 _OPERATOR = re.compile(r"\s*operator:\s*\w+\._?(\w+)", re.IGNORECASE)
 _COUNT = re.compile(r"\s*cnt:\s*([^,\s]+)\s*,", re.IGNORECASE)
+# Its groups are the sizes, the dtype and any strides.
 _TENSOR = re.compile(r"T\(\[([^\[\]]*)\],\s*([\w.]+)(?:,\s*(?:stride=)?[(\[]([^()\[\]]*)[)\]])?")
 
 
 class OperatorCounts(LineFormat):
-    """The lines are Python expressions, and are matched as text, never evaluated."""
+    """Counts the calls of the ops that some family reads. The lines are Python, but are matched as text, never run."""
 
     NAME = "operator counts"
     MARKERS = ("operator:", "cnt:")
 
     def __init__(self, tally: Tally) -> None:
         super().__init__(tally)
-        self._op: str | None = None
+        self._readers = call_readers_by_op()
+        self._wanted = " or ".join(reader.NOUN for reader in call_readers())
+        self._op_name: str | None = None
 
     def read(self, text: str, line: int) -> bool:
-        if operator := _OPERATOR.match(text):
-            self._op = operator[1].lower()
+        operator = _OPERATOR.match(text)
+        if operator:
+            self._op_name = operator[1].lower()
             return True
         count = _COUNT.match(text)
-        if not count or self._op is None:
+        if not count or self._op_name is None:
             return False
-        if self._op not in GEMM_SIGNATURES:
-            raise Skipped("not a GEMM")
-        self.tally.add(_problem(self._op, text[count.end() :]), to_float("cnt", count[1]))
+        reader = self._readers.get(self._op_name)
+        if reader is None:
+            raise Skipped(f"not a {self._wanted}")
+        problem = _problem(reader, self._op_name, text[count.end() :])
+        self.tally.add(problem, to_float("cnt", count[1]))
         return True
 
 
 @functools.lru_cache(maxsize=1 << 12)
-def _problem(op: str, arguments: str) -> GemmProblem:
+def _problem(reader: CallReader, op_name: str, arguments: str) -> Problem:
     if not arguments.rstrip().endswith("})"):
         raise Skipped("it is cut short")
     found = _TENSOR.findall(arguments)
-    return aten_problem(op, [Tensor(_numbers(sizes), _numbers(strides), dtype) for sizes, dtype, strides in found])
+    tensors = tuple(LoggedTensor(_numbers(sizes), _numbers(strides), dtype) for sizes, dtype, strides in found)
+    return reader.problem(op_name, tensors)
 
 
 def _numbers(text: str) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""A YAML list of shapes: tune_gemm's input, or a BLAS profile that has been reformatted."""
+"""A YAML list of shapes, each with our column names or with those of a tool that some family knows."""
 
 import re
 
@@ -8,45 +8,68 @@ from autotune_configs import yaml_nodes as nodes
 from autotune_configs.errors import InputError
 from tuner.formats.stream import TextStream
 from tuner.formats.tally import Skipped, Tally
-from tuner.workloads.blas import is_profile_log
-from tuner.workloads.entries import entry_calls
+from tuner.workloads.entries import read_entry
+from tuner.workloads.family_readers import bare_columns, family_logs
 
 MAX_CHARS = 16 << 20
 
+_HEAD_CHARS = 65536
+_FIRST_ENTRY_CHARS = 1000
 _PREAMBLE = re.compile(r"(?:[ \t]*(?:#.*|---|%YAML.*)?\n)*")
 _FIRST_KEY = re.compile(r"[-\[{\s]*(&\w+\s[{\s]*)?['\"]?\w+['\"]? *:\s")
-_SIZE_KEY = re.compile(r"(?<![\w-])['\"]?m['\"]? *: ", re.IGNORECASE)
 
 
 def is_shape_yaml(stream: TextStream) -> bool:
-    head = stream.head[:65536]
+    """Whether a file begins as YAML does, and is either named as YAML or has a size among its first keys."""
+    head = stream.head[:_HEAD_CHARS]
     preamble = _PREAMBLE.match(head)
-    if not (preamble and _FIRST_KEY.match(head, preamble.end())) or is_profile_log(head):
+    body = head[preamble.end() :] if preamble else head
+    if not _FIRST_KEY.match(body) or any(log.takes_yaml(head) for log in family_logs()):
         return False
-    named_so = bool({".yaml", ".yml"} & {suffix.lower() for suffix in stream.path.suffixes})
-    return named_so or bool(_SIZE_KEY.search(head[preamble.end() :][:1000]))
+    if any(suffix.lower() in (".yaml", ".yml") for suffix in stream.path.suffixes):
+        return True
+    return any(_has_key(body[:_FIRST_ENTRY_CHARS], sizes[0]) for sizes in bare_columns())
 
 
 def read_shape_yaml(stream: TextStream, tally: Tally) -> None:
-    tally.formats["a YAML list of shapes"] = None
-    text = ""
-    for chunk in stream.chunks:
-        text += chunk
-        if len(text) > MAX_CHARS:
-            raise InputError(f"it is over the limit of {MAX_CHARS >> 20} MB for YAML", stream.path)
-    root = nodes.compose(text, stream.path)
-    for node in nodes.items(root) if root else ():
+    tally.formats.append("a YAML list of shapes")
+    root = nodes.compose(_whole_text(stream), stream.path)
+    if root is None:
+        return
+    size_names = {name for sizes in bare_columns() for name in sizes}
+    for node in nodes.items(root):
         try:
-            tally.add(*entry_calls(_settings(node), tally))
+            tally.add(*read_entry(_values(node, size_names), tally))
         except Skipped as reason:
             tally.skip(reason, nodes.line_of(node))
         except InputError as error:
             raise error.at(stream.path, error.line or nodes.line_of(node)) from None
 
 
-def _settings(node: yaml.Node) -> dict[str, str]:
+def _has_key(text: str, key: str) -> bool:
+    return bool(re.search(rf"(?<![\w-])['\"]?{re.escape(key)}['\"]? *: ", text, re.IGNORECASE))
+
+
+def _whole_text(stream: TextStream) -> str:
+    text = ""
+    for chunk in stream.chunks:
+        text += chunk
+        if len(text) > MAX_CHARS:
+            raise InputError(f"it is over the limit of {MAX_CHARS >> 20} MB for YAML", stream.path)
+    return text
+
+
+def _values(node: yaml.Node, size_names: set[str]) -> dict[str, str]:
+    """An entry's single values, in lower case. A list or a mapping is passed over, or refused in place of a size."""
     if not isinstance(node, yaml.MappingNode):
-        raise InputError("expected a shape, such as {M: 512, N: 512, K: 512}")
-    entries = nodes.mapping(node, None)
-    scalars = {key: value for key, value in entries.items() if isinstance(value, yaml.ScalarNode) or key in "mnk"}
-    return {key: nodes.text(value).strip().lower() for key, value in scalars.items()}
+        raise InputError(f"expected a shape, such as {_example()}")
+    values = {}
+    for key, value in nodes.mapping(node, None).items():
+        if isinstance(value, yaml.ScalarNode) or key in size_names:
+            values[key] = nodes.text(value).strip().lower()
+    return values
+
+
+def _example() -> str:
+    pairs = [f"{name.upper()}: 512" for name in bare_columns()[0]]
+    return "{" + ", ".join(pairs) + "}"

@@ -1,70 +1,79 @@
 """The PyTorch profiler's Chrome trace, eager or compiled, recorded with `record_shapes=True`."""
 
 import functools
-import math
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from autotune_configs.errors import InputError
-from tuner.families.gemm.types import GemmProblem
+from autotune_configs.problems import Problem
+from tuner.families.reading import CallReader, LoggedTensor, LoggedTensors
 from tuner.formats.json_array import JsonArray
 from tuner.formats.stream import TextStream
 from tuner.formats.tally import Skipped, Tally
-from tuner.workloads.aten import GEMM_SIGNATURES, Tensor, aten_problem
+from tuner.workloads.family_readers import NO_STRIDES, call_readers, call_readers_by_op
 
-_IS_TRACE = re.compile(r'\s*(\{\s*"schemaVersion"|\[\s*\{.{0,2000}?"ph"\s*:)', re.DOTALL)
+_TRACE_START = re.compile(r'\s*(\{\s*"schemaVersion"|\[\s*\{.{0,2000}?"ph"\s*:)', re.DOTALL)
 _EVENTS = re.compile(r'"traceEvents"\s*:\s*\[')
 _BARE_EVENTS = re.compile(r"\s*\[(?=\s*\{)")
-# Only the ops that do the work: aten::linear and aten::matmul call one of these.
-_OPS = {f"aten::{prefix}{op}": op for op in GEMM_SIGNATURES for prefix in ("", "_")}
-_TEMPLATE = "triton_tem_"
+_TEMPLATE_PREFIX = "triton_tem_"  # of the kernels that Inductor makes from a Triton template
+_CPU_CATEGORIES = ("cpu_op", "operator")  # only these events have sizes; the GPU's repeat their names
 _MAX_THREADS = 100_000
+_MAIN_OPERANDS = 3  # an op's later tensors are optional, and may be empty
 
 
 class _Call(NamedTuple):
     start: float
     end: float
     name: str
-    problem: GemmProblem | Skipped
+    problem: Problem | Skipped
     line: int
 
-    def holds(self, other: "_Call") -> bool:
-        return self.start <= other.start < self.end and other.end <= self.end and self[:2] != other[:2]
+    def encloses(self, other: "_Call") -> bool:
+        same_span = self.start == other.start and self.end == other.end
+        return self.start <= other.start < self.end and other.end <= self.end and not same_span
 
-    def stands_for(self, other: "_Call") -> bool:
-        """Under autocast an op calls itself again, with the real dtype. Any other inner op is part of the outer."""
-        return other.holds(self) if self.name == other.name else self.holds(other)
+    def counts_instead_of(self, other: "_Call") -> bool:
+        """Whether the two are nested, and this is the one to count.
+
+        That is the outer one, except under autocast, where an op calls itself again with the dtype that really runs.
+        """
+        if self.name == other.name:
+            return other.encloses(self)
+        return self.encloses(other)
 
 
 def is_trace(head: str) -> bool:
-    return bool(_EVENTS.search(head) or _IS_TRACE.match(head))
+    return bool(_EVENTS.search(head) or _TRACE_START.match(head))
 
 
 def read_trace(stream: TextStream, tally: Tally) -> None:
-    tally.formats["a profiler trace"] = None
+    """Count the calls that some family reads. Of nested calls on one thread, only one counts."""
+    tally.formats.append("a profiler trace")
+    tally.wanted_events = " and ".join(f"{reader.NOUN}s" for reader in call_readers())
     events = JsonArray(stream, _BARE_EVENTS if _BARE_EVENTS.match(stream.head) else _EVENTS)
-    latest: dict[str, _Call] = {}
+    event_reader = _EventReader(tally)
+    op_events = event_reader.op_events
+    uncounted: dict[str, _Call] = {}  # each thread's latest call, which the next may yet replace
     for event in events:
+        # Most of a trace is other events, so this test is kept quick.
         name = event.get("name") if type(event) is dict else None
-        if type(name) is not str or not (name in _OPS or name.startswith(_TEMPLATE)):
-            tally.other_events += 1
-            continue
-        if str(event.get("cat", "cpu_op")).lower() not in ("cpu_op", "operator"):
+        is_wanted = type(name) is str and (name in op_events or name.startswith(_TEMPLATE_PREFIX))
+        if not is_wanted or str(event.get("cat", "cpu_op")).lower() not in _CPU_CATEGORIES:
             tally.other_events += 1
             continue
         try:
-            call = _call(event, events.line, tally)
+            call = event_reader.call(event, events.line)
         except InputError as error:
             raise error.at(stream.path, events.line) from None
-        thread = f"{event.get('pid')} {event.get('tid')}"[:64] if len(latest) < _MAX_THREADS else ""
-        earlier = latest.get(thread)
-        if earlier and earlier.stands_for(call):
+        thread = f"{event.get('pid')} {event.get('tid')}"[:64] if len(uncounted) < _MAX_THREADS else ""
+        earlier = uncounted.get(thread)
+        if earlier and earlier.counts_instead_of(call):
             continue
-        if earlier and not call.stands_for(earlier):
+        if earlier and not call.counts_instead_of(earlier):
             _count(earlier, tally)
-        latest[thread] = call
-    for call in latest.values():
+        uncounted[thread] = call
+    for call in uncounted.values():
         _count(call, tally)
 
 
@@ -78,68 +87,77 @@ def _count(call: _Call, tally: Tally) -> None:
         raise error.at(tally.path, call.line) from None
 
 
-def _call(event: dict[str, Any], line: int, tally: Tally) -> _Call:
-    try:
-        name, start = event["name"], float(event.get("ts", 0))
-        end = start + float(event.get("dur", 0))
+class _EventReader:
+    """Hands the event of an ATen op or of a Triton template to the family that reads it."""
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        self.op_events: dict[str, tuple[CallReader, str]] = {}  # a reader and its op, by the event's name
+        for op_name, reader in call_readers_by_op().items():
+            self.op_events[f"aten::{op_name}"] = self.op_events[f"aten::_{op_name}"] = reader, op_name
+
+    def call(self, event: dict[str, Any], line: int) -> _Call:
+        problem: Problem | Skipped
         try:
-            return _Call(start, end, name, _problem(name, _tensors(event.get("args") or {}, tally), tally), line)
-        except Skipped as reason:
-            return _Call(start, end, name, reason, line)
-    except (TypeError, ValueError, AttributeError, OverflowError):
-        raise InputError("this event's times, sizes or types are not as the profiler writes them") from None
+            start = float(event.get("ts", 0))
+            end = start + float(event.get("dur", 0))
+            try:
+                problem = self._problem(event["name"], event.get("args") or {})
+            except Skipped as reason:
+                problem = reason
+        except (TypeError, ValueError, AttributeError, OverflowError):
+            raise InputError("this event's times, sizes or types are not as the profiler writes them") from None
+        return _Call(start, end, event["name"], problem, line)
+
+    def _problem(self, name: str, arguments: dict[str, Any]) -> Problem:
+        tensors = self._tensors(arguments)
+        if name in self.op_events:
+            reader, op_name = self.op_events[name]
+            return _op_problem(reader, op_name, tensors)
+        for reader in call_readers():
+            if reader.reads_template(name):
+                if reader.TEMPLATE_WARNING:
+                    self._tally.warn(reader.TEMPLATE_WARNING)
+                return _template_problem(reader, name, tensors)
+        raise Skipped("a fused Triton kernel whose name shows no op that is tuned")
+
+    def _tensors(self, arguments: dict[str, Any]) -> LoggedTensors:
+        all_sizes = arguments.get("Input Dims") or arguments.get("Input dims")
+        if not all_sizes:
+            raise Skipped("no sizes were recorded; profile with record_shapes=True")
+        all_strides = arguments.get("Input Strides")
+        if not all_strides:
+            self._tally.warn(NO_STRIDES)
+            all_strides = [()] * len(all_sizes)
+        dtypes = arguments.get("Input type") or [self._tally.unstated_dtype()] * len(all_sizes)
+        tensors = []
+        for sizes, strides, dtype in zip(all_sizes, all_strides, dtypes, strict=True):
+            if dtype != "Scalar":
+                tensors.append(LoggedTensor(_whole_numbers(sizes), _whole_numbers(strides), dtype))
+        return tuple(tensors)
 
 
-def _tensors(arguments: dict[str, Any], tally: Tally) -> tuple[Tensor, ...]:
-    sizes = arguments.get("Input Dims") or arguments.get("Input dims")
-    if not sizes:
-        raise Skipped("no sizes were recorded; profile with record_shapes=True")
-    strides = arguments.get("Input Strides")
-    if not strides:
-        tally.remark("assuming row-major operands where it gives no strides")
-    dtypes = arguments.get("Input type") or [tally.unstated_dtype()] * len(sizes)
-    columns = zip(sizes, strides or [()] * len(sizes), dtypes, strict=True)
-    return tuple(Tensor(_flat(size), _flat(stride), dtype) for size, stride, dtype in columns if dtype != "Scalar")
-
-
-def _flat(values: Sequence[Any]) -> tuple[int, ...]:
-    """A list of tensors stands for its first."""
-    flat = tuple(values[0] if values and type(values[0]) is list else values)
-    if not all(type(value) is int for value in flat):
+def _whole_numbers(values: Sequence[Any]) -> tuple[int, ...]:
+    """An argument's sizes or strides. For a list of tensors, they are those of the first."""
+    if values and type(values[0]) is list:
+        values = values[0]
+    if not all(type(value) is int for value in values):
         raise TypeError
-    return flat
-
-
-def _problem(name: str, tensors: tuple[Tensor, ...], tally: Tally) -> GemmProblem:
-    if name not in _OPS:
-        tally.remark("the shapes of fused Triton GEMMs are inferred from their buffers; an eager trace is exact")
-    return _known_problem(name, tensors)
+    return tuple(values)
 
 
 @functools.lru_cache(maxsize=1 << 15)
-def _known_problem(name: str, tensors: tuple[Tensor, ...]) -> GemmProblem:
-    if any(0 in tensor.sizes for tensor in tensors[:3]):
+def _op_problem(reader: CallReader, op_name: str, tensors: LoggedTensors) -> Problem:
+    _skip_empty(tensors)
+    return reader.problem(op_name, tensors)
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def _template_problem(reader: CallReader, kernel_name: str, buffers: LoggedTensors) -> Problem:
+    _skip_empty(buffers)
+    return reader.template_problem(kernel_name, buffers)
+
+
+def _skip_empty(tensors: LoggedTensors) -> None:
+    if any(0 in tensor.sizes for tensor in tensors[:_MAIN_OPERANDS]):
         raise Skipped("a size is 0, as for an expert without tokens")
-    return aten_problem(_OPS[name], tensors) if name in _OPS else _template_problem(name, tensors)
-
-
-def _template_problem(name: str, tensors: tuple[Tensor, ...]) -> GemmProblem:
-    """A template gets whole buffers, not views: an addmm's bias, the operands, an epilogue's inputs, the output."""
-    words = set(name.split("_"))
-    bias = tensors[:1] if "addmm" in words and tensors and len(tensors[0].sizes) == 1 else ()
-    if words & {"mm", "addmm"} and len(tensors) >= len(bias) + 3 and tensors[-1].sizes:
-        (a, b), out = tensors[len(bias) : len(bias) + 2], tensors[-1]
-        n, m = out.sizes[-1], math.prod(out.sizes[:-1])
-        k = math.prod(a.sizes) // m
-        if math.prod(a.sizes) == m * k and b.sizes in ((n, k), (k, n)) and a.sizes[-1:] in ((k,), (m,)):
-            # A square operand could be either way round: take it as nn.Linear has it.
-            views = _view(a, (m, k), a.sizes[-1] != k), _view(b, (k, n), b.sizes == (n, k))
-            scales = tensors[2:4] if "scaled" in words else ()
-            return aten_problem("addmm" if bias else "mm", (*bias, *views, *scales))
-    raise Skipped("a fused Triton kernel whose buffers do not tell m, n and k")
-
-
-def _view(buffer: Tensor, sizes: tuple[int, int], transposed: bool) -> Tensor:
-    column_major = buffer.strides[-2:-1] == (1,) and buffer.strides[-1] != 1
-    flipped = column_major if sizes[0] == sizes[1] and column_major else transposed != column_major
-    return Tensor(sizes, (1, sizes[0]) if flipped else (sizes[1], 1), buffer.dtype)

@@ -3,6 +3,7 @@
 from tuner.families.base import Family, Op
 from tuner.families.gemm import model
 from tuner.families.gemm.hook import gemm_patches
+from tuner.families.gemm.readers import READERS
 from tuner.families.gemm.rules import GemmRules
 from tuner.families.gemm.shapes import GemmShapes
 from tuner.families.gemm.types import GemmProblem, gemm_schema
@@ -36,6 +37,7 @@ FAMILY = Family(
     rules=GemmRules(),
     hook=gemm_patches,
     workloads=WORKLOADS,
+    readers=READERS,
     capture="tuner.families.gemm.capture:gemms_in",
     cross_compiled=(6, 2),  # more than the default, as the shapes of a code class share them
 )

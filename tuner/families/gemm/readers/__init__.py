@@ -1,0 +1,14 @@
+"""Reading GEMMs from PyTorch's traces and logs, and from the files of the BLAS libraries and their tuners."""
+
+from tuner.families.gemm.readers.blas_logs import BenchLog, ProfileLog
+from tuner.families.gemm.readers.calls import GemmCalls
+from tuner.families.gemm.readers.entries import GemmEntries
+from tuner.families.gemm.readers.tunable_op import TunableOpResults
+from tuner.families.reading import Readers
+
+READERS = Readers(
+    calls=GemmCalls(),
+    entries=GemmEntries(),
+    logs=(BenchLog, ProfileLog, TunableOpResults),
+    format_names=("TunableOp results", "a hipBLASLt or rocBLAS log", "tune_gemm YAML"),
+)

@@ -1,0 +1,68 @@
+"""The GEMMs in profiler traces, AUTOTUNE logs and operator counts."""
+
+import functools
+import re
+from collections.abc import Sequence
+from typing import ClassVar
+
+from autotune_configs.configs import Config, make_config
+from autotune_configs.problems import Problem
+from tuner.families.gemm.readers.aten import SIGNATURES, aten_problem
+from tuner.families.gemm.readers.fused_kernels import fused_kernel_problem, is_gemm_kernel
+from tuner.families.gemm.types import GemmConfig
+from tuner.families.reading import AutotuneChoice, CallReader, LoggedTensors
+from tuner.formats.tally import Skipped, Tally
+
+_PLAIN_TEMPLATE = re.compile(r"triton_(?:mm|bmm|scaled_mm)_\d+")
+_LIBRARY_CHOICES = {"mm", "addmm", "bias_addmm", "bmm", "baddbmm", "_int_mm", "_scaled_mm"}
+
+
+class GemmCalls(CallReader):
+    NOUN = "GEMM"
+    OP_NAMES = tuple(SIGNATURES)
+    IMPLIED_DTYPES: ClassVar = {"int_mm": "int8", "scaled_mm": "fp8"}
+    TEMPLATE_WARNING = "the shapes of fused Triton GEMMs are inferred from their buffers; an eager trace is exact"
+
+    def problem(self, op_name: str, tensors: LoggedTensors) -> Problem:
+        return aten_problem(op_name, tensors)
+
+    def reads_template(self, kernel_name: str) -> bool:
+        return is_gemm_kernel(kernel_name)
+
+    def template_problem(self, kernel_name: str, buffers: LoggedTensors) -> Problem:
+        return fused_kernel_problem(kernel_name, buffers)
+
+    def autotuned_problem(self, op_name: str, tensors: LoggedTensors, choices: Sequence[AutotuneChoice]) -> Problem:
+        """The choices tell whether fp32 ran as tf32, and whether a bias is broadcast."""
+        has_fp32 = any("float32" in tensor.dtype for tensor in tensors)
+        uses_tf32 = has_fp32 and any("ALLOW_TF32=True" in choice.description for choice in choices)
+        broadcast_bias = any(choice.name == "bias_addmm" for choice in choices)  # offered for no other bias
+        return _autotuned_problem(op_name, tensors, uses_tf32, broadcast_bias)
+
+    def choice_config(self, problem: Problem, choice: AutotuneChoice, tally: Tally) -> Config | None:
+        if choice.name in _LIBRARY_CHOICES:
+            return None
+        if not _PLAIN_TEMPLATE.fullmatch(choice.name):
+            raise Skipped("a choice that is not Inductor's plain template")
+        settings = choice.settings()
+        knobs = {name: settings[name] for name in GemmConfig.__struct_fields__ if name in settings}
+        if not knobs:
+            raise Skipped("a choice without its config, which older versions do not print")
+        config = make_config(GemmConfig, knobs)
+        if "matrix_instr_nonkdim" in choice.description:
+            tally.warn("Inductor prints the three AMD knobs, but may not have given them to the compiler")
+        return config
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def _autotuned_problem(op_name: str, logged: LoggedTensors, uses_tf32: bool, broadcast_bias: bool) -> Problem:
+    tensors = list(logged)
+    if uses_tf32:
+        tensors = [tensor._replace(dtype=tensor.dtype.replace("torch.float32", "tf32")) for tensor in tensors]
+    is_older_log = not any(tensor.strides for tensor in tensors)
+    if is_older_log and len(tensors) >= 2:
+        if broadcast_bias:
+            tensors[0] = tensors[0]._replace(strides=(0, 1))
+        if op_name == "scaled_mm":  # it takes only a column-major right operand
+            tensors[1] = tensors[1]._replace(strides=(1, None))
+    return aten_problem(op_name, tensors)

@@ -1,0 +1,33 @@
+"""A GEMM as the BLAS benchmarks or Triton's tune_gemm list it, in a YAML entry or a CSV row."""
+
+from collections.abc import Callable, Mapping
+
+from autotune_configs.names import one_of
+from tuner.families.gemm.readers.blas import blas_call
+from tuner.families.reading import CountedProblem, EntryReader
+from tuner.formats.tally import Tally
+
+_BLAS_NAMES = {"transa", "transb", "transposea", "transposeb", "rocblas_function"}
+_NAMES_WITH_A_DTYPE = {"a_type", "dtype", "precision", "function", "rocblas_function"}
+_TUNE_GEMM_NAMES = {"rowmajora", "rowmajorb"}
+_LETTER_BY_ROW_MAJOR = {"t": "n", "true": "n", "n": "t", "false": "t"}  # tune_gemm's T is "true", not "transposed"
+
+
+class GemmEntries(EntryReader):
+    COLUMNS = _BLAS_NAMES | _TUNE_GEMM_NAMES
+
+    def read(
+        self, values: Mapping[str, str], tally: Tally, read_ours: Callable[[Mapping[str, str]], CountedProblem]
+    ) -> CountedProblem | None:
+        if "function" in values or not _BLAS_NAMES.isdisjoint(values):
+            lacks_dtype = _NAMES_WITH_A_DTYPE.isdisjoint(values)
+            return blas_call(values, tally.unstated_dtype() if lacks_dtype else "")
+        if not _TUNE_GEMM_NAMES.isdisjoint(values):
+            layout = _layout_letter(values, "rowMajorA") + _layout_letter(values, "rowMajorB")
+            return read_ours({**values, "layout": layout})
+        return None
+
+
+def _layout_letter(values: Mapping[str, str], name: str) -> str:
+    row_major = one_of(name, values.get(name.lower(), ""), tuple(_LETTER_BY_ROW_MAJOR))
+    return _LETTER_BY_ROW_MAJOR[row_major]
