@@ -1,4 +1,4 @@
-"""Logs, traces and built-in workloads as one workload CSV."""
+"""Print the shapes in logs, traces and built-in workloads as one CSV."""
 
 import argparse
 import csv
@@ -14,7 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("workloads", nargs="+", metavar="FILE", help="a log, trace or CSV, or a built-in workload")
     parser.add_argument("--op", help="keep only this op")
     parser.add_argument("--dtype", help="the dtype of files that give none (default: fp16)")
-    parser.add_argument("--limit", type=options.positive, metavar="N", help="keep N shapes that stand for the rest")
+    parser.add_argument(
+        "--limit", type=options.positive, metavar="N", help="keep only N shapes: the costliest, and a spread of others"
+    )
     options.add_gpu(parser)
 
 
@@ -26,14 +28,14 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.op:
         workload = only_op(workload, arguments.op)
     if arguments.limit:
-        gpu, total = options.chosen_gpu(arguments), len(workload)
+        gpu = options.chosen_gpu(arguments)
+        total = len(workload)
         workload, share = representative(workload, gpu, arguments.limit)
         log.info(
             "kept %d of %d shapes: %.1f%% of the estimated time on %s", len(workload), total, 100 * share, gpu.name
         )
-    columns = columns_for(sorted({problem.op for problem in workload}))
-    writer = csv.DictWriter(
-        sys.stdout, columns[: columns.index("count") + 1], extrasaction="ignore", lineterminator="\n"
-    )
+    log_columns = columns_for(sorted({problem.op for problem in workload}))
+    shape_columns = log_columns[: log_columns.index("count") + 1]  # the configs' and results' columns follow
+    writer = csv.DictWriter(sys.stdout, shape_columns, extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     writer.writerows(format_record(Record(problem, count=count)) for problem, count in workload.items())

@@ -1,1 +1,1 @@
-"""Text files as people and tools really save them, read as streams. Nothing here knows what a GEMM is."""
+"""Reading and writing text: CSV, JSON, logs and Markdown. Nothing here knows any kernel family."""

@@ -20,12 +20,17 @@ fields_of = functools.cache(fields)
 
 
 def typed_cells(struct: Any, cells: Mapping[str, str]) -> dict[str, Any]:
-    """The values of a struct's fields, for the cells that are filled."""
-    return {field.name: _typed(field, cells[field.name]) for field in fields_of(struct) if cells.get(field.name)}
+    """Read each filled cell that is named after a field of `struct`, as that field's type."""
+    values = {}
+    for field in fields_of(struct):
+        text = cells.get(field.name)
+        if text:
+            values[field.name] = _typed(field, text)
+    return values
 
 
 def complete_cells(struct: Any, cells: Mapping[str, str], **defaults: str) -> dict[str, Any]:
-    """As `typed_cells`, refusing a row that lacks a required field."""
+    """Read the cells as `typed_cells` does, and refuse a row that lacks a required field."""
     values = defaults | typed_cells(struct, cells)
     missing = [field.name for field in fields_of(struct) if field.required and field.name not in values]
     if missing:
@@ -34,6 +39,7 @@ def complete_cells(struct: Any, cells: Mapping[str, str], **defaults: str) -> di
 
 
 def check_sizes(sizes: Mapping[str, int], largest: int) -> None:
+    """Refuse a size that is not from 1 to `largest`."""
     for name, size in sizes.items():
         if not 1 <= size <= largest:
             raise InputError(f"{name} is {size}, and must be from 1 to {largest:,}")

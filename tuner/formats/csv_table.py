@@ -19,22 +19,29 @@ MAX_TITLE_LINES = 50
 _DELIMITERS = ",;\t| "
 _NO_VALUE = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "\u2013", "\u2014"}
 _FORMULA = re.compile(r"'*[-+=@]")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A")
+_NUMBER_OR_FLAG = re.compile(r"\s*-*\d+\s*$|-\w")
+_MAX_HEADER_CHARS = 10_000
+_SAMPLE_ROWS = 2000  # those searched for the file's decimal mark
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Schema:
-    is_header: Callable[[set[str]], bool]
+    """The columns that a reader knows, by the kind of value that they hold."""
+
+    is_header: Callable[[set[str]], bool]  # whether a row with these column names is the header
     whole: Collection[str]
     fractional: Collection[str]
-    words: Collection[str]
+    words: Collection[str]  # `none`, `n/a` and the like count as empty
     texts: Collection[str]  # taken as written, even `none`
-    aliases: Mapping[str, str]
+    aliases: Mapping[str, str]  # column names by their other spellings
 
     def column(self, title: str) -> str:
-        """A known column's own name, or else the title as written."""
-        name = re.sub(r"[\W_]+", "_", title.lower().replace("\u00b5", "u").replace("\u03bc", "u")).strip("_")
+        """The name of the known column that a title spells, as `Time (us)` does. Any other title stays as written."""
+        name = re.sub("[\u00b5\u03bc]", "u", title.lower())  # the two signs for micro
+        name = re.sub(r"[\W_]+", "_", name).strip("_")
         name = self.aliases.get(name, name)
         return name if name in self.columns else title.strip()
 
@@ -44,7 +51,7 @@ class Schema:
 
 
 class Table:
-    """Rows as `{column: text}`, with numbers in Python's spelling."""
+    """A CSV whose header was found. It yields each row's line and `{column: text}`, with numbers spelt as in Python."""
 
     def __init__(self, stream: TextStream, schema: Schema, line: int, delimiter: str, columns: list[str]) -> None:
         self.path, self.header_line, self.columns = stream.path, line, columns
@@ -59,24 +66,29 @@ class Table:
         line = self.header_line + 1
         try:
             for row in reader:
-                if row and (cells := self._cells([cell.strip() for cell in row], mark)):
+                cells = self._cells([cell.strip() for cell in row], mark)
+                if cells:
                     yield line, cells
                 line = self.header_line + reader.line_num + 1
         except csv.Error as error:
-            raise InputError(f"not valid CSV, perhaps for want of a closing quote: {error}", self.path, line) from None
+            raise InputError(f"not valid CSV (is a closing quote missing?): {error}", self.path, line) from None
         except InputError as error:
             raise error.at(self.path, line) from None
 
     def _cells(self, row: list[str], mark: str | None) -> dict[str, str] | None:
-        if not any(row) or (row[0].startswith(("#", "```")) and self._is_comment(row)):
+        """A row's cells by column. None for an empty row, a comment or a repeated header."""
+        if not any(row) or self._is_comment(row):
             return None
         if any(row[len(self.columns) :]):
             raise InputError(f"this row has {len(row)} cells, and the header has {len(self.columns)}")
         cells = dict(zip(self.columns, row, strict=False))
         for name in self._numeric:
             text = cells.get(name)
-            if not text or (text.replace(".", "", 1) if mark == "." else text).isdecimal():
+            if not text:
                 continue
+            digits = text.replace(".", "", 1) if mark == "." else text
+            if digits.isdecimal():
+                continue  # already as Python spells it, like nearly every cell
             if text[-1].isalpha() and self._schema.column(text) == name and self._is_header_again(row):
                 return None
             cells[name] = "" if text.lower() in _NO_VALUE else plain_number(text, mark, name in self._schema.whole)
@@ -86,56 +98,86 @@ class Table:
         return cells
 
     def _is_comment(self, row: list[str]) -> bool:
-        """A spreadsheet's errors begin with # too, and so may the labels in a column of the user's own."""
+        """Whether a row is a `#` comment or a Markdown fence.
+
+        A spreadsheet's errors begin with # too, and so may the labels in a column of the user's own.
+        """
+        if not row[0].startswith(("#", "```")):
+            return False
         is_label = len(row) == len(self.columns) and self.columns[0] not in self._schema.columns
-        return not (is_label or re.fullmatch(r"#[A-Z/0]+[!?]|#N/A", row[0]))
+        return not (is_label or _SPREADSHEET_ERROR.fullmatch(row[0]))
 
     def _is_header_again(self, row: list[str]) -> bool:
-        """As in files joined with `cat`."""
+        """Whether a row repeats the header, as in files joined with `cat`."""
         return [self._schema.column(title.lstrip("\ufeff")) for title in row] == self.columns
 
     def _check_columns(self) -> None:
+        """Refuse a repeated column, and warn of one that looks like a known column misspelt."""
         known = self._schema.columns
         for name in self.columns:
             if name and self.columns.count(name) > 1:
                 raise InputError(f"two columns are named {name!r}", self.path, self.header_line)
-            near = [] if name in known else difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.8)
+            if name in known:
+                continue
+            near = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.8)
             if near and near[0] not in self.columns:
                 log.warning("%s: the column %r is ignored; did you mean %s?", self.path, name, near[0])
 
     def _decimal_mark(self) -> str | None:
+        """The file's decimal mark as its first rows show it, or None if they do not."""
         places = [self.columns.index(name) for name in self._numeric]
-        rows = (_split(line, self._delimiter) for line in self._stream.head.split("\n")[self.header_line : -1][:2000])
-        cells = (row[place].strip() for row in rows for place in places if place < len(row))
-        return decimal_mark(cell for cell in cells if not cell.isdecimal()) or ("." if self._delimiter == "," else None)
+        whole_lines = self._stream.head.split("\n")[self.header_line : -1]
+        for line in whole_lines[:_SAMPLE_ROWS]:
+            row = _split(line, self._delimiter)
+            numbers = [row[place].strip() for place in places if place < len(row)]
+            mark = decimal_mark(number for number in numbers if not number.isdecimal())
+            if mark:
+                return mark
+        return "." if self._delimiter == "," else None
 
 
 def find_table(stream: TextStream, schema: Schema) -> Table | None:
+    """Find the header and the delimiter among a file's first lines. None if no line is a header."""
     for line, text in enumerate(islice(io.StringIO(stream.head), MAX_TITLE_LINES), 1):
-        for delimiter in _DELIMITERS if len(text) < 10_000 else ():
-            titles = _split(text, delimiter)
-            columns = [schema.column(title) for title in titles]
-            # A log's line may hold the same words, but among numbers or flags.
-            if schema.is_header(set(columns)) and not any(re.match(r"\s*-*\d+\s*$|-\w", title) for title in titles):
-                known = sum(name in schema.columns for name in columns)
-                if delimiter != " " or 2 * known > len(columns):
-                    return Table(stream, schema, line, delimiter, columns)
+        if len(text) >= _MAX_HEADER_CHARS:
+            continue
+        for delimiter in _DELIMITERS:
+            columns = _header_columns(text, delimiter, schema)
+            if columns:
+                return Table(stream, schema, line, delimiter, columns)
     return None
 
 
 def as_cell(text: str) -> str:
-    """On one line, and never a formula in a spreadsheet. `from_cell` undoes the leading quote."""
+    """A user's text for a CSV: on one line, and after a quote if a spreadsheet would take it for a formula."""
     text = re.sub(r"\s*[\x00-\x1f\x85\u2028\u2029]\s*", " ", text).strip()
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def from_cell(text: str) -> str:
+    """A cell's text without the quote that `as_cell` may have put before it."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
+def _header_columns(text: str, delimiter: str, schema: Schema) -> list[str] | None:
+    """The columns that a line names, if it is a header with this delimiter."""
+    titles = _split(text, delimiter)
+    columns = [schema.column(title) for title in titles]
+    if not schema.is_header(set(columns)):
+        return None
+    # A log's line may hold the same words, but among numbers or flags, and a sentence among many other words.
+    if any(_NUMBER_OR_FLAG.match(title) for title in titles):
+        return None
+    known_count = sum(name in schema.columns for name in columns)
+    if delimiter == " " and 2 * known_count <= len(columns):
+        return None
+    return columns
+
+
 def _reader(lines: Iterator[str], delimiter: str) -> Any:
-    stripped = (f"{line.strip()}\n" for line in lines) if delimiter == " " else lines
-    return csv.reader(stripped, delimiter=delimiter, skipinitialspace=True, strict=True)
+    if delimiter == " ":
+        lines = (f"{line.strip()}\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -18,11 +18,12 @@ MAX_GZIP_RATIO = 500  # a log that repeats one line shrinks about 300 times, and
 
 _CHUNK_BYTES = 1 << 20
 _PACKED_CHUNK_BYTES = 4096  # gzip would read far ahead, and so hide a bomb's ratio
-_RATIO_FREE_BYTES = 2 << 20
+_RATIO_FREE_BYTES = 2 << 20  # up to this size, any ratio is allowed
+_GZIP_MAGIC = b"\x1f\x8b"
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive or a workbook; unpack it, or save the sheet as CSV",
     b"\xd0\xcf\x11\xe0": "an Excel workbook; save the sheet as CSV",
-    b"\x1f\x8b": "gzipped twice; unpack it once",
+    _GZIP_MAGIC: "gzipped twice; unpack it once",
     b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it, or use gzip",
     b"\xfd7zXZ": "compressed with xz; unpack it, or use gzip",
     b"BZh9": "compressed with bzip2; unpack it, or use gzip",
@@ -30,7 +31,7 @@ _NOT_TEXT = {
 
 
 class TextStream:
-    """`head` is the first megabyte, for telling the format. Every line ends in `\\n`, whatever the file had."""
+    """A file's text in chunks, whose lines end in `\\n`. `head` is the first megabyte, for telling the format."""
 
     def __init__(self, path: Path, chunks: Iterator[str]) -> None:
         self.path = path
@@ -38,7 +39,7 @@ class TextStream:
         self.chunks = chain([self.head], chunks)
 
     def blocks(self) -> Iterator[tuple[int, str]]:
-        """Runs of whole lines, each with the number of its first line."""
+        """Yield runs of whole lines, each after the number of its first line."""
         line, rest = 1, ""
         for chunk in self.chunks:
             whole, newline, unfinished = chunk.rpartition("\n")
@@ -52,11 +53,14 @@ class TextStream:
             yield line, rest
 
     def lines(self) -> Iterator[str]:
-        return (f"{line}\n" for _, block in self.blocks() for line in block.split("\n"))
+        for _, block in self.blocks():
+            for line in block.split("\n"):
+                yield f"{line}\n"
 
 
 @contextmanager
 def open_stream(path: Path) -> Iterator[TextStream]:
+    """Open a file as text, telling its compression and its encoding from its content."""
     try:
         file = path.open("rb")
     except OSError as error:
@@ -78,15 +82,17 @@ class _Counted(io.RawIOBase):
 
 
 def _unpacked(file: io.BufferedReader, path: Path) -> Iterator[bytes]:
+    """Yield a file's bytes, gunzipped if need be, and refuse it once it passes a limit."""
+    is_gzipped = file.peek(2).startswith(_GZIP_MAGIC)
     packed = _Counted(file)
-    source = gzip.GzipFile(fileobj=packed) if file.peek(2).startswith(b"\x1f\x8b") else file
+    source = gzip.GzipFile(fileobj=packed) if is_gzipped else file
     size = 0
     try:
         while data := source.read(_CHUNK_BYTES):
             size += len(data)
             if size > MAX_BYTES:
                 raise InputError(f"it is over the limit of {MAX_BYTES >> 30} GB", path)
-            if source is not file and size > max(_RATIO_FREE_BYTES, MAX_GZIP_RATIO * packed.size):
+            if is_gzipped and size > max(_RATIO_FREE_BYTES, MAX_GZIP_RATIO * packed.size):
                 cause = f"it unpacks to over {MAX_GZIP_RATIO} times its size, the limit; if you trust it, gunzip it"
                 raise InputError(cause, path)
             yield data
@@ -95,6 +101,7 @@ def _unpacked(file: io.BufferedReader, path: Path) -> Iterator[bytes]:
 
 
 def _decoded(chunks: Iterator[bytes], path: Path) -> Iterator[str]:
+    """Yield the chunks as text. A file whose start is not valid Unicode is taken as Windows-1252."""
     head = next(chunks, b"")
     for magic, kind in _NOT_TEXT.items():
         if head.startswith(magic):
@@ -105,7 +112,7 @@ def _decoded(chunks: Iterator[bytes], path: Path) -> Iterator[str]:
     except UnicodeError:
         encoding = "cp1252"
     decoder = codecs.getincrementaldecoder(encoding)("replace")
+    # A lone \r ends a line only in a file that has no other ending; elsewhere it redraws a progress bar.
+    carriage_return = "" if b"\n" in head else "\n"
     for data in chain([head], chunks):
-        text = decoder.decode(data)
-        # A lone \r ends a line only in a file that has no other ending; elsewhere it redraws a progress bar.
-        yield text.replace("\r", "") if b"\n" in head else text.replace("\r", "\n")
+        yield decoder.decode(data).replace("\r", carriage_return)

@@ -7,9 +7,11 @@ _NUMBER = re.compile(r"(-?\d[\d,.]*[%x]?|-)?")
 
 
 def text_table(header: Sequence[str] | None, rows: Sequence[Sequence[str]]) -> str:
-    """Columns of numbers are set to the right."""
+    """Lay out rows in aligned columns. A column of numbers aligns right, and any other left."""
     lines = [header, *rows] if header else list(rows)
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    numeric = [all(_NUMBER.fullmatch(row[place]) for row in rows) for place in range(len(widths))]
-    styles = [f"{'>' if right else '<'}{width}" for right, width in zip(numeric, widths, strict=True)]
+    styles = []
+    for place, column in enumerate(zip(*lines, strict=True)):
+        width = max(map(len, column))
+        is_numeric = all(_NUMBER.fullmatch(row[place]) for row in rows)
+        styles.append(f">{width}" if is_numeric else f"<{width}")
     return "\n".join("  ".join(map(format, line, styles)).rstrip() for line in lines)

@@ -1,4 +1,4 @@
-"""The named workloads, joined from what each family declares under a name."""
+"""The built-in workloads. Each is the sum of what the families declare under its name."""
 
 from collections import Counter
 
@@ -7,15 +7,18 @@ from tuner.families import FAMILIES, family_of
 
 
 def workload_name(spec: str) -> str:
+    """A user's spelling of a built-in name in its usual form: `LLM_decode` gives `llm-decode`."""
     return spec.strip().lower().replace("_", "-")
 
 
 def listed_names() -> list[str]:
-    """The workloads with problems that can be listed without torch."""
-    return list(dict.fromkeys(name for family in FAMILIES.values() for name in family.workloads))
+    """The names of the workloads that have problems which can be listed without torch."""
+    names = [name for family in FAMILIES.values() for name in family.workloads]
+    return list(dict.fromkeys(names))
 
 
 def listed_problems(name: str) -> Workload:
+    """Those of a workload's problems that can be listed without torch, with their call counts."""
     calls: Counter[Problem] = Counter()
     for family in FAMILIES.values():
         if name in family.workloads:

@@ -13,25 +13,29 @@ from tuner.workers.answers import Captured
 from tuner.workers.compilers import Compilers
 from tuner.workers.process import Task, TaskFailed
 
+_TIMEOUT_S = 1800
+
 log = logging.getLogger(__name__)
 
 
 def is_callable(spec: str) -> bool:
+    """Whether a workload is a function in the user's file, as in `model.py:build`."""
     return bool(re.fullmatch(r".+\.py:\w+", spec))
 
 
 def is_program(spec: str) -> bool:
-    """One built-in program with its sizes, as in `softmax:4096x8192:bf16`."""
+    """Whether a workload is one built-in program with its sizes, as in `softmax:4096x8192:bf16`."""
     return bool(re.fullmatch(r"\w+:[\dx]+:\w+", spec))
 
 
 def capture(programs: Sequence[str], compilers: Compilers) -> Workload:
+    """Have workers compile the programs, and count the problems of the kernels that they call."""
     for program in filter(is_callable, programs):
-        if not Path(file := program.rpartition(":")[0]).is_file():
+        file = program.rpartition(":")[0]
+        if not Path(file).is_file():
             raise InputError("no such file", file)
-    futures = [
-        compilers.ask(Task("tuner.workers.tasks.capture:capture", (program,), 1800), Captured) for program in programs
-    ]
+    tasks = [Task("tuner.workers.tasks.capture:capture", (program,), _TIMEOUT_S) for program in programs]
+    futures = [compilers.ask(task, Captured) for task in tasks]
     calls: Counter[Problem] = Counter()
     for program, future in zip(programs, futures, strict=True):
         try:
