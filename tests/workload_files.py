@@ -1,14 +1,8 @@
-import gzip
+"""Small files in each workload format, with the problems that they hold."""
+
 import json
 
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
-from autotune_configs.errors import InputError
-from tuner.families.gemm.types import GemmConfig
 from tuner.families.gemm.types import GemmProblem as Gemm
-from tuner.workloads import load_workload, read_timed_rows
 
 CONFIG = (
     "ACC_TYPE='tl.float32', ALLOW_TF32=True, BLOCK_K=32, BLOCK_M=64, BLOCK_N=128, GROUP_M=4, num_stages=2, num_warps=8"
@@ -148,110 +142,3 @@ SAMPLES = {
 def save(folder, content, name="input"):
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return folder / name
-
-
-@pytest.mark.parametrize("sample", SAMPLES)
-@pytest.mark.parametrize(
-    "saved",
-    [str.encode, lambda text: gzip.compress(text.replace("\n", "\r\n").encode("utf-8-sig"))],
-    ids=["plain", "gzip"],
-)
-def test_each_format_is_known_by_its_content(tmp_path, sample, saved):
-    text, expected = SAMPLES[sample]
-    assert load_workload([save(tmp_path, saved(text))]) == expected
-
-
-@pytest.mark.parametrize("sample", ["new AUTOTUNE", "trace", "operator counts"])
-def test_an_entry_may_straddle_two_reads(tmp_path, monkeypatch, sample):
-    text, expected = SAMPLES[sample]
-    for size in range(60, 400, 7):
-        monkeypatch.setattr("tuner.formats.stream._CHUNK_BYTES", size)
-        assert load_workload([save(tmp_path, text)]) == expected
-
-
-def test_one_log_may_hold_several_formats_far_from_its_start(tmp_path):
-    text = "other output\n" * 200_000 + NEW_LOG + SAMPLES["profiles"][0]
-    assert load_workload([save(tmp_path, text)]) == {ADDMM: 1, ROWWISE: 2, Gemm("mm", "fp32", 20, 300, 100, "nt"): 12}
-
-
-def test_shapes_merges_its_files_and_reads_its_own_output(cli, tmp_path):
-    files = [save(tmp_path, text, str(number)) for number, (text, _) in enumerate(SAMPLES.values())]
-    merged = load_workload([save(tmp_path, cli("shapes", *files).out)])
-    assert merged == load_workload(files)
-    assert merged[ROWWISE] == 3
-
-
-def test_shapes_says_what_it_skipped_and_assumed(cli, tmp_path):
-    said = cli("shapes", save(tmp_path, NEW_LOG)).err
-    assert "an AUTOTUNE log, 2 calls of 2 shapes" in said
-    assert "skipped 2 lines of other output" in said
-    assert "skipped 1 line, from line 12: 'convolution' is not an op that is tuned" in said
-    old = save(tmp_path, "AUTOTUNE mm(8x16, 16x32)\n")
-    assert "assuming fp16" in cli("shapes", old).err
-    told = cli("shapes", old, "--dtype", "bfloat16")
-    assert "mm,bf16,8,32,16" in told.out and "assuming fp16" not in told.err
-
-
-def test_an_autotune_log_is_a_recording(tmp_path):
-    records = list(read_timed_rows(save(tmp_path, NEW_LOG)))
-    assert {record.problem for record in records} == {ADDMM}
-    assert [(record.config, record.timing.time_us, record.line) for record in records] == [
-        (GemmConfig(64, 128, 32, 2, 8, 4, 2, 16, 2), 10.2, 5),
-        (None, 11.0, 7),
-        (GemmConfig(64, 128, 32, 2, 8, 4), None, 10),
-    ]
-    with pytest.raises(InputError, match="gives no configs"):
-        list(read_timed_rows(save(tmp_path, SAMPLES["old AUTOTUNE"][0])))
-
-
-def test_mixed_lines_are_never_given_to_the_wrong_shape(tmp_path):
-    headings = "AUTOTUNE mm(8x16, 16x32)\nAUTOTUNE mm(9x16, 16x32)\n"
-    mixed = headings + "dtypes: torch.float16, torch.float16\ndtypes: torch.float32, torch.float32\n"
-    assert all(problem.m != 9 for problem in load_workload([save(tmp_path, mixed)]))
-    late = f"AUTOTUNE mm(9x16, 16x32)\n  triton_mm_1 0.5000 ms 100.0% {CONFIG}\n  mm 0.1000 ms 100.0%\n"
-    assert {record.problem for record in read_timed_rows(save(tmp_path, late + NEW_LOG))} == {ADDMM}
-
-
-@pytest.mark.parametrize(
-    ("text", "line", "cause"),
-    [
-        ("x\nAUTOTUNE mm(0x16, 16x32)\nx\n", 2, "m is 0"),
-        ("x\nhipblaslt-bench -m -4 -n 8 -k 8\n", 2, "is -4"),
-        ("GemmTunableOp_Half_TN,tn_99999999999_8_8,Default,1\n", 1, "must be from 1"),
-        ("- {M: 8, N: 8, K: 8}\n- {M: 8, N: 0, K: 8}\n", 2, "n is 0"),
-        ("- {M: 8, N: 8, K: 8, m: 9}\n", 1, "duplicate key"),
-        ("- {M: 8, N: 8, K: 8, rowMajorA: T}\n", 1, "rowMajorB"),
-        ("Operator: aten.mm.default\ncnt: -1, ((T([8, 8], f16), T([8, 8], f16)), {})\n", 2, "call count"),
-        ("M,K,N,Bias\n8,8,8,7\n", 2, "does not fit"),
-        ('{"traceEvents": [\n{},\n' + json.dumps(event("aten::mm", 0, 1, [[-8, 8], [8, 8]])) + "]}", 3, "m is -8"),
-        ('{"traceEvents": [\n{"name": "aten::mm", "ts": 1}]}', 2, "record_shapes=True"),
-        ('{"traceEvents": [\n{},\n{"name": "at', 3, "cut short"),
-        ("op,dtype,m,n,k\n", 1, "empty"),
-        ("", 1, "empty"),
-        ("Dear reader\n", 1, "found no shapes"),
-    ],
-)
-def test_bad_input_is_refused_with_file_and_line(cli, tmp_path, text, line, cause):
-    result = cli("shapes", save(tmp_path, text))
-    assert (result.status, result.out) == (2, "")
-    assert f"input:{line}: " in result.err and cause in result.err
-
-
-damage = st.tuples(
-    st.floats(0, 1), st.integers(0, 12), st.text("0189-.,;:x \n\"'()[]{}e\x00\u00b2", max_size=4) | st.just("9" * 5000)
-)
-
-
-@pytest.mark.parametrize("sample", SAMPLES)
-@given(st.lists(damage, min_size=1, max_size=3))
-def test_a_damaged_file_is_read_or_refused(tmp_path_factory, sample, edits):
-    text = SAMPLES[sample][0]
-    for place, length, filling in edits:
-        start = int(place * len(text))
-        text = text[:start] + filling + text[start + length :]
-    try:
-        workload = load_workload([save(tmp_path_factory.getbasetemp(), text)])
-    except InputError as error:
-        assert error.path and error.line
-    else:
-        assert workload and all(min(p.m, p.n, p.k, p.batch, count) > 0 for p, count in workload.items())
