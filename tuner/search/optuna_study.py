@@ -1,4 +1,4 @@
-"""A search that Optuna's ask and tell drive. It lives in memory: the run's CSV is the record."""
+"""One shape's search, run through Optuna's ask and tell. Optuna stores nothing: the run's CSV is the record."""
 
 import optuna
 
@@ -12,14 +12,18 @@ optuna.logging.set_verbosity(optuna.logging.WARNING)
 
 
 class OptunaStudy(Study):
-    """Only its open trials hold on to a finished study, whose sampler takes megabytes."""
+    """A study that asks a sampler for up to `trials` configs.
+
+    A sampler takes megabytes and a run may have thousands of shapes. So after the last `ask` only the trials that
+    still await a time hold on to it, and it is freed when they are told.
+    """
 
     def __init__(self, estimator: Estimator, problem: Problem, sampler: ListSampler, trials: int) -> None:
         super().__init__(estimator, problem)
-        self._left = min(trials, len(sampler.configs))
+        self._trials_left = min(trials, len(sampler.configs))
         study = optuna.create_study(study_name=str(problem), sampler=sampler, direction="minimize")
         self._asking: tuple[optuna.Study, ListSampler] | None = study, sampler
-        self._open: dict[Config, optuna.Trial] = {}
+        self._awaiting_time: dict[Config, optuna.Trial] = {}
 
     def ask(self) -> Config | None:
         if not self._asking:
@@ -27,14 +31,15 @@ class OptunaStudy(Study):
         study, sampler = self._asking
         trial = study.ask(sampler.space)
         config = sampler.configs[sampler.chosen[trial.number]]
-        self._open[config] = trial
-        self._left -= 1
-        if self._left <= 0:
+        self._awaiting_time[config] = trial
+        self._trials_left -= 1
+        if self._trials_left <= 0:
             self._asking = None
         return config
 
     def tell(self, config: Config, time_us: float | None) -> None:
-        """A failure is told as an infinite time, since TPE learns nothing from a failed trial."""
+        """Record a time. Optuna is told of a failure as an infinite time, as TPE ignores a failed trial."""
         super().tell(config, time_us)
-        if trial := self._open.pop(config, None):
+        trial = self._awaiting_time.pop(config, None)
+        if trial is not None:
             trial.study.tell(trial, self._told_us[config])

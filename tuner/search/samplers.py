@@ -17,22 +17,28 @@ from tuner.search.surrogate import SharedPrior, Surrogate
 
 Space = dict[str, BaseDistribution]
 
-_LIKELY = 1500  # configs that the model-guided sampler scores, from the top of the model's order
-_UNLIKELY = 1000  # and at random from the rest, in case the model is wrong
+# The model-guided sampler chooses from a pool of configs, since scoring them all would be slow.
+_POOL_BEST = 1500  # the fastest by the model's estimate
+_POOL_RANDOM = 1000  # drawn from the rest, in case the model is wrong
 
 
 class ListSampler(BaseSampler):
-    """A trial's parameters are the ranks of its knobs' values, so that neighbouring values are near."""
+    """A sampler that picks whole configs from a list, so that Optuna never tries an illegal mix of knobs.
+
+    Optuna sees each knob as the rank of its value among the list's values: 16, 32 and 64 become 0, 1 and 2.
+    """
 
     def __init__(self, configs: ConfigArray) -> None:
         self.configs = configs
         self.chosen: dict[int, int] = {}  # for each trial's number, the index of its config
+        # A row for each knob and a column for each config.
         self.ranks = np.array([np.unique(column, return_inverse=True)[1] for column in configs.columns])
         knobs = zip(configs.kind.__struct_fields__, self.ranks, strict=True)
         self.space: Space = {knob: IntDistribution(0, int(ranks.max())) for knob, ranks in knobs}
 
     @abstractmethod
-    def choose(self, study: optuna.Study, trial: FrozenTrial) -> int: ...
+    def choose(self, study: optuna.Study, trial: FrozenTrial) -> int:
+        """The index in `configs` of the config for this trial."""
 
     def infer_relative_search_space(self, study: optuna.Study, trial: FrozenTrial) -> Space:
         return self.space
@@ -48,15 +54,16 @@ class ListSampler(BaseSampler):
 
 
 class GuidedSampler(ListSampler):
-    """Starts from the model's first choice, and learns where the model is wrong. `order` is the model's."""
+    """The default sampler. It starts from the model's first choice, and learns where the model is wrong."""
 
     def __init__(
-        self, pruned: Pruned, order: Ints, trials: int, rng: np.random.Generator, lessons: SharedPrior
+        self, pruned: Pruned, best_first: Ints, trials: int, rng: np.random.Generator, shared: SharedPrior
     ) -> None:
-        likely, rest = np.split(order, [max(_LIKELY, trials)])
-        pool = np.concatenate([likely, rest[np.sort(rng.permutation(len(rest))[:_UNLIKELY])]])
+        best, rest = np.split(best_first, [max(_POOL_BEST, trials)])
+        drawn = np.sort(rng.permutation(len(rest))[:_POOL_RANDOM])
+        pool = np.concatenate([best, rest[drawn]])
         super().__init__(pruned.configs.take(pool))
-        self._surrogate = Surrogate(pruned, pool, lessons)
+        self._surrogate = Surrogate(pruned, pool, shared)
 
     def choose(self, study: optuna.Study, trial: FrozenTrial) -> int:
         return self._surrogate.choose()
@@ -68,24 +75,29 @@ class GuidedSampler(ListSampler):
 
 
 class BaselineSampler(ListSampler):
-    """Optuna's TPE or random search over the knobs, moved to the nearest config that is listed and untried."""
+    """Lets Optuna's TPE or random sampler propose knobs, and takes the nearest untried config of the list."""
 
     def __init__(self, configs: ConfigArray, name: str, rng: np.random.Generator) -> None:
-        super().__init__(configs.take(rng.permutation(len(configs))))
+        super().__init__(configs.take(rng.permutation(len(configs))))  # shuffled, to break ties in distance
         seed = int(rng.integers(2**32))
         self._proposer = TPESampler(seed=seed) if name == "tpe" else RandomSampler(seed)
 
     def choose(self, study: optuna.Study, trial: FrozenTrial) -> int:
-        proposer = self._proposer
-        joint = proposer.sample_relative(study, trial, proposer.infer_relative_search_space(study, trial))
-        proposal = [
-            0
-            if span.single()
-            else joint[knob]
-            if knob in joint
-            else proposer.sample_independent(study, trial, knob, span)
-            for knob, span in self.space.items()
-        ]
-        distances = np.square(self.ranks.T - proposal).sum(1, dtype=float)
+        proposal = self._proposed_ranks(study, trial)
+        distances = np.square(self.ranks.T - proposal).sum(axis=1, dtype=float)
         distances[list(self.chosen.values())] = np.inf
         return int(np.argmin(distances))
+
+    def _proposed_ranks(self, study: optuna.Study, trial: FrozenTrial) -> list[int]:
+        """A rank for each knob, asked for as Optuna would: jointly where the proposer can, and else one by one."""
+        proposer = self._proposer
+        joint = proposer.sample_relative(study, trial, proposer.infer_relative_search_space(study, trial))
+        ranks = []
+        for knob, distribution in self.space.items():
+            if distribution.single():
+                ranks.append(0)
+            elif knob in joint:
+                ranks.append(joint[knob])
+            else:
+                ranks.append(proposer.sample_independent(study, trial, knob, distribution))
+        return ranks

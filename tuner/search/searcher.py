@@ -1,4 +1,4 @@
-"""One study for each shape, and what they learn for each other."""
+"""Opens a study for each shape of an op, and lets the studies share what they learn."""
 
 import zlib
 from functools import cached_property
@@ -20,38 +20,48 @@ SAMPLERS = ("model", "tpe", "random")
 
 
 class Searcher:
-    """Optuna and scipy are slow to import and a sweep needs neither, so they load with the first real search."""
+    """The search of one op, with `trials` trials for each shape. The same seed and times give the same trials."""
 
     def __init__(self, estimator: Estimator, *, sampler: str = "model", trials: int, seed: int = 0) -> None:
         self.estimator, self.trials, self.seed = estimator, trials, seed
         self.sampler = one_of("sampler", sampler, SAMPLERS)
 
     def study(self, problem: Problem, pruned: Pruned) -> Study:
-        order = _best_first(pruned)
-        if self.trials >= len(order):
-            return Sweep(self.estimator, problem, pruned.configs.take(order))
+        """Open one shape's search. If the trials are enough for every config, it simply tries them all."""
+        best_first = _best_first(pruned)
+        if self.trials >= len(best_first):
+            return Sweep(self.estimator, problem, pruned.configs.take(best_first))
+
+        # Optuna and scipy are slow to import, and a sweep needs neither.
         from tuner.search.optuna_study import OptunaStudy
         from tuner.search.samplers import BaselineSampler, GuidedSampler
 
+        # Each shape has a random stream of its own, which the workload's other shapes do not disturb.
         rng = np.random.default_rng([self.seed % 2**64, zlib.crc32(problem.search_key().encode())])
         if self.sampler == "model":
-            guided = GuidedSampler(pruned, order, self.trials, rng, self._lessons)
+            guided = GuidedSampler(pruned, best_first, self.trials, rng, self._shared_prior)
             return OptunaStudy(self.estimator, problem, guided, self.trials)
-        listed = order[pruned.kept[order] | (np.arange(len(order)) < max(self.trials, 2))]
+
+        # A baseline draws from what pruning kept, topped up with the next best if that is too few for the trials.
+        needed = np.arange(len(best_first)) < max(self.trials, 2)
+        listed = best_first[pruned.kept[best_first] | needed]
         baseline = BaselineSampler(pruned.configs.take(listed), self.sampler, rng)
         return OptunaStudy(self.estimator, problem, baseline, self.trials)
 
     @cached_property
-    def _lessons(self) -> "SharedPrior":
+    def _shared_prior(self) -> "SharedPrior":
         from tuner.search.surrogate import SharedPrior
 
         return SharedPrior()
 
 
 def _best_first(pruned: Pruned) -> Ints:
-    """Indices of the configs that a search may try, none twice, whatever order they were listed in."""
+    """The indices of the configs that a search may try, fastest estimate first, and each config once.
+
+    Ties go by the knobs' values, so the order in which the configs were listed does not matter.
+    """
     indices = np.flatnonzero(pruned.sensible)
-    columns = pruned.configs.columns[:, indices]
-    order = np.lexsort((*columns[::-1], pruned.times_us[indices]))
-    is_new = np.diff(columns[:, order], prepend=-1).any(0)
-    return indices[order[is_new]]
+    knobs = pruned.configs.columns[:, indices]
+    order = np.lexsort((*knobs[::-1], pruned.times_us[indices]))  # the last key is the first to sort by
+    differs_from_previous = np.diff(knobs[:, order], prepend=-1).any(axis=0)
+    return indices[order[differs_from_previous]]

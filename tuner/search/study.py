@@ -1,4 +1,4 @@
-"""The search of one shape, as the driver sees it."""
+"""The interface of one shape's search, and the simplest search: try everything."""
 
 import math
 from abc import ABC, abstractmethod
@@ -12,35 +12,39 @@ from roofline.estimator import Estimator
 
 
 class Study(ABC):
+    """One shape's search: ask for a config, time it, tell the time. Several configs may await their times at once."""
+
     def __init__(self, estimator: Estimator, problem: Problem) -> None:
         self._estimator, self._problem = estimator, problem
         self._told_us: dict[Config, float] = {}
 
     @abstractmethod
     def ask(self) -> Config | None:
-        """A config not asked for before, or None when trials or configs are used up. Answers may come later."""
+        """The next config to time, never the same one twice. None when the trials or the configs are used up."""
 
     def tell(self, config: Config, time_us: float | None) -> None:
-        """None is a config that failed."""
+        """Record a config's time, or None if it failed."""
         self._told_us[config] = time_us if time_us and time_us > 0 else math.inf
 
     def best_guess_us(self, configs: ConfigArray) -> Floats:
-        """The present best guess: the time told where there is one, and inf for a config that cannot run."""
-        guesses = self._guess_us(configs)
+        """Each config's time if it was told, and else a corrected estimate. It is inf for one that cannot run."""
+        guesses = self._corrected_estimates_us(configs)
         return np.array([self._told_us.get(config, guess) for config, guess in zip(configs, guesses, strict=True)])
 
-    def _guess_us(self, configs: ConfigArray) -> Floats:
-        """The estimate, moved by as much as it has been off on this shape."""
+    def _corrected_estimates_us(self, configs: ConfigArray) -> Floats:
+        """The model's estimates, scaled by the median ratio of time to estimate among this shape's trials."""
         told = ConfigArray.of(configs.kind, self._told_us)
-        both = ConfigArray(configs.kind, np.hstack([told.columns, configs.columns]))
+        both = ConfigArray(configs.kind, np.hstack([told.columns, configs.columns]))  # one call is quicker than two
         expected_us, estimates_us = np.split(self._estimator.times_us(both, self._problem), [len(told)])
         told_us = np.array(list(self._told_us.values()))
         ran = np.isfinite(told_us) & np.isfinite(expected_us)
-        return estimates_us * (np.median(told_us[ran] / expected_us[ran]) if ran.any() else 1)
+        if not ran.any():
+            return estimates_us
+        return estimates_us * np.median(told_us[ran] / expected_us[ran])
 
 
 class Sweep(Study):
-    """With a trial for every config there is nothing to choose, so they go in the model's order."""
+    """A study that tries every config, in the order given."""
 
     def __init__(self, estimator: Estimator, problem: Problem, configs: ConfigArray) -> None:
         super().__init__(estimator, problem)
