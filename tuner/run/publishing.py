@@ -1,7 +1,9 @@
 """The last step of a run: it writes the proposal and the reports, and tells the user what to do next."""
 
+import contextlib
+import gc
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autotune_configs.files import write_atomically
@@ -20,7 +22,8 @@ def publish(run: Run, outcomes: Sequence[Outcome]) -> TuneResult:
     folder, root = run.folder, run.settings.configs
     changed = write_proposal(folder, root, run.tree, outcomes)
     reports = [build_report(outcome) for outcome in outcomes]
-    _write_reports(folder, outcomes, reports)
+    with _collector_paused():
+        _write_reports(folder, outcomes, reports)
     if run.settings.write:
         write_tree(root, outcomes)
     summary = "\n".join([render_summary(reports), "", *_next_steps(run, outcomes, changed)])
@@ -38,6 +41,18 @@ def _write_reports(folder: Path, outcomes: Sequence[Outcome], reports: Sequence[
     for outcome, report in zip(outcomes, reports, strict=True):
         name = f"report-{report.op}.html" if len(reports) > 1 else "report.html"
         write_atomically(folder / name, render_html(report, draw_charts(outcome)))
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Pause garbage collection. matplotlib makes enough objects to set off a slow scan of all that the run holds."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _next_steps(run: Run, outcomes: Sequence[Outcome], changed: list[Path]) -> list[str]:
