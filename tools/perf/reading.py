@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import multiprocessing
 import os
 import random
 import subprocess
@@ -30,6 +31,7 @@ def trace_entry(index: int, m: int, n: int, k: int) -> str:
 
 
 def autotune_entry(index: int, m: int, n: int, k: int) -> str:
+    """One GEMM's ten choices, and some lines of other output."""
     config = (
         "ACC_TYPE='tl.float32', BLOCK_K=32, BLOCK_M=64, BLOCK_N=64, EVEN_K=True, GROUP_M=8, num_stages=3, num_warps=4"
     )
@@ -43,12 +45,13 @@ def autotune_entry(index: int, m: int, n: int, k: int) -> str:
 
 
 def blas_entry(index: int, m: int, n: int, k: int) -> str:
+    """A bench command. No two are the same, as each has its own solution index."""
     strides = " ".join(f"--ld{side} {k} --stride_{side} 0 --{side}_type bf16_r" for side in "abcd")
     rest = "--alpha 1.0 --beta 0.0 --transA T --transB N --batch_count 1 --compute_type f32_r --activation_type none"
     return f"hipblaslt-bench --api_method c -m {n} -n {m} -k {k} {strides} {rest} --solution_index {index}\n"
 
 
-KINDS = {
+KINDS = {  # the text before the entries, an entry, and the text after them
     "trace": ('{"traceEvents": [\n', trace_entry, "{}]}\n"),
     "autotune": ("", autotune_entry, ""),
     "blas": ("", blas_entry, ""),
@@ -56,6 +59,7 @@ KINDS = {
 
 
 def write(path: Path, kind: str, size_bytes: float) -> None:
+    """Write a file that repeats the same shapes until it has this size."""
     opening, entry, closing = KINDS[kind]
     size = random.Random(0).randrange
     entries = (entry(index, size(1, 8192), size(16, 8192, 16), size(16, 8192, 16)) for index in range(DISTINCT_SHAPES))
@@ -67,6 +71,18 @@ def write(path: Path, kind: str, size_bytes: float) -> None:
         file.write(closing)
 
 
+def measure(path: Path) -> str:
+    """Run `shapes` on a file, and describe the time and the peak memory that it took."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, SHAPES, path], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"reading the {path.name} failed")
+    wall_s = time.perf_counter() - start
+    cpu_s = usage.ru_utime + usage.ru_stime
+    return f"{wall_s:.1f} s ({cpu_s:.1f} s of CPU), {usage.ru_maxrss / 1024:.0f} MB"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gb", type=float, default=1.0)
@@ -75,14 +91,13 @@ def main() -> None:
     for kind in arguments.kind or KINDS:
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch, kind)
-            write(path, kind, arguments.gb * 1e9)
-            start = time.perf_counter()
-            process = subprocess.Popen([sys.executable, SHAPES, path], stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            if status:
-                sys.exit(f"reading the {kind} failed")
-            times = f"{time.perf_counter() - start:.0f} s ({usage.ru_utime + usage.ru_stime:.0f} s of CPU)"
-            print(f"{kind}: {path.stat().st_size / 1e9:.2f} GB in {times}, {usage.ru_maxrss / 1024:.0f} MB")
+            # Written by another process, since on Linux a child's peak memory starts at its parent's.
+            writer = multiprocessing.Process(target=write, args=(path, kind, arguments.gb * 1e9))
+            writer.start()
+            writer.join()
+            if writer.exitcode:
+                sys.exit(f"writing the {kind} failed")
+            print(f"{kind}: {path.stat().st_size / 1e9:.2f} GB in {measure(path)}")
 
 
 if __name__ == "__main__":
