@@ -83,6 +83,7 @@ class EntryReader(ABC):
     """Reads shapes that another tool lists as named values, in YAML or CSV. Names and values come in lower case."""
 
     COLUMNS: ClassVar[Collection[str]]  # a CSV with any of these follows the other tool's conventions, not ours
+    COLUMN_ALIASES: ClassVar[Mapping[str, str]] = {}  # by other titles, whose words are joined with underscores
 
     @abstractmethod
     def read(

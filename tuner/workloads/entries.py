@@ -1,6 +1,7 @@
 """A shape given as named values, in a YAML entry or in a row of another tool's CSV."""
 
 import functools
+import re
 from collections.abc import Mapping
 
 from autotune_configs.errors import InputError
@@ -47,5 +48,10 @@ def _read_ours(values: Mapping[str, str], tally: Tally) -> CountedProblem:
 
 
 def _value_name(column: str) -> str:
-    """A column's title in lower case, without the `[0]:` that a benchmark may print before its header."""
-    return column.lower().rpartition(":")[2]
+    """A column's title in lower case, or the name that some reader has for it."""
+    title = column.lower().rpartition(":")[2]  # a benchmark may print `[0]:` before its header
+    words = re.sub(r"[\W_]+", "_", title)
+    for reader in entry_readers():
+        if words in reader.COLUMN_ALIASES:
+            return reader.COLUMN_ALIASES[words]
+    return title

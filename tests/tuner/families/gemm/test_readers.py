@@ -44,6 +44,11 @@ def test_a_fused_kernel_that_is_unclear_is_skipped(tmp_path, name, buffers):
         load_workload([save(tmp_path, trace)])
 
 
+def test_tune_gemms_columns_may_be_titled_in_words(tmp_path):
+    table = save(tmp_path, "M,N,K,Row Major A,row_major_b\n8,16,32,T,N\n")
+    assert load_workload([table]) == {Gemm("mm", "fp16", 8, 16, 32, "nt"): 1}
+
+
 def test_an_older_autotune_log_implies_the_dtype_and_layout_of_scaled_mm(tmp_path):
     assert load_workload([save(tmp_path, "AUTOTUNE scaled_mm(32x64, 64x48, 32x1, 1x48)\n")]) == {ROWWISE: 1}
 
@@ -54,7 +59,7 @@ def test_an_older_autotune_log_implies_the_dtype_and_layout_of_scaled_mm(tmp_pat
         ("x\nAUTOTUNE mm(0x16, 16x32)\nx\n", 2, "m is 0"),
         ("x\nhipblaslt-bench -m -4 -n 8 -k 8\n", 2, "is -4"),
         ("GemmTunableOp_Half_TN,tn_99999999999_8_8,Default,1\n", 1, "must be from 1"),
-        ("- {M: 8, N: 8, K: 8, rowMajorA: T}\n", 1, "rowMajorB"),
+        ("- {M: 8, N: 8, K: 8, rowMajorA: T}\n", 1, "rowMajorB is missing"),
         ("M,K,N,Bias\n8,8,8,7\n", 2, "does not fit"),
         ('{"traceEvents": [\n{},\n' + json.dumps(event("aten::mm", 0, 1, [[-8, 8], [8, 8]])) + "]}", 3, "m is -8"),
     ],

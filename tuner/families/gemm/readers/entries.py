@@ -1,7 +1,9 @@
 """A GEMM as the BLAS benchmarks or Triton's tune_gemm list it, in a YAML entry or a CSV row."""
 
 from collections.abc import Callable, Mapping
+from typing import ClassVar
 
+from autotune_configs.errors import InputError
 from autotune_configs.names import one_of
 from tuner.families.gemm.readers.blas import blas_call
 from tuner.families.reading import CountedProblem, EntryReader
@@ -15,6 +17,8 @@ _LETTER_BY_ROW_MAJOR = {"t": "n", "true": "n", "n": "t", "false": "t"}  # tune_g
 
 class GemmEntries(EntryReader):
     COLUMNS = _BLAS_NAMES | _TUNE_GEMM_NAMES
+    # `trans_a` is no alias, as row-major tools use that name too.
+    COLUMN_ALIASES: ClassVar = {"row_major_a": "rowmajora", "row_major_b": "rowmajorb"}
 
     def read(
         self, values: Mapping[str, str], tally: Tally, read_ours: Callable[[Mapping[str, str]], CountedProblem]
@@ -29,5 +33,8 @@ class GemmEntries(EntryReader):
 
 
 def _layout_letter(values: Mapping[str, str], name: str) -> str:
-    row_major = one_of(name, values.get(name.lower(), ""), tuple(_LETTER_BY_ROW_MAJOR))
+    text = values.get(name.lower())
+    if not text:
+        raise InputError(f"{name} is missing")
+    row_major = one_of(name, text, tuple(_LETTER_BY_ROW_MAJOR))
     return _LETTER_BY_ROW_MAJOR[row_major]
