@@ -16,24 +16,30 @@ log = logging.getLogger(__name__)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_configs(parser)
-    parser.add_argument("--out", type=Path, metavar="DIR", help="where the table goes (default: the config tree)")
-    parser.add_argument("--check", action="store_true", help="write nothing, and fail if the output is stale")
-    pytorch = parser.add_argument_group("for an upstream PR")
-    pytorch.add_argument("--pytorch", type=Path, metavar="DIR", help="print a patch for this PyTorch tree's lists")
-    pytorch.add_argument("--write", action="store_true", help="apply the patch")
-    pytorch.add_argument("--arch", help="use only this arch's sets")
-    pytorch.add_argument("--variant", help="include this overlay")
-    pytorch.add_argument("--include-predicted", action="store_true", help="use sets that were never measured")
+    add = parser.add_argument
+    add("--out", type=Path, metavar="DIR", help="the folder for inductor_tables.py (default: the config tree)")
+    add("--check", action="store_true", help="write nothing, and exit with 1 if the output is out of date")
+    add = parser.add_argument_group("to patch PyTorch's source instead, for an upstream PR").add_argument
+    add("--pytorch", type=Path, metavar="DIR", help="print a patch to the config lists of this PyTorch checkout")
+    add("--write", action="store_true", help="apply the patch instead of printing it")
+    add("--arch", help="use only the sets that serve this arch, such as gfx942")
+    add("--variant", help="also add this variant's sets, such as wrt2")
+    add("--include-predicted", action="store_true", help="also use sets that no GPU has timed")
 
 
 def run(arguments: argparse.Namespace) -> None:
     from tuner.legality import load_checked
-    from tuner.table import TABLE_NAME, render_table
 
     tree = load_checked(arguments.configs)
     if arguments.pytorch:
         _patch_pytorch(tree, arguments)
-        return
+    else:
+        _write_table(tree, arguments)
+
+
+def _write_table(tree: ConfigTree, arguments: argparse.Namespace) -> None:
+    from tuner.table import TABLE_NAME, render_table
+
     if arguments.arch or arguments.variant or arguments.include_predicted:
         raise InputError("--arch, --variant and --include-predicted go with --pytorch; the table holds every set")
     folder = arguments.out or arguments.configs
@@ -41,7 +47,8 @@ def run(arguments: argparse.Namespace) -> None:
     if path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == table.encode():
         print(f"{path} is up to date")
     elif arguments.check:
-        raise TunerError(f"{path} is {'stale' if path.exists() else 'missing'}; run `inductor-tuner generate`")
+        state = "stale" if path.exists() else "missing"
+        raise TunerError(f"{path} is {state}; run `inductor-tuner generate`")
     else:
         require_own_tree(folder)
         write_atomically(path, table)
@@ -49,10 +56,15 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _patch_pytorch(tree: ConfigTree, arguments: argparse.Namespace) -> None:
-    from tuner.pytorch_tree import regenerate
+    from tuner.pytorch_tree import make_patch
 
-    choices = {name: getattr(arguments, name) for name in ("arch", "variant", "include_predicted")}
-    patch = regenerate(tree, arguments.pytorch, **choices)
+    patch = make_patch(
+        tree,
+        arguments.pytorch,
+        arch=arguments.arch,
+        variant=arguments.variant,
+        include_predicted=arguments.include_predicted,
+    )
     for warning in patch.warnings:
         log.warning("%s", warning)
     if not patch.text:

@@ -1,6 +1,9 @@
-"""Inductor's hard-coded config lists, read from and written to a PyTorch tree by parsing it, never running it."""
+"""Import Inductor's hard-coded config lists from a PyTorch tree, and write config sets into them as a patch.
 
-from tuner.pytorch_tree.patch import Patch, regenerate
-from tuner.pytorch_tree.read_lists import Imported, import_lists
+The tree is parsed, and never run. Each kernel family says where its lists are; see `tuner.families.source_lists`.
+"""
 
-__all__ = ["Imported", "Patch", "import_lists", "regenerate"]
+from tuner.pytorch_tree.patch import SourcePatch, make_patch
+from tuner.pytorch_tree.read_lists import ImportedLists, import_lists
+
+__all__ = ["ImportedLists", "SourcePatch", "import_lists", "make_patch"]

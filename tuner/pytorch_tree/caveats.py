@@ -1,84 +1,70 @@
-"""What Inductor's own code will still do to the configs that a patch adds."""
+"""Warn of what a patch's author should know: entries that it drops, and what happens to those that it adds."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from autotune_configs.configs import Config
 from roofline.gpus import Gpu, all_gpus
 from tuner.families import OPS
-from tuner.families.gemm.rules import AMD_DEFAULTS
-from tuner.families.gemm.types import GemmConfig
-from tuner.families.loops.types import LoopConfig
+from tuner.families.source_lists.base import SourceList
+from tuner.families.source_lists.files import InductorSource
 from tuner.legality import breaches, probes
-from tuner.pytorch_tree.slots import Slot
+from tuner.pytorch_tree.flat_list import SetInFile
+from tuner.pytorch_tree.known_lists import known_lists
+from tuner.pytorch_tree.list_edits import fragment_to_grow
+from tuner.pytorch_tree.list_entries import configs_of, read_entries
+from tuner.pytorch_tree.list_updates import sets_for_list
 
 
-@dataclass(frozen=True)
-class Addition:
-    slot: Slot
-    configs: Sequence[Config]
-    origins: Sequence[str]  # the archs whose sets they come from
-    conditions: Sequence[str]  # under which this torch reads the list
+def patch_caveats(before: InductorSource, after: InductorSource, sets: Sequence[SetInFile]) -> list[str]:
+    """Give the warnings for a patch. One that applies to several of a vendor's lists is given once, naming them."""
+    if after is before:
+        return []
+    warnings = []
+    lists_by_caveat = defaultdict(list)
+    for source_list in known_lists():
+        old_entries = read_entries(before, source_list)
+        new_configs = set(configs_of(read_entries(after, source_list)))
+        tagged_by_others = configs_of(entry for entry in old_entries if entry.variants and not entry.is_ours)
+        lost = set(tagged_by_others) - new_configs
+        if lost:
+            warnings.append(
+                f"{source_list} loses {len(lost)} tagged entries that the variant lacks; "
+                "to keep them, run `inductor-tuner import` first"
+            )
+        added = sorted(new_configs - set(configs_of(old_entries)))
+        if added:
+            for caveat in dict.fromkeys(_caveats_of_additions(source_list, added, after, sets)):
+                lists_by_caveat[source_list.vendor_name, caveat].append(source_list.name)
+    for (vendor, caveat), names in lists_by_caveat.items():
+        warnings.append(f"{vendor} {', '.join(names)}: {caveat}")
+    return warnings
 
 
-def caveats(additions: Sequence[Addition]) -> list[str]:
-    """Each said once for a vendor, with the lists that it applies to."""
-    lists = defaultdict(list)
-    for addition in additions:
-        for caveat in dict.fromkeys(_caveats(addition)):
-            lists[addition.slot.vendor_name, caveat].append(addition.slot.name)
-    return [f"{vendor} {', '.join(names)}: {caveat}" for (vendor, caveat), names in lists.items()]
-
-
-def _caveats(addition: Addition) -> Iterator[str]:
-    slot = addition.slot
-    origins = f", although the new configs come from {', '.join(addition.origins)}" if addition.origins else ""
+def _caveats_of_additions(
+    source_list: SourceList, added: list[Config], source: InductorSource, sets: Sequence[SetInFile]
+) -> Iterator[str]:
+    archs = {item.file.arch for item in sets_for_list(source_list, sets)} - {source_list.vendor}
+    origins = f", although the new configs come from {', '.join(sorted(archs))}" if archs else ""
     yield f"a vendor's list serves all of that vendor's archs{origins}"
-    gpus = [gpu for gpu in all_gpus() if gpu.vendor == slot.vendor and gpu.stands_for_arch]
-    if failing := [f"{count} on {gpu.arch}" for gpu in gpus if (count := _cannot_run(addition, gpu))]:
-        yield f"some of the new configs cannot run on every arch: {', '.join(failing)}"
-    if addition.conditions:
-        yield f"this torch reads the list only if {' and '.join(addition.conditions)}"
-    for config in addition.configs:
-        yield from _gemm_rewrites(config, slot) if isinstance(config, GemmConfig) else ()
-        yield from _loop_rewrites(config, slot) if isinstance(config, LoopConfig) else ()
-    if slot.op == "mm" and slot.vendor == "rocm":
-        yield "from torch 2.14, Origami bypasses the list where rocm-origami is installed"
-    elif slot.op == "mm":
-        yield "Inductor's lists for other devices, such as XPU, start from this one"
+
+    failures = []
+    for gpu in all_gpus():
+        if gpu.vendor == source_list.vendor and gpu.stands_for_arch:
+            count = _count_unable_to_run(source_list, added, gpu)
+            if count:
+                failures.append(f"{count} on {gpu.arch}")
+    if failures:
+        yield f"some of the new configs cannot run on every arch: {', '.join(failures)}"
+
+    conditions = fragment_to_grow(source, source_list).conditions
+    if conditions:
+        yield f"this torch reads the list only if {' and '.join(conditions)}"
+    yield from source_list.caveats(added)
 
 
-def _cannot_run(addition: Addition, gpu: Gpu) -> int:
-    """With any dtype."""
-    op = OPS[addition.slot.op]
-    verdicts = [set(breaches(op, addition.configs, problem, gpu)) for problem in probes(op, addition.slot.when, gpu)]
-    return len(set.intersection(*verdicts)) if verdicts else 0
-
-
-def _gemm_rewrites(config: GemmConfig, slot: Slot) -> Iterator[str]:
-    if config.num_warps > config.block_m * config.block_n // 256:
-        yield "Inductor will cap num_warps at block_m * block_n / 256"
-    if slot.op == "scaled_mm" and config.block_k < (128 if slot.vendor == "rocm" else 32):
-        yield "Inductor will drop a block_k under 32, or under 128 on gfx950 and RDNA"
-    if slot.vendor != "rocm":
-        return
-    if config.num_stages != 2:
-        yield "Inductor will rewrite num_stages to 2"
-    if config.waves_per_eu not in (0, 8 // config.num_warps):
-        yield "Inductor will rewrite a non-zero waves_per_eu to 8 // num_warps"
-    if config.knobs().keys() & AMD_DEFAULTS.keys():
-        yield "Inductor does not pass waves_per_eu, matrix_instr_nonkdim or kpack to the compiler (2.11: only kpack)"
-
-
-def _loop_rewrites(config: LoopConfig, slot: Slot) -> Iterator[str]:
-    if slot.op == "persistent_reduction":
-        yield "the list holds only XBLOCK; Inductor picks the warps, and skips a block of over 4,096 elements"
-        yield "when it does not autotune, Inductor gives an outer reduction the list's largest XBLOCK that fits"
-        return
-    yield "Inductor will rescale the blocks to each kernel's size hints"
-    elements = config.xblock * (config.yblock or 1) * (config.zblock or 1)
-    if slot.op == "pointwise" and slot.vendor == "cuda" and elements >= 128 and 0 < config.num_warps < 4:
-        yield "Inductor will give a block of 128 elements or more at least 4 warps"
-    if slot.op == "reduction" and (config.num_warps == 1 or config.num_warps > 8):
-        yield "Inductor will keep most blocks at 2 to 16 warps, or 1 to 8 where a wave has 64 lanes"
+def _count_unable_to_run(source_list: SourceList, configs: list[Config], gpu: Gpu) -> int:
+    """Count the configs that break one of the GPU's hard limits whatever the dtype."""
+    op = OPS[source_list.op]
+    failing = [set(breaches(op, configs, problem, gpu)) for problem in probes(op, source_list.when, gpu)]
+    return len(set.intersection(*failing)) if failing else 0

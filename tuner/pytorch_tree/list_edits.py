@@ -1,105 +1,104 @@
-"""Changing one slot's entries without changing what any other slot gets."""
+"""Add and remove the entries of one list, without changing what any other list holds.
+
+One literal in the source often feeds several lists, such as both vendors'. An entry for only one of them then goes
+under a test, which is called its guard here.
+"""
 
 import ast
 from collections.abc import Callable, Mapping
 
-from msgspec.structs import astuple
-
 from autotune_configs.configs import Config
-from autotune_configs.errors import InputError
-from tuner.families.loops.types import LoopConfig
-from tuner.pytorch_tree.calls import POINTWISE_HELPERS, callee, spell_config
-from tuner.pytorch_tree.entries import Entry, read_entries
-from tuner.pytorch_tree.sites import Site, find_sites
-from tuner.pytorch_tree.slots import Slot
-from tuner.pytorch_tree.sources import Sources
+from tuner.families.source_lists.base import EntryCode, Fragment, SourceList
+from tuner.families.source_lists.files import InductorSource
+from tuner.pytorch_tree.list_entries import ListEntry, read_entries
 from tuner.pytorch_tree.text_edits import NewEntry, splice
 
 _VENDOR_TESTS = {"rocm": "torch.version.hip", "cuda": "torch.version.hip is None"}
-_ATOMIC_TEST = 'inductor_meta.get("atomic_add_found")'
-_UNORDERED = ("pointwise", "reduction")
 
 
-def remove_entries(sources: Sources, slot: Slot, unwanted: Callable[[Entry], bool]) -> Sources:
-    """An entry of a list that both vendors share stays for the other one."""
-    while doomed := [entry for entry in read_entries(sources, slot) if entry.site.is_list and unwanted(entry)]:
-        site = doomed[0].site
-        nodes = [entry.node for entry in doomed if entry.site == site]
-        theirs = [entry for entry in read_entries(sources, slot.of_other_vendor) if entry.node in nodes]
-        sources = sources.with_text(site.source, splice(site.source, *_without_empty_guard(site, nodes)))
-        kept = [NewEntry("", [ast.unparse(entry.node)], entry.comment) for entry in theirs]
-        sources = _insert(sources, slot.of_other_vendor, kept) if kept else sources
-    return sources
-
-
-def add_configs(sources: Sources, slot: Slot, comments: Mapping[Config, str]) -> Sources:
+def add_configs(source: InductorSource, source_list: SourceList, comments: Mapping[Config, str]) -> InductorSource:
+    """Add an entry for each config, with its comment."""
     if not comments:
-        return sources
-    site = home_of(sources, slot)
-    # Persistent reductions take their list's first and last entries as the least and the largest.
-    in_order = [entry for entry in read_entries(sources, slot) if entry.site == site and slot.op not in _UNORDERED]
+        return source
+    fragment = fragment_to_grow(source, source_list)
+    neighbours = [entry for entry in read_entries(source, source_list) if entry.fragment == fragment]
     added = []
     for config in sorted(comments):
-        before = next(
-            (entry.node for entry in in_order if entry.config and astuple(entry.config) > astuple(config)), None
-        )
-        if isinstance(config, LoopConfig) and slot.op == "persistent_reduction":
-            added.append(NewEntry("", [str(config.xblock)], comments[config], before))
-        else:
-            helper = _helper(sources, slot)
-            added.append(NewEntry(helper, spell_config(config, helper, site.source, sources), comments[config], before))
-    return _insert(sources, slot, added)
+        before = _first_larger(neighbours, config) if source_list.is_sorted else None
+        added.append(NewEntry(source_list.write(config, fragment, source), comments[config], before))
+    return _insert(source, source_list, added)
 
 
-def home_of(sources: Sources, slot: Slot) -> Site:
-    """Where new entries go: a list that max-autotune always reads, and the slot's own where it has one."""
-    sites = [site for site in find_sites(sources, slot) if site.is_list]
-    if slot.op == "persistent_reduction":
-        sites = [site for site in sites if any(isinstance(element, ast.Constant) for element in site.elements)]
-    if not sites:
-        raise _unknown_layout(sources, slot)
-    return max(sites, key=lambda site: (not site.conditions, -len(_guards(sources, slot, site)), len(site.elements)))
+def remove_entries(
+    source: InductorSource, source_list: SourceList, is_unwanted: Callable[[ListEntry], bool]
+) -> InductorSource:
+    """Remove entries from the list's literals. An entry that both vendors had is put back for the other one."""
+    other_list = source_list.of_other_vendor
+    while True:  # one literal at a time, since an edit moves the rest of its file
+        entries = read_entries(source, source_list)
+        unwanted = [entry for entry in entries if entry.fragment.is_literal and is_unwanted(entry)]
+        if not unwanted:
+            return source
+        fragment = unwanted[0].fragment
+        nodes = [entry.node for entry in unwanted if entry.fragment == fragment]
+        shared = [entry for entry in read_entries(source, other_list) if entry.node in nodes]
+        source = source.with_text(fragment.file, _text_without(fragment, nodes))
+        if shared:
+            put_back = [NewEntry(EntryCode("", [ast.unparse(entry.node)]), entry.comment) for entry in shared]
+            source = _insert(source, other_list, put_back)
 
 
-def _insert(sources: Sources, slot: Slot, added: list[NewEntry]) -> Sources:
-    site = home_of(sources, slot)
-    assert isinstance(site.node, ast.List)
-    guard = " and ".join(_guards(sources, slot, site))
-    return sources.with_text(site.source, splice(site.source, site.node, (), added, guard))
+def fragment_to_grow(source: InductorSource, source_list: SourceList) -> Fragment:
+    """Pick the literal that takes the list's new entries. Raise InputError if this tree has none."""
+
+    def preference(fragment: Fragment) -> tuple[bool, int, int]:
+        is_always_read = not fragment.conditions
+        guard_count = len(_guards(source, source_list, fragment))
+        return is_always_read, -guard_count, len(fragment.elements)
+
+    fragments = [fragment for fragment in source_list.find(source) if source_list.can_grow(fragment)]
+    if not fragments:
+        raise source_list.unknown_layout(source)
+    return max(fragments, key=preference)
 
 
-def _guards(sources: Sources, slot: Slot, site: Site) -> list[str]:
-    """The tests that keep an entry of this list from the other slots that read it."""
-    rivals = {_VENDOR_TESTS[slot.vendor]: slot.of_other_vendor} | ({_ATOMIC_TEST: slot.plain} if slot.atomic else {})
-    return [test for test, rival in rivals.items() if site.node in (other.node for other in find_sites(sources, rival))]
+def _first_larger(entries: list[ListEntry], config: Config) -> ast.expr | None:
+    for entry in entries:
+        if entry.config and entry.config > config:
+            return entry.node
+    return None
 
 
-def _without_empty_guard(site: Site, nodes: list[ast.expr]) -> tuple[ast.List, list[ast.expr]]:
-    """The list to splice and the elements to drop: a guard goes with its last entry."""
-    assert isinstance(site.node, ast.List)
-    if len(nodes) == len(site.node.elts):
-        for outer in (node for node in ast.walk(site.statement) if isinstance(node, ast.List)):
+def _insert(source: InductorSource, source_list: SourceList, added: list[NewEntry]) -> InductorSource:
+    fragment = fragment_to_grow(source, source_list)
+    assert isinstance(fragment.node, ast.List)
+    guard = " and ".join(_guards(source, source_list, fragment))
+    return source.with_text(fragment.file, splice(fragment.file, fragment.node, added=added, guard=guard))
+
+
+def _guards(source: InductorSource, source_list: SourceList, fragment: Fragment) -> list[str]:
+    """The tests that keep a new entry of this fragment out of the other lists that it feeds."""
+
+    def also_feeds(other_list: SourceList) -> bool:
+        return any(other.node is fragment.node for other in other_list.find(source))
+
+    guards = []
+    if also_feeds(source_list.of_other_vendor):
+        guards.append(_VENDOR_TESTS[source_list.vendor])
+    if source_list.extension and also_feeds(source_list.extension.base):
+        guards.append(source_list.extension.test)
+    return guards
+
+
+def _text_without(fragment: Fragment, nodes: list[ast.expr]) -> str:
+    """Give the file's text without these entries. A guard that would be left empty goes too."""
+    assert isinstance(fragment.node, ast.List)
+    if len(nodes) == len(fragment.node.elts):
+        for outer in ast.walk(fragment.statement):
+            if not isinstance(outer, ast.List):
+                continue
             for element in outer.elts:
                 match element:
-                    case ast.Starred(ast.IfExp(body=body, orelse=ast.List([]))) if body is site.node:
-                        return outer, [element]
-    return site.node, nodes
-
-
-def _helper(sources: Sources, slot: Slot) -> str:
-    """The callable that makes a config where the slot's entries stand."""
-    if slot.is_gemm:
-        name = "ROCmGemmConfig" if slot.vendor == "rocm" else "GemmConfig"
-        found = [name] if sources.definition(name) else []
-    else:
-        used = [callee(node) for node in ast.walk(home_of(sources, slot).statement)]
-        used += [callee(element) for site in find_sites(sources, slot) for element in site.elements]
-        helpers = POINTWISE_HELPERS if slot.op == "pointwise" else ("make_config",)
-        found = [name for name in used if name and name in helpers]
-    if not found:
-        raise _unknown_layout(sources, slot)
-    return found[0]
-
-
-def _unknown_layout(sources: Sources, slot: Slot) -> InputError:
-    return InputError(f"unknown layout: {slot} is not as torch 2.11 to 2.16 write it; nothing changed", sources.root)
+                    case ast.Starred(ast.IfExp(body=body, orelse=ast.List([]))) if body is fragment.node:
+                        return splice(fragment.file, outer, removed=[element])
+    return splice(fragment.file, fragment.node, removed=nodes)

@@ -1,23 +1,26 @@
-"""A PyTorch tree's hard-coded configs as config files."""
+"""Turn the hard-coded configs of a PyTorch tree into config files."""
 
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
 
 from autotune_configs.errors import InputError
 from autotune_configs.sets import ConfigFile, ConfigSet, Evidence
-from tuner.pytorch_tree.calls import callee, is_config_call
-from tuner.pytorch_tree.entries import Entry, configs_of, digest, read_entries, read_entry, variants_named
-from tuner.pytorch_tree.sites import Site
-from tuner.pytorch_tree.slots import GEMM_LISTS, SLOTS, Slot
-from tuner.pytorch_tree.sources import Source, Sources, read_sources
+from tuner.families.source_lists.base import SourceList
+from tuner.families.source_lists.files import InductorSource
+from tuner.pytorch_tree.checkout import read_source
+from tuner.pytorch_tree.comment_tags import is_amd_variant, variants_named
+from tuner.pytorch_tree.known_lists import is_all_constants, known_lists, ops_without_lists
+from tuner.pytorch_tree.list_entries import ListEntry, configs_of, list_digest, read_entries
+from tuner.pytorch_tree.stray_tags import stray_entries, unexplained_tags
 
 
 @dataclass(frozen=True)
-class Unread:
+class UnreadEntry:
+    """A list's entry, or a tagged line, that gave no config."""
+
     path: Path
     line: int
     text: str
@@ -26,117 +29,84 @@ class Unread:
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedLists:
     files: list[ConfigFile]
-    unread: list[Unread]
+    unread: list[UnreadEntry]
+    skipped_ops: list[str]  # whose families do not say where their lists are
 
 
-def import_lists(root: Path) -> Imported:
-    """Untagged entries become each vendor's stock files, and tagged ones overlays."""
-    sources = read_sources(root)
-    listed = {slot: read_entries(sources, slot) for slot in SLOTS}
-    seen = {entry.node for entries in listed.values() for entry in entries}
-    for slot, entry in _tagged_elsewhere(sources, seen):
-        listed[slot].append(entry)
-    sets: dict[tuple[str, str, str | None], list[ConfigSet]] = defaultdict(list)
-    for slot, entries in listed.items():
-        for variant, config_set in _as_sets(slot, entries, sources.label):
-            sets[slot.vendor, slot.op, variant].append(config_set)
-    if not sets:
+def import_lists(root: Path) -> ImportedLists:
+    """Read a PyTorch tree's lists. Untagged entries give each vendor's stock files, and tagged ones give variants."""
+    source = read_source(root)
+    entries_by_list = {source_list: read_entries(source, source_list) for source_list in known_lists()}
+    all_entries: list[ListEntry] = []
+    for entries in entries_by_list.values():
+        all_entries += entries
+    for source_list, entry in stray_entries(source, {entry.node for entry in all_entries}):
+        entries_by_list[source_list].append(entry)
+        all_entries.append(entry)
+    files = _config_files(entries_by_list, source.release)
+    if not files:
         raise InputError("unknown layout: no config list could be read in it", root)
-    files = [
-        ConfigFile(vendor, op, tuple(entries), variant, "imported" if variant else "stock")
-        for (vendor, op, variant), entries in sets.items()
-    ]
-    everything = [entry for entries in listed.values() for entry in entries]
-    unread = {*(_unread(entry) for entry in everything if not entry.config), *_orphan_tags(sources, everything)}
-    return Imported(
-        sorted(files, key=lambda file: file.relative_path), sorted(unread, key=lambda u: (u.path, u.line, u.text))
-    )
+    return ImportedLists(files, _unread_entries(source, all_entries), ops_without_lists())
 
 
-def _as_sets(slot: Slot, entries: list[Entry], label: str) -> Iterator[tuple[str | None, ConfigSet]]:
-    stock = [entry for entry in entries if not entry.variants]
-    if configs := configs_of(stock):
-        source = ", ".join(filter(None, (label, GEMM_LISTS.get(slot.op), digest(stock))))
-        note = (
-            "Only the entries that are constants; Inductor computes the others." if len(configs) < len(stock) else None
-        )
-        kept = configs if slot.is_gemm else dict.fromkeys(configs)
-        yield None, ConfigSet(f"stock{slot.suffix}", "imported", source, tuple(kept), note=note, when=slot.when)
-    for variant in sorted({variant for entry in entries for variant in entry.variants}):
-        tagged = [entry for entry in entries if variant in entry.variants and entry.config]
-        # The wrt tags are AMD's, even in a list that its fork shares with CUDA.
-        if tagged and (slot.vendor == "rocm" or not variant.startswith("wrt")):
-            source = f"{label}, entries tagged {variant} in {tagged[0].site.source.path.name}"
-            evidence: Evidence = (
-                "predicted" if all(entry.is_ours and "predicted" in entry.comment for entry in tagged) else "imported"
-            )
-            configs = list(dict.fromkeys(configs_of(tagged)))
-            yield variant, ConfigSet(f"{variant}{slot.suffix}", evidence, source, tuple(configs), when=slot.when)
+def _config_files(entries_by_list: dict[SourceList, list[ListEntry]], release: str) -> list[ConfigFile]:
+    sets_by_file: dict[tuple[str, str, str | None], list[ConfigSet]] = defaultdict(list)
+    for source_list, entries in entries_by_list.items():
+        stock = _stock_set(source_list, entries, release)
+        if stock:
+            sets_by_file[source_list.vendor, source_list.op, None].append(stock)
+        for variant, config_set in _variant_sets(source_list, entries, release):
+            sets_by_file[source_list.vendor, source_list.op, variant].append(config_set)
+    files = []
+    for (vendor, op, file_variant), sets in sets_by_file.items():
+        role = "imported" if file_variant else "stock"
+        files.append(ConfigFile(vendor, op, tuple(sets), file_variant, role))
+    return sorted(files, key=lambda file: file.relative_path)
 
 
-def _tagged_elsewhere(sources: Sources, seen: set[ast.expr]) -> Iterator[tuple[Slot, Entry]]:
-    """A fork may keep its tagged entries in a function or constant of its own."""
-    for source in sources:
-        for owner, statement, call in _config_calls(source) if "wrt" in source.text.lower() else ():
-            slot = Slot("rocm", _op_of(call, owner))
-            entry = read_entry(Site(source, call, statement, ()), call, sources, slot)
-            if call not in seen and any(variant.startswith("wrt") for variant in entry.variants):
-                slot = replace(slot, dims=cast(int, entry.config.form() or 1)) if entry.config else slot
-                if slot not in SLOTS:
-                    slot, entry = replace(slot, dims=1), replace(entry, config=None, why_unread="it is tiled in 2-D")
-                yield slot, entry
+def _stock_set(source_list: SourceList, entries: list[ListEntry], release: str) -> ConfigSet | None:
+    """Make a set of the list's untagged entries, if any can be read."""
+    untagged = [entry for entry in entries if not entry.variants]
+    configs = configs_of(untagged)
+    if not configs:
+        return None
+    note = None
+    if len(configs) < len(untagged):
+        note = "Only the entries that are constants; Inductor computes the others."
+    if not is_all_constants(source_list):  # several branches of its code may name the same config
+        configs = list(dict.fromkeys(configs))
+    origin = ", ".join(filter(None, (release, source_list.name_in_source, list_digest(untagged))))
+    return ConfigSet(f"stock{source_list.suffix}", "imported", origin, tuple(configs), note=note, when=source_list.when)
 
 
-def _config_calls(source: Source) -> Iterator[tuple[str, ast.stmt, ast.Call]]:
-    """Each with the names of what encloses it, and its innermost statement."""
-    pending: list[tuple[str, ast.stmt, ast.AST]] = [("", node, node) for node in reversed(source.module.body)]
-    while pending:
-        owner, statement, node = pending.pop()
-        if isinstance(node, ast.Call) and is_config_call(node):
-            yield owner, statement, node
-        if isinstance(node, ast.ClassDef | ast.FunctionDef):
-            owner += node.name
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            owner += ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target)
-        children = reversed(list(ast.iter_child_nodes(node)))
-        pending += [(owner, child if isinstance(child, ast.stmt) else statement, child) for child in children]
+def _variant_sets(source_list: SourceList, entries: list[ListEntry], release: str) -> Iterator[tuple[str, ConfigSet]]:
+    """Make a set for each variant that the list's entries are tagged with."""
+    entries_by_variant = defaultdict(list)
+    for entry in entries:
+        if entry.config:
+            for variant in entry.variants:
+                entries_by_variant[variant].append(entry)
+    for variant, tagged in entries_by_variant.items():
+        if is_amd_variant(variant) and source_list.vendor != "rocm":
+            continue  # AMD's fork also tags entries of lists that it shares with CUDA
+        all_predicted = all(entry.is_ours and "predicted" in entry.comment for entry in tagged)
+        evidence: Evidence = "predicted" if all_predicted else "imported"
+        origin = f"{release}, entries tagged {variant} in {tagged[0].fragment.file.path.name}"
+        configs = tuple(dict.fromkeys(configs_of(tagged)))
+        yield variant, ConfigSet(f"{variant}{source_list.suffix}", evidence, origin, configs, when=source_list.when)
 
 
-def _op_of(call: ast.Call, owner: str) -> str:
-    owner, spelt = owner.lower(), ast.unparse(call)
-    if str(callee(call)).endswith("GemmConfig"):
-        return "scaled_mm" if "scaled" in owner else "int_mm" if "int8" in owner else "mm"
-    if "persistent" in owner:
-        return "persistent_reduction"
-    reduces = callee(call) in ("make_config", "triton_config_reduction") or "R0_BLOCK" in spelt or "RBLOCK" in spelt
-    return "reduction" if reduces else "pointwise"
-
-
-def _orphan_tags(sources: Sources, entries: list[Entry]) -> Iterator[Unread]:
-    """A tag on something that was not recognised at all must not pass in silence."""
-    for source in sources:
-        for number, line in enumerate(source.lines, 1):
-            comment = source.comment_on(number) if "wrt" in line.lower() else ""
-            near = (e for e in entries if e.site.source is source and number <= (e.node.end_lineno or 0))
-            if variants_named(comment) and not any(comment in e.comment and _heads(number, e) for e in near):
-                text = line.partition("#")[0].strip() or comment
-                yield Unread(
-                    source.path,
-                    number,
-                    text,
-                    "it is no call that is known to make a config",
-                    tuple(variants_named(comment)),
-                )
-
-
-def _heads(line: int, entry: Entry) -> bool:
-    """Whether the line lies in the entry's statement, or in the comments just above it."""
-    between = entry.site.source.lines[line - 1 : entry.site.statement.lineno - 1]
-    return all(text.lstrip().startswith("#") for text in between)
-
-
-def _unread(entry: Entry) -> Unread:
-    text = ast.unparse(entry.node)
-    return Unread(entry.site.source.path, entry.node.lineno, text, entry.why_unread, tuple(entry.variants))
+def _unread_entries(source: InductorSource, entries: list[ListEntry]) -> list[UnreadEntry]:
+    unread = set()  # an entry of a shared list comes once for each vendor
+    for entry in entries:
+        if entry.config is None:
+            path, code = entry.fragment.file.path, ast.unparse(entry.node)
+            unread.add(UnreadEntry(path, entry.node.lineno, code, entry.why_unread, tuple(entry.variants)))
+    for file, line in unexplained_tags(source, entries):
+        comment = file.comment_on(line)
+        code = file.lines[line - 1].partition("#")[0].strip()
+        reason = "it has a tag, but is not a call that is known to make a config"
+        unread.add(UnreadEntry(file.path, line, code or comment, reason, tuple(variants_named(comment))))
+    return sorted(unread, key=lambda entry: (entry.path, entry.line, entry.text, entry.reason))

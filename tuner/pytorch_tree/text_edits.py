@@ -1,4 +1,4 @@
-"""Entries taken out of and put into a list display, leaving every other byte of the file as it was."""
+"""Take elements out of a list literal and put new ones in, leaving every other byte of the file as it was."""
 
 import ast
 import re
@@ -6,80 +6,108 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tuner.pytorch_tree.sources import Source
+from tuner.families.source_lists.base import EntryCode
+from tuner.families.source_lists.files import SourceFile
 
-_WIDTH = 88  # PyTorch's formatter
+_WIDTH = 88  # of PyTorch's formatter
 _INDENT = "    "
-_REST_OF_LINE = r"[ \t]*(?:#[^\r\n]*)?(?:\r?\n)?"
+_REST_OF_LINE = r"[ \t]*(?:#[^\r\n]*)?(?:\r?\n)?"  # blanks, a comment and the line's end, each if it is there
 _AFTER_BRACKET = re.compile(_REST_OF_LINE)
+# An element's comma may come after closing parentheses and comments.
 _AFTER_ELEMENT = re.compile(r"(?:(?:[\s)]|#[^\r\n]*\n)*,)?" + _REST_OF_LINE)
 
 
 @dataclass(frozen=True)
 class NewEntry:
-    """`callee(arguments)`, or without a callee the one argument alone."""
-
-    callee: str
-    arguments: list[str]
+    code: EntryCode
     comment: str = ""
     before: ast.expr | None = None  # the element that follows it; None for the list's end
 
     def lines(self, indent: str) -> list[str]:
-        joined, comment = ", ".join(self.arguments), self.comment and f"  {self.comment}"
-        whole = f"{indent}{self.callee}({joined})," if self.callee else f"{indent}{joined},"
-        if len(whole) <= _WIDTH or not self.callee:
-            return [whole + comment]
-        inner = [indent + _INDENT + joined]
-        if len(inner[0]) > _WIDTH:
-            inner = [f"{indent}{_INDENT}{argument}," for argument in self.arguments]
-        return [f"{indent}{self.callee}(", *inner, f"{indent}),{comment}"]
+        """Lay the entry out as PyTorch's formatter would."""
+        callee, arguments = self.code
+        joined = ", ".join(arguments)
+        comment = f"  {self.comment}" if self.comment else ""
+        if not callee:
+            return [f"{indent}{joined},{comment}"]
+        one_line = f"{indent}{callee}({joined}),"
+        if len(one_line) <= _WIDTH:
+            return [one_line + comment]
+        argument_lines = [indent + _INDENT + joined]
+        if len(argument_lines[0]) > _WIDTH:
+            argument_lines = [f"{indent}{_INDENT}{argument}," for argument in arguments]
+        return [f"{indent}{callee}(", *argument_lines, f"{indent}),{comment}"]
 
 
 def splice(
-    source: Source, display: ast.List, removed: Collection[ast.expr], added: Sequence[NewEntry] = (), guard: str = ""
+    file: SourceFile,
+    literal: ast.List,
+    removed: Collection[ast.expr] = (),
+    added: Sequence[NewEntry] = (),
+    guard: str = "",
 ) -> str:
-    """The file's new text. With a `guard`, the added entries count only where that condition holds."""
-    newline = "\r\n" if source.lines[0].endswith("\r\n") else "\n"
-    head, chunks, tail = _one_to_a_line(source, display, newline)
-    indent = _indentation(chunks[0].splitlines()[-1])
-    parts = [head]
-    for element, chunk in zip([*display.elts, None], [*chunks, ""], strict=True):
-        lines = [line for entry in added if not guard and entry.before is element for line in entry.lines(indent)]
-        if guard and element is None:
-            lines = _guarded(added, guard, indent)
-        parts += [line + newline for line in lines]
+    """Give the file's text with one list edited. With a `guard`, the new entries go last, under that test."""
+    newline = "\r\n" if file.lines[0].endswith("\r\n") else "\n"
+    opening, element_texts, closing = _split_into_lines(file, literal, newline)
+    indent = _indentation(element_texts[0].splitlines()[-1])
+
+    def new_text_before(element: ast.expr | None) -> str:
+        lines = []
+        if not guard:
+            for entry in added:
+                if entry.before is element:
+                    lines += entry.lines(indent)
+        elif element is None:
+            lines = _guarded_lines(added, guard, indent)
+        return "".join(line + newline for line in lines)
+
+    pieces = [opening]
+    for element, text in zip(literal.elts, element_texts, strict=True):
+        pieces.append(new_text_before(element))
         if element not in removed:
-            parts.append(chunk)
-    start, end = source.span(display)
-    return source.text[:start] + "".join(parts) + tail + source.text[end:]
+            pieces.append(text)
+    pieces += [new_text_before(None), closing]
+    start, end = file.span(literal)
+    return file.text[:start] + "".join(pieces) + file.text[end:]
 
 
-def _guarded(entries: Sequence[NewEntry], guard: str, indent: str) -> list[str]:
+def _guarded_lines(entries: Sequence[NewEntry], guard: str, indent: str) -> list[str]:
+    """Lay out `*([entries] if guard else [])`."""
     inner = indent + _INDENT
-    listed = [line for entry in entries for line in entry.lines(inner + _INDENT)]
-    return [f"{indent}*(", f"{inner}[", *listed, f"{inner}]", f"{inner}if {guard}", f"{inner}else []", f"{indent}),"]
+    lines = [f"{indent}*(", f"{inner}["]
+    for entry in entries:
+        lines += entry.lines(inner + _INDENT)
+    return [*lines, f"{inner}]", f"{inner}if {guard}", f"{inner}else []", f"{indent}),"]
 
 
-def _one_to_a_line(source: Source, display: ast.List, newline: str) -> tuple[str, list[str], str]:
-    """The opening line, whole lines for each element with its comments, and what closes the list."""
-    text, (start, end) = source.text, source.span(display)
-    cuts = [_end_of(_AFTER_BRACKET, text, start + 1, end - 1)]
-    cuts += [_end_of(_AFTER_ELEMENT, text, source.span(element)[1], end - 1) for element in display.elts]
-    head, chunks, tail = text[start : cuts[0]], [text[a:b] for a, b in pairwise(cuts)], text[cuts[-1] : end]
-    last_end = source.span(display.elts[-1])[1]
-    if "," not in text[last_end : cuts[-1]].partition("#")[0]:
-        chunks[-1] = text[cuts[-2] : last_end] + "," + text[last_end : cuts[-1]]
-    outer = _indentation(source.lines[display.lineno - 1])
-    if all(part.endswith("\n") for part in (head, *chunks)):
-        return head, chunks, tail
-    return (
-        head.rstrip() + newline,
-        [outer + _INDENT + chunk.strip() + newline for chunk in chunks],
-        outer + tail.lstrip(),
-    )
+def _split_into_lines(file: SourceFile, literal: ast.List, newline: str) -> tuple[str, list[str], str]:
+    """Split a list into its opening line, whole lines for each element with its comments, and what closes it.
+
+    If elements share a line, the list is laid out anew with one on each.
+    """
+    text = file.text
+    start, end = file.span(literal)
+    cuts = [_end_of_match(_AFTER_BRACKET, text, start + 1, end - 1)]
+    for element in literal.elts:
+        element_end = file.span(element)[1]
+        cuts.append(_end_of_match(_AFTER_ELEMENT, text, element_end, end - 1))
+    opening, closing = text[start : cuts[0]], text[cuts[-1] : end]
+    element_texts = [text[first:last] for first, last in pairwise(cuts)]
+
+    last_end = file.span(literal.elts[-1])[1]
+    after_last = text[last_end : cuts[-1]]
+    has_trailing_comma = "," in after_last.partition("#")[0]
+    if not has_trailing_comma:
+        element_texts[-1] = text[cuts[-2] : last_end] + "," + after_last
+
+    if all(piece.endswith("\n") for piece in (opening, *element_texts)):
+        return opening, element_texts, closing
+    outer = _indentation(file.lines[literal.lineno - 1])
+    one_to_a_line = [outer + _INDENT + piece.strip() + newline for piece in element_texts]
+    return opening.rstrip() + newline, one_to_a_line, outer + closing.lstrip()
 
 
-def _end_of(pattern: re.Pattern[str], text: str, start: int, limit: int) -> int:
+def _end_of_match(pattern: re.Pattern[str], text: str, start: int, limit: int) -> int:
     found = pattern.match(text, start, limit)
     return found.end() if found else start
 

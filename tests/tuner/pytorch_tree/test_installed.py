@@ -12,7 +12,7 @@ from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.gpus import find_gpu
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.families.loops.types import LoopConfig
-from tuner.pytorch_tree import import_lists, regenerate
+from tuner.pytorch_tree import import_lists, make_patch
 from tuner.workers import specs
 from tuner.workers.process import Task, Worker
 
@@ -48,15 +48,15 @@ def test_importing_and_then_regenerating_changes_nothing():
     imported = import_lists(installed())
     assert {(file.arch, file.op) for file in imported.files} == {(v, op) for v in ("cuda", "rocm") for op in SETS}
     assert not any("GemmConfig" in entry.text for entry in imported.unread)
-    assert regenerate(ConfigTree(tuple(imported.files)), installed(), variant="wrt1").text == ""
+    assert make_patch(ConfigTree(tuple(imported.files)), installed(), variant="wrt1").text == ""
 
 
 @pytest.mark.parametrize("arch", ["gfx942", "sm_90"])
 def test_the_patched_inductor_offers_the_configs(linked, arch):
     sets = {op: ConfigSet("set", "measured", "a test", configs) for op, configs in SETS.items()}
     tree = ConfigTree(tuple(ConfigFile(arch, op, (entry,)) for op, entry in sets.items()))
-    regenerate(tree, linked).write()
-    assert regenerate(tree, linked).text == ""
+    make_patch(tree, linked).write()
+    assert make_patch(tree, linked).text == ""
     spec = specs.compiler(find_gpu(arch))
     env = {"PYTHONPATH": os.pathsep.join((str(linked), os.environ["PYTHONPATH"])), "PYTHONDONTWRITEBYTECODE": "1"}
     problems = [

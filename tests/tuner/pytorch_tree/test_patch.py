@@ -7,7 +7,7 @@ from autotune_configs.errors import InputError
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from tuner.families.gemm.types import GemmConfig
 from tuner.families.loops.types import LoopConfig
-from tuner.pytorch_tree import import_lists, regenerate
+from tuner.pytorch_tree import import_lists, make_patch
 
 NEW = GemmConfig(16, 64, 128, 2, 4)
 DECODE = {"m": {"max": 64}}
@@ -19,9 +19,9 @@ def file(arch, op, *configs, variant=None, evidence="measured", when=None):
 
 def apply(pytorch, *files, **options):
     """Each patch is also shown to leave nothing more to do."""
-    patch = regenerate(ConfigTree(files), pytorch.root, **options)
+    patch = make_patch(ConfigTree(files), pytorch.root, **options)
     patch.write()
-    assert regenerate(ConfigTree(files), pytorch.root, **options).text == ""
+    assert make_patch(ConfigTree(files), pytorch.root, **options).text == ""
     return patch
 
 
@@ -146,7 +146,7 @@ def test_arch_limits_the_sets(pytorch):
 def test_importing_and_then_regenerating_changes_nothing(pytorch):
     tree = ConfigTree(tuple(import_lists(pytorch.root).files))
     for variant in (None, *tree.variants):
-        assert regenerate(tree, pytorch.root, variant=variant).text == ""
+        assert make_patch(tree, pytorch.root, variant=variant).text == ""
 
 
 def test_an_edit_to_a_stock_file_reaches_only_the_list_that_it_came_from(pytorch):
@@ -164,7 +164,7 @@ def test_git_applies_the_patch(pytorch, newline, folder):
         path.write_bytes(path.read_bytes().rstrip().replace(b"\n", newline))
     tree = ConfigTree((file("gfx942", "scaled_mm", NEW), file("gfx942", "persistent_reduction", LoopConfig(2))))
     before = pytorch.contents()
-    patch = regenerate(tree, pytorch.root / folder)
+    patch = make_patch(tree, pytorch.root / folder)
     assert pytorch.contents() == before
     subprocess.run(["git", "init", "-q"], cwd=pytorch.root, check=True)
     subprocess.run(["git", "apply"], input=patch.text.encode(), cwd=pytorch.root / folder, check=True)

@@ -6,6 +6,7 @@ from tuner.families.gemm.hook import gemm_patches
 from tuner.families.gemm.readers import READERS
 from tuner.families.gemm.rules import GemmRules
 from tuner.families.gemm.shapes import GemmShapes
+from tuner.families.gemm.source_lists import gemm_lists
 from tuner.families.gemm.types import GemmProblem, gemm_schema
 from tuner.families.gemm.workloads import WORKLOADS
 
@@ -36,6 +37,7 @@ FAMILY = Family(
     shapes=GemmShapes(),
     rules=GemmRules(),
     hook=gemm_patches,
+    source_lists=tuple(gemm_lists()),
     workloads=WORKLOADS,
     readers=READERS,
     capture="tuner.families.gemm.capture:gemms_in",

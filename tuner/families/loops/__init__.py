@@ -6,6 +6,7 @@ from tuner.families.loops.computed_stock import LoopStock
 from tuner.families.loops.hook import loop_patches
 from tuner.families.loops.rules import LOOP_OPS, LoopRules
 from tuner.families.loops.shapes import LoopShapes
+from tuner.families.loops.source_lists import loop_lists
 from tuner.families.loops.types import LoopProblem, loop_schema
 from tuner.families.loops.workloads import PROGRAMS_BY_WORKLOAD
 
@@ -28,6 +29,7 @@ FAMILY = Family(
     shapes=LoopShapes(),
     rules=LoopRules(),
     hook=loop_patches,
+    source_lists=tuple(loop_lists()),
     programs=PROGRAMS_BY_WORKLOAD,
     capture="tuner.families.loops.capture:loops_in",
     computed_stock=LoopStock(),
