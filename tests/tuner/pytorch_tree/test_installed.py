@@ -44,7 +44,7 @@ def linked(tmp_path):
     return tmp_path
 
 
-def test_importing_and_then_regenerating_changes_nothing():
+def test_importing_and_then_patching_changes_nothing():
     imported = import_lists(installed())
     assert {(file.arch, file.op) for file in imported.files} == {(v, op) for v in ("cuda", "rocm") for op in SETS}
     assert not any("GemmConfig" in entry.text for entry in imported.unread)

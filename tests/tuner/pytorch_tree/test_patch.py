@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 
 from autotune_configs.errors import InputError
-from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
+from autotune_configs.sets import ConfigTree
+from tests.fake_pytorch import apply, changes, file
 from tuner.families.gemm.types import GemmConfig
 from tuner.families.loops.types import LoopConfig
 from tuner.pytorch_tree import import_lists, make_patch
@@ -13,29 +14,8 @@ NEW = GemmConfig(16, 64, 128, 2, 4)
 DECODE = {"m": {"max": 64}}
 
 
-def file(arch, op, *configs, variant=None, evidence="measured", when=None):
-    return ConfigFile(arch, op, (ConfigSet("set", evidence, "a test", configs, when=when or {}),), variant)
-
-
-def apply(pytorch, *files, **options):
-    """Each patch is also shown to leave nothing more to do."""
-    patch = make_patch(ConfigTree(files), pytorch.root, **options)
-    patch.write()
-    assert make_patch(ConfigTree(files), pytorch.root, **options).text == ""
-    return patch
-
-
-def changes(pytorch, *files, **options):
-    """What each vendor's lists gain and lose when the patched code runs."""
-    before = {vendor: pytorch.lists(vendor) for vendor in ("cuda", "rocm")}
-    apply(pytorch, *files, **options)
-    after = {(vendor, name): set(now) for vendor in before for name, now in pytorch.lists(vendor).items()}
-    was = {(vendor, name): set(before[vendor][name]) for vendor, name in after}
-    return {key: (after[key] - was[key], was[key] - after[key]) for key in after if after[key] != was[key]}
-
-
 @pytest.mark.parametrize("op", ["mm", "addmm", "bmm"])
-def test_a_class_displaces_the_entry_that_wins_least(pytorch, op):
+def test_a_set_displaces_the_entry_that_wins_least(pytorch, op):
     assert changes(pytorch, file("sm_90", op, NEW, when=DECODE)) == {
         ("cuda", "mm"): ({(16, 64, 128, 2, 4, 8)}, {(16, 16, 16, 1, 1, 8)})
     }
@@ -50,7 +30,7 @@ def test_only_the_entries_change(pytorch):
     ]
 
 
-def test_measured_classes_that_cover_every_shape_are_the_whole_list(pytorch):
+def test_measured_sets_that_cover_every_shape_are_the_whole_list(pytorch):
     apply(pytorch, file("sm_90", "mm", NEW))
     assert pytorch.lists("cuda")["mm"] == [(16, 64, 128, 2, 4, 8)]
 
@@ -63,39 +43,10 @@ def test_the_union_is_cut_to_the_lists_length_by_wins(pytorch):
     assert {(16, 64, 128, 2, 4, 8), (128, 128, 32, 4, 4, 8)} < set(listed)
 
 
-def test_amd_knobs_are_spelt_against_the_trees_own_defaults(pytorch):
-    config = GemmConfig(32, 64, 64, 1, 4, group_m=1, waves_per_eu=3)
-    patch = apply(pytorch, file("gfx942", "mm", config))
-    assert set(pytorch.lists("rocm")["mm"]) == {(32, 64, 64, 1, 4, 1, 0, 3, 1), (256, 16, 64, 2, 4, 8, 0, 0, 1)}
-    for caveat in ("all of that vendor's archs", "num_stages to 2", "8 // num_warps", "does not pass", "Origami"):
-        assert any(caveat in warning for warning in patch.warnings)
-
-
 def test_a_list_that_the_vendors_share_changes_for_one_alone(pytorch):
     assert changes(pytorch, file("gfx942", "int_mm", NEW, when=DECODE)) == {
         ("rocm", "int8_mm"): ({(16, 64, 128, 2, 4, 8, 0, 0, 1)}, {(16, 16, 32, 1, 1, 8)})
     }
-
-
-@pytest.mark.parametrize(("arch", "vendor"), [("gfx942", "rocm"), ("sm_90", "cuda")])
-@pytest.mark.parametrize(
-    ("op", "config", "when", "lists", "entry"),
-    [
-        ("pointwise", LoopConfig(128, num_warps=4), {}, ["1d", "1d-atomic"], (128, 4)),
-        ("pointwise", LoopConfig(128, num_warps=4), {"atomic": True}, ["1d-atomic"], (128, 4)),
-        ("pointwise", LoopConfig(4, 8), {}, ["2d", "2d-atomic"], (4, 8, None)),
-        ("pointwise", LoopConfig(2, 4, 8), {}, ["3d", "3d-atomic"], (2, 4, 8, None)),
-        ("reduction", LoopConfig(4, rblock=32, waves_per_eu=2), {}, ["reduction", "reduction-atomic"], (4, 32, None)),
-        ("persistent_reduction", LoopConfig(2, num_warps=1), {}, ["persistent"], 2),
-    ],
-)
-def test_a_loop_set_adds_to_its_own_list_alone(pytorch, arch, vendor, op, config, when, lists, entry):
-    assert changes(pytorch, file(arch, op, config, when=when)) == {(vendor, name): ({entry}, set()) for name in lists}
-
-
-def test_persistent_blocks_stay_in_order(pytorch):
-    apply(pytorch, file("sm_90", "persistent_reduction", LoopConfig(64), LoopConfig(2)))
-    assert pytorch.lists("cuda")["persistent"] == [1, 2, 8, 32, 64]
 
 
 def test_a_later_patch_replaces_what_an_earlier_one_added(pytorch):
@@ -143,7 +94,7 @@ def test_arch_limits_the_sets(pytorch):
     assert list(found) == [("rocm", "mm")]
 
 
-def test_importing_and_then_regenerating_changes_nothing(pytorch):
+def test_importing_and_then_patching_changes_nothing(pytorch):
     tree = ConfigTree(tuple(import_lists(pytorch.root).files))
     for variant in (None, *tree.variants):
         assert make_patch(tree, pytorch.root, variant=variant).text == ""

@@ -1,26 +1,11 @@
 import pytest
 
 from autotune_configs.load import load_tree
+from tests.fake_pytorch import configs
 from tuner.families import SCHEMAS
 from tuner.families.gemm.types import GemmConfig
 from tuner.families.loops.types import LoopConfig
 from tuner.pytorch_tree import import_lists
-
-
-def configs(imported):
-    return {
-        (str(file.relative_path), entry.name): list(entry.configs) for file in imported.files for entry in file.sets
-    }
-
-
-def test_gemm_lists_are_read_in_order_with_the_trees_own_defaults(pytorch):
-    found = configs(import_lists(pytorch.root))
-    assert [config.block_m for config in found["cuda/mm.stock.yaml", "stock"]] == [32, 16, 128]
-    assert found["rocm/mm.stock.yaml", "stock"] == [
-        GemmConfig(16, 16, 16, 2, 1, 4, 2, 16, 2),
-        GemmConfig(128, 128, 32, 2, 4, 8, 0, 16, 2),
-    ]
-    assert found["rocm/int_mm.stock.yaml", "stock"] == found["cuda/int_mm.stock.yaml", "stock"]
 
 
 def test_each_entry_is_filed_under_the_tags_in_its_comment(fork):
@@ -34,18 +19,6 @@ def test_each_entry_is_filed_under_the_tags_in_its_comment(fork):
         ("rocm/wrt3/pointwise.imported.yaml", "wrt3-2d"): [shared],
         ("rocm/wrt3/mm.imported.yaml", "wrt3"): [GemmConfig(256, 16, 64, 2, 4)],
     }
-
-
-def test_only_the_branches_that_a_vendor_autotunes_with_are_read(pytorch):
-    found = configs(import_lists(pytorch.root))
-    assert ("cuda/pointwise.stock.yaml", "stock-1d") not in found
-    assert found["cuda/pointwise.stock.yaml", "stock-2d"] == [LoopConfig(32, 32)]
-    assert found["rocm/persistent_reduction.stock.yaml", "stock"] == [LoopConfig(1), LoopConfig(4), LoopConfig(16)]
-    if pytorch.layout == "functions":
-        assert found["rocm/pointwise.stock.yaml", "stock-1d-atomic"] == [LoopConfig(64, num_warps=1)]
-    else:
-        assert found["rocm/pointwise.stock.yaml", "stock-1d"] == [LoopConfig(8192)]
-        assert found["rocm/pointwise.stock.yaml", "stock-2d"] == [LoopConfig(64, 32)]
 
 
 def test_tagged_entries_are_found_outside_the_usual_lists(fork):

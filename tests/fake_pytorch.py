@@ -1,9 +1,10 @@
-"""Two small trees in the layouts of torch 2.11 and 2.14. They run as they are, so a test can see what they offer."""
+"""Two small PyTorch trees in the layouts of torch 2.11 and 2.14. They run, so a test can see what they offer."""
 
 import textwrap
 from types import SimpleNamespace
 
-import pytest
+from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
+from tuner.pytorch_tree import make_patch
 
 GEMM = """\
 import dataclasses
@@ -221,12 +222,29 @@ class FakePyTorch:
         return found
 
 
-@pytest.fixture(params=LAYOUTS)
-def pytorch(request, tmp_path):
-    return FakePyTorch(tmp_path / "pytorch", request.param)
+def file(arch, op, *configs, variant=None, evidence="measured", when=None):
+    return ConfigFile(arch, op, (ConfigSet("set", evidence, "a test", configs, when=when or {}),), variant)
 
 
-@pytest.fixture
-def fork(tmp_path):
-    """In the layout of AMD's fork, with tagged entries."""
-    return FakePyTorch(tmp_path / "fork", "functions")
+def apply(pytorch, *files, **options):
+    """Patch the tree with these config files, and check that a second patch would be empty."""
+    patch = make_patch(ConfigTree(files), pytorch.root, **options)
+    patch.write()
+    assert make_patch(ConfigTree(files), pytorch.root, **options).text == ""
+    return patch
+
+
+def changes(pytorch, *files, **options):
+    """What each vendor's lists gain and lose when the patched code runs."""
+    before = {vendor: pytorch.lists(vendor) for vendor in ("cuda", "rocm")}
+    apply(pytorch, *files, **options)
+    after = {(vendor, name): set(now) for vendor in before for name, now in pytorch.lists(vendor).items()}
+    was = {(vendor, name): set(before[vendor][name]) for vendor, name in after}
+    return {key: (after[key] - was[key], was[key] - after[key]) for key in after if after[key] != was[key]}
+
+
+def configs(imported):
+    """The imported configs, by file and set."""
+    return {
+        (str(file.relative_path), entry.name): list(entry.configs) for file in imported.files for entry in file.sets
+    }
