@@ -20,9 +20,9 @@ from tuner.selection import Outcome
 def publish(run: Run, outcomes: Sequence[Outcome]) -> TuneResult:
     """Write a run's files. The config tree comes last, so that a run which fails leaves it as it was."""
     folder, root = run.folder, run.settings.configs
-    changed = write_proposal(folder, root, run.tree, outcomes)
-    reports = [build_report(outcome) for outcome in outcomes]
     with _collector_paused():
+        changed = write_proposal(folder, root, run.tree, outcomes)
+        reports = [build_report(outcome) for outcome in outcomes]
         _write_reports(folder, outcomes, reports)
     if run.settings.write:
         write_tree(root, outcomes)
@@ -45,7 +45,7 @@ def _write_reports(folder: Path, outcomes: Sequence[Outcome], reports: Sequence[
 
 @contextlib.contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Pause garbage collection. matplotlib makes enough objects to set off a slow scan of all that the run holds."""
+    """Pause garbage collection. The table and the plots make enough objects to set off slow scans of the heap."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
