@@ -48,7 +48,7 @@ class Record(Struct, frozen=True):
 
     @property
     def side_by_side(self) -> bool:
-        """Whether a run timed it in turns with the shape's other finalists and stock configs."""
+        """Whether a run timed it in the final round, in turns with the shape's other configs."""
         return self.phase in ("final", "stock")
 
 
@@ -158,6 +158,7 @@ def format_record(record: Record) -> dict[str, str]:
 def _columns_of(families: tuple[Family, ...]) -> Columns:
     problem_types = [family.problem_type for family in families]
     config_types = [op.config_type for family in families for op in family.ops]
+    _refuse_clashes(problem_types, config_types)
     extra = [name for family in families for name in family.shapes.EXTRA_COLUMNS]
     aliases = dict(_ALIASES)
     for family in families:
@@ -178,6 +179,16 @@ def _columns_of(families: tuple[Family, ...]) -> Columns:
         aliases=aliases,
     )
     return Columns((*_field_names(problem_types), *extra), _field_names(config_types), schema)
+
+
+def _refuse_clashes(problem_types: list[type[Problem]], config_types: list[type[Config]]) -> None:
+    """Families share a column by giving it the same name, so it must be the same kind of thing to all of them."""
+    meanings = dict.fromkeys(("count", *RESULT_COLUMNS), "a result")
+    for struct in (*problem_types, *config_types):
+        for field in fields_of(struct):
+            meaning = "a knob" if issubclass(struct, Config) else f"a problem's {field.type.__name__}"
+            if meanings.setdefault(field.name, meaning) != meaning:
+                raise ValueError(f"{struct.__name__}.{field.name} is {meaning}; its column is {meanings[field.name]}")
 
 
 def _field_names(structs: Iterable[type], *of_types: type) -> tuple[str, ...]:

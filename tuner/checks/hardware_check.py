@@ -16,7 +16,6 @@ from typing import Any
 from autotune_configs.errors import InputError, TunerError
 from autotune_configs.load import SHIPPED_TREE
 from roofline.gpus import Gpu
-from tuner.families.gemm.types import GemmProblem
 from tuner.formats import markdown
 from tuner.table import TABLE_NAME
 from tuner.workers import specs
@@ -93,8 +92,7 @@ class HardwareCheck:
     def _clocks(self) -> str:
         sizes = _CLOCK_SIZES if self.device is not None else _CLOCK_SIZES[:1]
         with self._worker() as worker:
-            problems = [GemmProblem("mm", "fp16", size, size, size) for size in sizes]
-            figures = {str(problem): self._ask(worker, "compare_clocks", problem) for problem in problems}
+            figures = {f"{size}x{size}x{size} fp16 nn": self._ask(worker, "compare_clocks", size) for size in sizes}
         return self._table("clocks", "GEMM", figures)
 
     def _tune(self) -> str:

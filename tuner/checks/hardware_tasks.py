@@ -51,9 +51,9 @@ def compile_block(installation: Installation | None, backends: str) -> dict[str,
     return figures
 
 
-def compare_clocks(problem: GemmProblem) -> dict[str, float]:
-    """One kernel under each clock. The interpreter only checks it."""
-    launch = checked_launch(problem, GemmConfig(64, 64, 32, 2, 4))
+def compare_clocks(size: int) -> dict[str, float]:
+    """Time one square GEMM with each clock. The interpreter only checks it."""
+    launch = checked_launch(GemmProblem("mm", "fp16", size, size, size), GemmConfig(64, 64, 32, 2, 4))
     if not setup.on_gpu():
         return {}
     return {

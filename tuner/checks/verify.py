@@ -91,7 +91,8 @@ class _Verifier:
     def sample(self, workload: dict[Problem, float], settings: Settings) -> Sequence[Problem]:
         """Shapes that a set covers, where there are any."""
         sample: list[Problem] = []
-        for part in by_op(workload, settings.op, self.gpu, []).values():
+        for op, part in by_op(workload, settings.op, self.gpu, []).items():
+            OPS[op].require_kernel()
             covered = {problem: count for problem, count in part.items() if self.offer(problem).configs}
             sample += representative(covered or part, self.gpu, settings.max_shapes if covered else 1)[0]
         return sample

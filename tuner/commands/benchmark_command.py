@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from tuner.evaluation import load_timed_shapes
-    from tuner.evaluation.winners import winners
+    from tuner.evaluation.gemm_winners import winners
 
     if arguments.winners:
         print(winners(arguments.file, options.chosen_gpu(arguments), arguments.tiles, arguments.warps))

@@ -2,12 +2,12 @@
 
 from tuner.evaluation.folds import Fold, fitted, folds
 from tuner.evaluation.scores import Scores, geomean, ranking_scores, scores_table, speed
-from tuner.evaluation.timed_shapes import Shape, TimedShapes, load_timed_shapes
+from tuner.evaluation.timed_shapes import TimedShape, TimedShapes, load_timed_shapes
 
 __all__ = [
     "Fold",
     "Scores",
-    "Shape",
+    "TimedShape",
     "TimedShapes",
     "fitted",
     "folds",

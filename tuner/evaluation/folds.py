@@ -11,7 +11,7 @@ from autotune_configs.problems import Problem
 from roofline.calibration import Calibration
 from roofline.calibration.fitting import Sample, fit_calibration
 from roofline.estimator import unbroken
-from tuner.evaluation.timed_shapes import Shape, TimedShapes
+from tuner.evaluation.timed_shapes import TimedShape, TimedShapes
 
 _FOLDS = 4
 _PLENTY = 200  # sizes; with these, one fold is judge enough
@@ -21,11 +21,11 @@ _LEAST_ROWS = 60
 
 @dataclass(frozen=True)
 class Fold:
-    train: list[Shape]
-    test: list[Shape]
+    train: list[TimedShape]
+    test: list[TimedShape]
 
 
-def folds(shapes: Sequence[Shape]) -> list[Fold]:
+def folds(shapes: Sequence[TimedShape]) -> list[Fold]:
     """Problems of the same sizes stay together, whatever their dtype and layout, or the test would leak."""
     compared = [shape for shape in shapes if np.isfinite(shape.times_us).sum() > 1]
     rows = sum(np.isfinite(shape.times_us).sum() for shape in compared)
@@ -50,7 +50,7 @@ def _digest(problem: Problem) -> bytes:
     return hashlib.sha256(str(tuple(map(str, problem.extent()))).encode()).digest()
 
 
-def fitted(recording: TimedShapes, shapes: Sequence[Shape], description: str = "", seed: int = 0) -> Calibration:
+def fitted(recording: TimedShapes, shapes: Sequence[TimedShape], description: str = "", seed: int = 0) -> Calibration:
     model, gpu = recording.model, recording.gpu
     samples = []
     for shape in shapes:

@@ -8,7 +8,7 @@ from pathlib import Path
 from autotune_configs.errors import InputError
 from roofline.calibration import Calibration
 from roofline.estimator import Estimator
-from tuner.evaluation import Fold, Shape, TimedShapes, fitted, folds, load_timed_shapes
+from tuner.evaluation import Fold, TimedShape, TimedShapes, fitted, folds, load_timed_shapes
 from tuner.families import estimator_for
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class HeldOutSplit:
     recording: TimedShapes
-    extra: list[Shape]  # from other recordings, added to each fit
+    extra: list[TimedShape]  # from other recordings, added to each fit
     given: Calibration | None  # used instead of fitting
     seed: int = 0
 
@@ -36,7 +36,7 @@ class HeldOutSplit:
             Estimator(self.recording.model, self.recording.gpu, self.given or self._fit(fold)) for fold in self.folds
         ]
 
-    def cases(self) -> list[tuple[Shape, Estimator]]:
+    def cases(self) -> list[tuple[TimedShape, Estimator]]:
         return [(shape, model) for fold, model in zip(self.folds, self.calibrated, strict=True) for shape in fold.test]
 
     def _fit(self, fold: Fold) -> Calibration:

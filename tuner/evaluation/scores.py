@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from roofline.config_array import Floats, Ints, Mask
-from tuner.evaluation.timed_shapes import Shape
+from tuner.evaluation.timed_shapes import TimedShape
 from tuner.formats import markdown
 from tuner.results import FAILED_SLOWDOWN
 
@@ -21,7 +21,7 @@ class Scores:
     worst_tenth_error: float
 
 
-def speed(shape: Shape, chosen: Ints | Mask) -> float:
+def speed(shape: TimedShape, chosen: Ints | Mask) -> float:
     """The fastest recorded time over the fastest of those chosen."""
     return max(float(shape.times_us.min() / shape.times_us[chosen].min(initial=np.inf)), 1 / FAILED_SLOWDOWN)
 
@@ -30,7 +30,7 @@ def geomean(values: Iterable[float]) -> float:
     return float(np.exp(np.mean(np.log(list(values)))))
 
 
-def ranking_scores(estimated: Iterable[tuple[Shape, Floats]]) -> Scores:
+def ranking_scores(estimated: Iterable[tuple[TimedShape, Floats]]) -> Scores:
     """Ties are broken at random, so that the order of a recording's rows helps nobody."""
     rng = np.random.default_rng(0)
     firsts, threes, errors = [], [], []

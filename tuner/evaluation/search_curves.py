@@ -9,9 +9,9 @@ import numpy as np
 
 from roofline.config_array import Floats, Ints
 from roofline.pruning import Pruned, prune
-from tuner.evaluation import Shape, speed
+from tuner.evaluation import TimedShape, speed
+from tuner.evaluation.fixed_order import fixed_order
 from tuner.evaluation.held_out_split import HeldOutSplit
-from tuner.evaluation.rivals import fixed_order
 from tuner.formats import markdown
 from tuner.search import Searcher
 
@@ -31,7 +31,7 @@ def search_curves(split: HeldOutSplit, trials: int | None = None) -> dict[str, F
     return {name: np.exp(np.log(speeds).mean(0)) for name, speeds in curves.items()}
 
 
-def _searches(split: HeldOutSplit, trials: int) -> Iterator[tuple[str, Shape, Ints]]:
+def _searches(split: HeldOutSplit, trials: int) -> Iterator[tuple[str, TimedShape, Ints]]:
     physics = split.physics
     seeds = range(split.seed, split.seed + max(_BASELINE_RUNS // len(split.cases()), 1))
     for fold, calibrated in zip(split.folds, split.calibrated, strict=True):
@@ -58,7 +58,7 @@ def _searches(split: HeldOutSplit, trials: int) -> Iterator[tuple[str, Shape, In
                     )
 
 
-def _tried(searcher: Searcher, shape: Shape, pruned: Pruned) -> Ints:
+def _tried(searcher: Searcher, shape: TimedShape, pruned: Pruned) -> Ints:
     places = {config: place for place, config in enumerate(shape.configs)}
     study, tried = searcher.study(shape.problem, pruned), []
     while config := study.ask():

@@ -1,4 +1,4 @@
-"""One family's part of a recording, as the arrays that fitting and scoring work on."""
+"""One family's rows of a recording, as the arrays that fitting and scoring work on."""
 
 import statistics
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem
 from roofline.config_array import ConfigArray, Floats
@@ -20,10 +21,13 @@ _SHAPES_FOR_UNIT = 50
 
 
 @dataclass(frozen=True)
-class Shape:
+class TimedShape:
+    """One problem's recorded configs."""
+
     problem: Problem
     configs: ConfigArray
     times_us: Floats  # inf where the config failed
+    stock: list[Config]  # Inductor's list, where the recording names it
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class TimedShapes:
 
     gpu: Gpu
     model: Model
-    shapes: list[Shape]  # those with a timed config, sorted
+    shapes: list[TimedShape]  # those with a timed config, sorted
     library_us: dict[Problem, float]
     tritons: list[str]
 
@@ -69,13 +73,13 @@ def load_timed_shapes(paths: Sequence[Path], gpu: Gpu | None, op_name: str | Non
     return TimedShapes(recording.gpu, OPS[op].model, shapes, library_us, recording.tritons)
 
 
-def _as_arrays(problem: Problem, recorded: RecordedShape) -> Shape:
+def _as_arrays(problem: Problem, recorded: RecordedShape) -> TimedShape:
     configs = sorted(recorded.times_us)
     times_us = np.array([recorded.times_us[config] for config in configs])
-    return Shape(problem, ConfigArray.of(OPS[problem.op].config_type, configs), times_us)
+    return TimedShape(problem, ConfigArray.of(OPS[problem.op].config_type, configs), times_us, recorded.stock)
 
 
-def _check_unit(shapes: list[Shape], model: Model, gpu: Gpu, path: Path) -> None:
+def _check_unit(shapes: list[TimedShape], model: Model, gpu: Gpu, path: Path) -> None:
     sample = shapes[:: len(shapes) // _SHAPES_FOR_UNIT + 1]
     ratios = [
         shape.times_us.min() / model.estimate(shape.configs, shape.problem, gpu).time_us.min() for shape in sample

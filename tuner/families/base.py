@@ -9,10 +9,12 @@ from msgspec.structs import replace
 
 from autotune_configs.conditions import Condition
 from autotune_configs.configs import Config
+from autotune_configs.errors import InputError
 from autotune_configs.offers import Rules
 from autotune_configs.problems import Problem
 from autotune_configs.regions import ends
 from autotune_configs.schema import OpSchema
+from roofline.config_array import ConfigArray, Floats
 from roofline.gpus import Gpu
 from roofline.model import Model
 from tuner.families.hooks import Hook
@@ -20,6 +22,7 @@ from tuner.families.reading import Readers
 from tuner.families.source_lists.base import SourceList
 
 Calls = Iterable[tuple[Problem, int]]  # problems with their call counts
+Estimates = Callable[[ConfigArray, Any], Floats]  # from configs and a problem, a time in us for each config
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -30,13 +33,20 @@ class Op:
     dtypes: tuple[str, ...]
     schema: OpSchema
     model: Model
-    kernel: str  # a `Kernel` class as `module:class`; only workers import it, since it needs torch
+    # A `Kernel` class as `module:class`; only workers import it, since it needs torch. Without one, the op can be
+    # replayed, reviewed and put in a table, but not compiled or timed.
+    kernel: str | None = None
     has_library: bool = False  # a vendor library does the same work, and is timed beside our configs
     fuses_epilogue: bool = False  # `verify` then compiles each config fused as well as alone
 
     @property
     def config_type(self) -> type[Config]:
         return self.schema.config_type
+
+    def require_kernel(self) -> str:
+        if self.kernel is None:
+            raise InputError(f"{self.name} has no kernel to compile or time; it can be tuned only with --replay")
+        return self.kernel
 
 
 class Shapes(ABC):
@@ -111,6 +121,8 @@ class Family:
     computed_stock: ComputedStock | None = None
     source_lists: Sequence[SourceList] = ()  # for `import` and `generate --pytorch`, which skip an op that has none
     cross_compiled: tuple[int, int] = (5, 1)  # for each shape of a predicted run: our best configs, and stock's
+    # Other models that `benchmark` scores beside ours, by name. Each gives None if it is missing or lacks the GPU.
+    rivals: Mapping[str, Callable[[Gpu], Estimates | None]] = field(default_factory=dict)
     caveat: str = ""  # what a reader of its predictions must know
 
 

@@ -21,9 +21,15 @@ log = logging.getLogger(__name__)
 
 
 def lint_binaries(tree: ConfigTree) -> Iterator[Finding]:
+    """Cross-compile the configs of every set that is not Inductor's own, for each GPU that it serves."""
     sets = defaultdict(list)
     for file in tree:
-        for entry in file.sets if file.role != "stock" else ():
+        if file.role == "stock":
+            continue
+        if OPS[file.op].kernel is None:
+            yield Finding("note", "not-compiled", f"{file.op} has no kernel to compile", file.path, None)
+            continue
+        for entry in file.sets:
             for gpu in gpus_served(file, entry):
                 sets[gpu].append((file, entry))
     for gpu, of_gpu in sets.items():

@@ -84,6 +84,8 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
         release()
         parts = by_op(_workload(specs, settings, bench), settings.op, gpu, notes)
         if not settings.replay:
+            for op in parts:
+                OPS[op].require_kernel()
             parts = {op: within_limit(part, settings.max_shapes, gpu, notes) for op, part in parts.items()}
         identity = {"gpu": gpu.name, "op": settings.op, **timer.identity([p for part in parts.values() for p in part])}
         folder = settings.out or default_directory(settings, gpu, timer.evidence)

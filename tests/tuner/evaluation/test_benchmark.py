@@ -3,7 +3,8 @@ import pytest
 
 from roofline.gpus import find_gpu
 from tuner.evaluation import load_timed_shapes, speed
-from tuner.evaluation.rivals import fixed_order, nvidia_heuristics
+from tuner.evaluation.fixed_order import fixed_order
+from tuner.families.gemm.nvidia_heuristics import nvidia_heuristics
 
 A100 = find_gpu("A100")
 
@@ -83,4 +84,4 @@ def test_a_fixed_order_starts_with_the_config_that_is_best_overall(rows, recordi
 def test_nvidias_heuristics_prefer_a_large_tile_on_a_large_shape(rows, recording):
     pytest.importorskip("nvMatmulHeuristics")
     shape = load_timed_shapes([recording(rows)], A100).shapes[-1]
-    assert shape.configs[nvidia_heuristics(A100)(shape).argmin()].block_m >= 64
+    assert shape.configs[nvidia_heuristics(A100)(shape.configs, shape.problem).argmin()].block_m >= 64

@@ -3,6 +3,7 @@
 from tuner.families.base import Family, Op
 from tuner.families.gemm import model
 from tuner.families.gemm.hook import gemm_patches
+from tuner.families.gemm.nvidia_heuristics import nvidia_heuristics
 from tuner.families.gemm.readers import READERS
 from tuner.families.gemm.rules import GemmRules
 from tuner.families.gemm.shapes import GemmShapes
@@ -41,5 +42,6 @@ FAMILY = Family(
     workloads=WORKLOADS,
     readers=READERS,
     capture="tuner.families.gemm.capture:gemms_in",
+    rivals={"nvMatmulHeuristics": nvidia_heuristics},
     cross_compiled=(6, 2),  # more than the default, as the shapes of a code class share them
 )

@@ -17,7 +17,7 @@ from tuner.inductor.kernel import Kernel
 
 @functools.lru_cache(maxsize=64)
 def kernel_for(problem: Problem) -> Kernel:
-    return pkgutil.resolve_name(OPS[problem.op].kernel)(problem)
+    return pkgutil.resolve_name(OPS[problem.op].require_kernel())(problem)
 
 
 def stock_configs(problem: Problem) -> list[Config]:
