@@ -10,7 +10,9 @@ import pytest
 from hypothesis import settings
 
 from roofline.gpus import find_gpu
+from tests import toy_family
 from tuner.cli import main
+from tuner.families.registry import register, unregister
 from tuner.workers import specs
 from tuner.workers.process import Worker
 
@@ -40,6 +42,14 @@ def cli(capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def toy():
+    """The toy family, registered for one test."""
+    register(toy_family.FAMILY)
+    yield toy_family.FAMILY
+    unregister(toy_family.FAMILY)
 
 
 @pytest.fixture(scope="session")

@@ -75,6 +75,10 @@ def compile_ahead(problem, config, ship):
     return Binary(1024, 64, 0), None
 
 
+def binary_of(problem, config):
+    return compile_ahead(problem, config, False)[0]
+
+
 def measure(problem, configs, best_us, shipped):
     faults = _faults()
     if _label in faults.get("broken", ()):

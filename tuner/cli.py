@@ -67,6 +67,8 @@ class _StderrHandler(logging.Handler):
 
 
 def _log_to_stderr() -> None:
-    logger = logging.getLogger("tuner")
-    logger.handlers = [_StderrHandler()]
-    logger.setLevel(logging.INFO)
+    handler = _StderrHandler()
+    for package in ("tuner", "roofline"):
+        logger = logging.getLogger(package)
+        logger.handlers = [handler]
+        logger.setLevel(logging.INFO)

@@ -40,8 +40,8 @@ class RecordedShape:
     def times_us(self) -> dict[Config, float]:
         """The configs' times that can be compared with each other. A config that failed takes forever.
 
-        A time from the search alone is one short sample. If it beats everything that was timed side by side, nothing
-        confirms it, so it is left out. So is a time that the GPU cannot have given.
+        A time from the search alone is one short sample. It is left out if it would win over those that were timed
+        side by side, since nothing confirms it. So is a time that the GPU cannot have given.
         """
         times_us = {
             config: timing.time_us or math.inf
@@ -50,7 +50,7 @@ class RecordedShape:
         }
         confirmed_us = [times_us[config] for config in self.side_by_side if config in times_us]
         best_us = min((time_us for time_us in confirmed_us if time_us < math.inf), default=0)
-        return {config: time_us for config, time_us in times_us.items() if time_us >= best_us}
+        return {config: us for config, us in times_us.items() if us > best_us or config in self.side_by_side}
 
     @property
     def is_timed(self) -> bool:

@@ -10,6 +10,7 @@ from autotune_configs.conditions import Condition
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem
+from autotune_configs.regions import ends
 from roofline.gpus import Gpu
 from tuner.families.base import Op, Shapes, size_within
 from tuner.families.gemm.parsing import parse_gemm
@@ -35,7 +36,8 @@ class GemmShapes(Shapes):
         layouts = when.get("layout", ["nt"])
         layout = "nt" if "nt" in layouts else layouts[0]
         dtypes = [dtype for dtype in op.dtypes if dtype in when.get("dtype", op.dtypes) and _has_dtype(gpu, dtype)]
-        return [_plainest(op.name, dtype, m, n, k, layout) for dtype in dtypes]
+        batch = ends(when.get("batch", {}))[0] if op.name == "bmm" else 1
+        return [replace(_plainest(op.name, dtype, m, n, k, layout), batch=batch) for dtype in dtypes]
 
     def usual_sizes(self, problem: GemmProblem) -> Mapping[str, tuple[int, int]]:
         return _USUAL_BATCHED_SIZES if problem.op == "bmm" else _USUAL_SIZES

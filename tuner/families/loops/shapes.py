@@ -9,6 +9,7 @@ from autotune_configs.errors import InputError
 from autotune_configs.names import one_of
 from autotune_configs.problems import Problem
 from autotune_configs.regions import ends
+from autotune_configs.targets import next_power_of_two
 from roofline.gpus import Gpu
 from tuner.families.base import Op, Shapes, size_within
 from tuner.families.loops.types import HINTS, LoopProblem
@@ -50,9 +51,17 @@ class LoopShapes(Shapes):
 
 
 def _probe(op: str, when: Condition, dims: int) -> LoopProblem:
-    x, y, z = (size_within(when, axis, 256) if axis in "xyz"[:dims] else 1 for axis in "xyz")
+    x, y, z = (_size_hint_within(when, axis, 256) if axis in "xyz"[:dims] else 1 for axis in "xyz")
     atomic = when.get("atomic", False)
     if op == "pointwise":
         return LoopProblem(op, "fp32", "", x, y, z, atomic=atomic)
-    r = size_within(when, "r", 64 if op == "persistent_reduction" else 4096)
+    r = _size_hint_within(when, "r", 64 if op == "persistent_reduction" else 4096)
     return LoopProblem(op, "fp32", "", x, y, z, r, when.get("hint", ["inner"])[0], atomic)
+
+
+def _size_hint_within(when: Condition, axis: str, typical: int) -> int:
+    """A size near `typical` that is still within the condition once it is rounded up to a power of two."""
+    size, most = size_within(when, axis, typical), ends(when.get(axis, {}))[1]
+    if next_power_of_two(size) > most:
+        return next_power_of_two(size) // 2
+    return size
