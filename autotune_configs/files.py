@@ -28,12 +28,18 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    """A reader, or a rerun after a crash, sees the old file or the new one and never half of either."""
+    """Replace a file in one step.
+
+    A reader, or a rerun after a crash, sees the old file or the new one and never half of either.
+    """
     write_together({path: content})
 
 
 def write_together(contents: Mapping[Path, str | bytes]) -> None:
-    """Every file is written out before the first is replaced, so a full disk changes none of them."""
+    """Replace several files.
+
+    Every file is written out before the first is replaced, so a full disk changes none of them.
+    """
     drafts: dict[Path, Path] = {}
     try:
         for path, content in contents.items():

@@ -2933,7 +2933,7 @@ GPUS: dict[str, tuple[str, int, float, list[str]]] = {
     "RTX 5090": ("sm_120", 170, 32.0, ["NVIDIA GeForce RTX 5090"]),
 }
 
-CODE_HASH = "5bdc539ba53fb1b3"
+CODE_HASH = "a1bd620a11927130"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -3162,7 +3162,10 @@ class GemmRules(Rules):
         return "mm" if op in ("addmm", "bmm") else op
 
     def as_inductor_lists(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs | None:
-        """On ROCm every entry gets two stages, and its AMD knobs never reach the compiler."""
+        """What Inductor compiles for an entry of its own list.
+
+        On ROCm every entry gets two stages, and its AMD knobs never reach the compiler.
+        """
         if op == "scaled_mm":
             least_block_k = 128 if arch.startswith(("gfx95", "gfx1")) else 32
             if knobs["block_k"] < least_block_k or traits["k"] <= 16:

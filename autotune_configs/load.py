@@ -38,7 +38,7 @@ def load_tree(root: Path, schemas: Schemas) -> ConfigTree:
 
 
 def is_config_path(relative: PurePath) -> bool:
-    """Editors' and archivers' hidden files are not part of a tree."""
+    """Whether a file belongs to a config tree. Editors' and archivers' hidden files do not."""
     hidden = any(part.startswith((".", "__")) for part in relative.parts)
     return relative.suffix.lower() in (".yaml", ".yml") and not hidden
 

@@ -19,7 +19,7 @@ _DTYPES = {alias: name for name, aliases in _DTYPE_ALIASES.items() for alias in 
 
 
 def canonical_dtype(text: str) -> str:
-    """`torch.bfloat16`, `BFloat16` and `bf16` are all `bf16`."""
+    """Our name for a dtype. `torch.bfloat16`, `BFloat16` and `bf16` are all `bf16`."""
     name = _DTYPES.get(text.strip().lower().removeprefix("torch.").removeprefix("c10::"))
     if name is None:
         raise unknown("dtype", text, DTYPE_BYTES)
@@ -27,7 +27,10 @@ def canonical_dtype(text: str) -> str:
 
 
 def canonical_arch(text: str) -> str:
-    """`SM90`, `sm_90a` and `gfx942:sramecc+:xnack-` lose their decoration. The arch need not be in the GPU table."""
+    """Our name for an arch.
+
+    `SM90`, `sm_90a` and `gfx942:sramecc+:xnack-` lose their decoration. The arch need not be in the GPU table.
+    """
     name = text.strip().lower().partition(":")[0]
     if nvidia := re.fullmatch(r"sm[_ -]?(\d{2,3})[af]?", name):
         return f"sm_{nvidia[1]}"

@@ -37,7 +37,10 @@ class ConfigSet:
 
 @dataclass(frozen=True)
 class ConfigFile:
-    """`<arch>/[<variant>/]<op>[.<role>].yaml`. `arch` is `cuda` or `rocm` for what a vendor's archs share."""
+    """One YAML file of a tree:
+
+    `<arch>/[<variant>/]<op>[.<role>].yaml`. `arch` is `cuda` or `rocm` for what a vendor's archs share.
+    """
 
     arch: str
     op: str

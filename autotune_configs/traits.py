@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 # What selection does with a trait:
 #   group   Shapes that differ in it never share a set, as one's times say nothing about the other's.
-#   split   It may divide a group between sets. A size also bounds how far beyond the tuned shapes a set reaches.
+#   split   It may divide a group between sets. A size also bounds how far beyond the tuned shapes a set applies.
 #   manual  Nothing. Only a set written by hand tests it.
 Role = Literal["group", "split", "manual"]
 

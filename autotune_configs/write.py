@@ -19,7 +19,7 @@ _HEADERS = {
 
 class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
-        """Each line is dumped alone, so anchors on two of them would clash."""
+        """Never write an anchor. Each line is dumped alone, so anchors on two of them would clash."""
         return True
 
 
@@ -58,7 +58,7 @@ def _set_lines(entry: ConfigSet, schema: OpSchema) -> list[str]:
 
 
 def _scalar(text: str) -> str:
-    """Plain where YAML reads it back unchanged, otherwise quoted and escaped on one line."""
+    """Spell a value for YAML: plain where it reads back unchanged, otherwise quoted and escaped on one line."""
     text = text.encode(errors="backslashreplace").decode()  # a path in another encoding has lone surrogates
     plain = yaml.safe_dump({"key": text}, allow_unicode=True, width=sys.maxsize)
     if plain == f"key: {text}\n":

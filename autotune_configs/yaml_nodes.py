@@ -32,7 +32,10 @@ def compose(text: str, path: Path) -> yaml.Node | None:
 
 
 def _invisible_cause(text: str, line: int) -> str:
-    """The parser stumbles on such a character's line or the next, and does not name it."""
+    """Blame a parse error on an invisible character, if there is one.
+
+    The parser stumbles on such a character's line or the next, and does not name it.
+    """
     for number, content in list(enumerate(text.splitlines()[:line], 1))[-2:]:
         if content.lstrip(" ").startswith("\t"):
             return f"; line {number} is indented with a tab, and YAML takes only spaces"
@@ -114,7 +117,7 @@ def mapping(node: yaml.Node, keys: Collection[str] | None, required: Collection[
 
 
 def refuse_empty_values(node: yaml.Node) -> None:
-    """For a mapping in which leaving a key out changes the meaning."""
+    """Raise for a key without a value. This is for mappings in which leaving a key out changes the meaning."""
     for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
         if _is_empty(value):
             raise InputError(f"{text(key)} has no value; give it one, or remove it", line=line_of(key))
@@ -125,7 +128,7 @@ def _is_empty(node: yaml.Node) -> bool:
 
 
 def items(node: yaml.Node) -> list[yaml.Node]:
-    """A list's items; a lone value stands for a list of one."""
+    """A list's items. A lone value counts as a list of one."""
     return node.value if isinstance(node, yaml.SequenceNode) else [node]
 
 

@@ -16,7 +16,7 @@ Mask = NDArray[np.bool_]
 
 
 class ConfigArray:
-    """`configs.block_m` is a column, and `configs[3]` is a config."""
+    """Configs of one type, as an array. `configs.block_m` is a column, and `configs[3]` is a config."""
 
     def __init__(self, kind: type[Config], columns: Ints) -> None:
         self.kind = kind

@@ -1,4 +1,4 @@
-"""The GPU table, and finding a part in it by arch, name or device."""
+"""The GPU table, and finding a GPU in it by arch, name or device."""
 
 import functools
 import re
@@ -18,7 +18,10 @@ _BRANDS = re.compile(r"\b(nvidia|geforce|amd|instinct|radeon|rtx|rx)")
 
 
 class Gpu(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """One part. A CU is NVIDIA's SM, and a wave its warp. A rate of 0 has not been published."""
+    """One model of GPU, such as the MI300X.
+
+    A CU is NVIDIA's SM, and a wave its warp. A rate of 0 has not been published.
+    """
 
     name: str
     arch: str
@@ -107,7 +110,7 @@ def all_archs() -> list[str]:
 
 
 def gpu_for_arch(text: str) -> Gpu:
-    """The best-known part of an arch."""
+    """The GPU that is assumed when only an arch is named, such as the MI300X for gfx942."""
     arch = _arch_or_none(text)
     for gpu in all_gpus():
         if gpu.arch == arch and gpu.stands_for_arch:
@@ -119,7 +122,7 @@ def gpu_for_arch(text: str) -> Gpu:
 
 @functools.cache
 def find_gpu(text: str) -> Gpu:
-    """By name, device string, short form or arch; or from a YAML file that holds one entry."""
+    """Find a GPU by name, device string, short form or arch; or read it from a YAML file that holds one entry."""
     if is_file_name(text):
         gpus = _read_table(Path(text))
         if len(gpus) != 1:
@@ -129,7 +132,7 @@ def find_gpu(text: str) -> Gpu:
 
 
 def listed_gpu(text: str) -> Gpu:
-    """From our table alone. For a name in a recording or a set, which must not make us open another file."""
+    """Find a GPU in our table alone. A name in a recording or a set must not make us open another file."""
     if is_file_name(text):
         raise InputError(f"the row's GPU is a file name, {text!r}; write the GPU's name, and pass the file with --gpu")
     if named := _by_spelling().get(_spelling(text)):
@@ -137,7 +140,7 @@ def listed_gpu(text: str) -> Gpu:
     if _arch_or_none(text):
         return gpu_for_arch(text)
     if _spelling(text) == "graphics":
-        raise InputError(f"{text!r} is what several AMD parts call themselves; name the part, as in --gpu MI300X")
+        raise InputError(f"{text!r} is what several AMD GPUs call themselves; name the model, as in --gpu MI300X")
     raise unknown("GPU", _BRANDS.sub("", text.lower()).strip() or text, [gpu.name for gpu in all_gpus()])
 
 
@@ -154,7 +157,10 @@ def named_gpu(arch: str | None, name: str | None) -> Gpu:
 
 
 def identify(device: Device) -> Gpu:
-    """Names mislead (`AMD Radeon Graphics`, partitions), so the arch and CU count must agree too."""
+    """Find the table's entry for a device.
+
+    Names mislead (`AMD Radeon Graphics`, partitions), so the arch and CU count must agree too.
+    """
     alike = [gpu for gpu in all_gpus() if (gpu.arch, gpu.reported_cus) == (device.arch, device.reported_cus)]
     named = [gpu for gpu in alike if _spelling(device.name) in map(_spelling, gpu.device_names)]
     sized = [gpu for gpu in alike if abs(device.memory_bytes / 2**30 / gpu.mem_gb - 1) < 0.1]

@@ -17,14 +17,17 @@ def block_too_large(elements: Floats) -> Breach:
 
 
 def too_many_threads(threads: Floats, gpu: Gpu) -> Breach:
-    """Triton compiles such a kernel without complaint; only the launch fails."""
+    """Refuse a block with more threads than the GPU allows.
+
+    Triton compiles such a kernel without complaint; only the launch fails.
+    """
     return Breach(
         threads > gpu.max_threads, lambda i: f"{threads[i]:,.0f} threads, and {gpu.name} allows {gpu.max_threads:,}"
     )
 
 
 def grid_too_large(programs: Floats, threads: Floats, gpu: Gpu) -> Breach:
-    """ROCm counts a launch in threads, CUDA in programs."""
+    """Refuse a grid that cannot be launched. ROCm counts a launch in threads, CUDA in programs."""
     size, unit, limit = (
         (programs * threads, "threads", _MAX_ROCM_THREADS) if gpu.is_amd else (programs, "programs", _MAX_PROGRAMS)
     )

@@ -15,7 +15,7 @@ _ALWAYS_KEPT = 300
 
 @dataclass(frozen=True)
 class Pruned:
-    """Each mask lies within the one before it."""
+    """Some configs on one problem, and how far each got through pruning. Each mask lies within the one before it."""
 
     configs: ConfigArray
     estimate: Estimate
@@ -42,7 +42,10 @@ def prune(configs: ConfigArray, problem: Problem, estimator: Estimator) -> Prune
 
 
 def _far_from_best(found: Assessment, sensible: Mask, model: Model) -> Breach:
-    """The margin is narrower where a calibration can be trusted."""
+    """Drop configs that are estimated far slower than the best.
+
+    The margin is narrower where a calibration can be trusted.
+    """
     best_us = np.min(found.times_us, where=sensible, initial=np.inf)
     margin = np.interp(found.trust, (0, 1), (model.keep_within(False), model.keep_within(True)))
     return Breach(
@@ -52,7 +55,10 @@ def _far_from_best(found: Assessment, sensible: Mask, model: Model) -> Breach:
 
 
 def _outnumbered(found: Assessment, sensible: Mask) -> Breach:
-    """Where the launch takes most of the time, nearly everything is close to the best, and only the order tells."""
+    """Keep only so many of the fastest.
+
+    Where the launch takes most of the time, nearly everything is close to the best, and only the order tells.
+    """
     most, times_us = max(_ALWAYS_KEPT, int(_MOST_KEPT * len(sensible))), found.times_us[sensible]
     last_us = np.partition(times_us, most - 1)[most - 1] if len(times_us) > most else np.inf
     return Breach(found.times_us > last_us, lambda _: f"{most} others are estimated to be faster")

@@ -10,13 +10,13 @@ from importlib import import_module
 from autotune_configs.errors import InputError, TunerError
 
 COMMANDS = {
-    "tune": "search for configs, and propose sets",
+    "tune": "search for fast configs, and propose config sets",
     "predict": "estimate times and show what is pruned, without a GPU",
     "generate": "write the Python table, or patch a PyTorch tree",
     "diff": "compare two config trees, as a PR comment",
     "check": "lint a config tree",
     "verify": "show what Inductor offers and compiles with the table installed",
-    "list": "show archs, ops, variants and their evidence",
+    "list": "show which archs and ops have config sets, and whether those are measured",
     "shapes": "turn logs and traces into a workload CSV",
     "calibrate": "fit a correction to the model from a recording",
     "benchmark": "score the model, pruning, search and sets on recordings",
@@ -28,7 +28,7 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
-    """Exit status: 0 done, 1 a check or the work failed, 2 bad input, 130 interrupted."""
+    """Run a command. Exit status: 0 done, 1 a check or the work failed, 2 bad input, 130 interrupted."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and the compilers need the cores
     words = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(prog="inductor-tuner", description="Tune Inductor's Triton configs.")
@@ -59,7 +59,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 class _StderrHandler(logging.Handler):
-    """Looks `sys.stderr` up each time, since a progress bar replaces it while it is shown."""
+    """Prints log lines. It looks `sys.stderr` up each time, since a progress bar replaces it while it is shown."""
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""

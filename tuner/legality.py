@@ -32,10 +32,10 @@ class Illegal:
 
     @property
     def line(self) -> int | None:
-        return line_of(self.entry, self.config)
+        return config_line(self.entry, self.config)
 
 
-def line_of(entry: ConfigSet, config: Config) -> int | None:
+def config_line(entry: ConfigSet, config: Config) -> int | None:
     return entry.config_lines[entry.configs.index(config)] if entry.config_lines else None
 
 

@@ -15,7 +15,10 @@ def is_installed(path: Path) -> bool:
 
 
 def require_own_tree(root: Path) -> None:
-    """An installed package is replaced by the next upgrade, along with anything written into it."""
+    """Refuse to write inside an installed package.
+
+    An installed package is replaced by the next upgrade, along with anything written into it.
+    """
     if is_installed(root):
         raise InputError(
             "this config tree is part of an installed package; "

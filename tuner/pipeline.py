@@ -1,4 +1,4 @@
-"""A tuning run: workload x space -> prune -> search -> time finalists and stock -> select -> YAML, table, report."""
+"""A tuning run: workload x space -> prune -> search -> final round -> select -> YAML, table, report."""
 
 import logging
 from collections.abc import Callable
@@ -23,30 +23,41 @@ log = logging.getLogger(__name__)
 
 
 def run_pipeline(settings: Settings, announce: Callable[[str], object] = log.info) -> TuneResult:
-    """`announce` gets the run's first line, which says where its times come from."""
+    """Tune, and write the run's directory.
+
+    `announce` gets the run's first line, which says where its times come from.
+    """
     budget = Budget.of(settings.time_budget)
     with open_run(settings, announce) as run:
-        timed = {op: _time_op(run, op, part, budget.for_op(op, run.parts, run.gpu)) for op, part in run.parts.items()}
+        timed = {}
+        for op, workload in run.workloads.items():
+            timed[op] = _time_op(run, op, workload, budget.for_op(op, run.workloads, run.gpu))
         outcomes = [_select(run, op, shapes) for op, shapes in timed.items() if shapes]
         if not outcomes:
-            raise TunerError(f"no shape was timed{' within the time budget' * budget.limited}; see {run.folder}")
-        for op in (op for op, shapes in timed.items() if not shapes):
-            log.warning("no %s shape was timed, so nothing is proposed for it", op)
+            when = " within the time budget" if budget.limited else ""
+            raise TunerError(f"no shape was timed{when}; see {run.folder}")
+        for op, shapes in timed.items():
+            if not shapes:
+                log.warning("no %s shape was timed, so nothing is proposed for it", op)
         return publish(run, outcomes)
 
 
 def _time_op(run: Run, op: str, workload: Workload, budget: Budget) -> list[ShapeResult]:
+    """Search each of an op's shapes, then time its best configs beside Inductor's own."""
     if budget.over:
         return []
     settings, timer, estimator = run.settings, run.timer, run.estimators[op]
     problems = budget.order(workload, run.gpu)
     stock = timer.stock(problems)
-    shapes = [ShapeResult(p, workload[p], Funnel(0, 0, 0), stock=s) for p, s in zip(problems, stock, strict=True)]
+    shapes = [
+        ShapeResult(problem, workload[problem], Funnel(0, 0, 0), stock=configs)
+        for problem, configs in zip(problems, stock, strict=True)
+    ]
     searcher = Searcher(estimator, sampler=settings.sampler, trials=run.trials, seed=settings.seed)
     with progress(f"{op}: searching", len(shapes)) as advance:
         searched = search(shapes, searcher, timer, run.ledger, budget.for_search(), advance)
     finalists = choose_finalists(searched, estimator, run.offered_now)
-    with progress(f"{op}: finalists and stock", len(searched)) as advance:
+    with progress(f"{op}: comparing the best with Inductor's own", len(searched)) as advance:
         return time_finalists([entry.shape for entry in searched], finalists, timer, run.ledger, budget, advance)
 
 

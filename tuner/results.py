@@ -30,6 +30,8 @@ Timings = dict[Config | None, Timing]  # None is the vendor library
 
 @dataclass(frozen=True)
 class Funnel:
+    """How many of a shape's configs there are, how many can run, and how many pruning kept."""
+
     space: int
     legal: int
     kept: int
@@ -37,13 +39,13 @@ class Funnel:
 
 @dataclass
 class ShapeResult:
-    """Every config here is as it was compiled for this problem, so already clamped."""
+    """What a run learnt of one shape. Every config here is as it was compiled for this problem, so already clamped."""
 
     problem: Problem
     count: float
     funnel: Funnel
     trials: dict[Config, Timing] = field(default_factory=dict)  # the search, in the order tried
-    times: dict[Config, Timing] = field(default_factory=dict)  # finalists and stock, comparable with each other
+    times: dict[Config, Timing] = field(default_factory=dict)  # the final round: comparable with each other
     eligible: set[Config] = field(default_factory=set)  # those of `times` that a set may offer
     stock: list[Config] = field(default_factory=list)  # all that Inductor offers; a recording may lack some
     library: Timing | None = None

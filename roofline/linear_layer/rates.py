@@ -37,7 +37,7 @@ class Rates:
 
     @property
     def has_microscaling(self) -> bool:
-        """Every GPU so far got scaled matrix instructions and fp4 together."""
+        """Whether the GPU has scaled matrix instructions. Every GPU so far got them together with fp4."""
         return "fp4" in self.gemm
 
 
@@ -52,7 +52,7 @@ def rates_of(gpu: Gpu) -> Rates:
 
 
 def torchao_rates(*device_names: str) -> Rates:
-    """For the first name that starts with one of torchao's."""
+    """torchao's constants, for the first device name that starts with one of its GPUs' names."""
     for device in device_names:
         for name, (tflops, gb_s, gemm_share, memory_share) in _TORCHAO.items():
             if device.strip().lower().startswith(name.lower()):
@@ -67,7 +67,7 @@ def _matmul_share(precision: str) -> Callable[[Gpu], float]:
 
 
 def _stream_share(gpu: Gpu) -> float:
-    """The triad reads twice what it writes, as a cast does."""
+    """The share of peak bandwidth that the STREAM triad gets. It reads twice what it writes, as a cast does."""
     return gpu.achieved.get("stream_triad", 0) / (gpu.mem_gb_s or float("inf"))
 
 

@@ -7,7 +7,10 @@ from autotune_configs.errors import unknown
 
 @dataclass(frozen=True)
 class Recipe:
-    """A cast kernel is the bytes that it moves for each element of its tensor."""
+    """A way to run a layer in low precision.
+
+    Each cast kernel is given as the bytes that it moves for each element of its tensor.
+    """
 
     scaling: str  # tensorwise, rowwise, blockwise, mx or nv
     precision: str
@@ -21,7 +24,7 @@ class Recipe:
 
     @property
     def is_microscaled(self) -> bool:
-        """The matrix instructions themselves read the scales."""
+        """Whether the matrix instructions themselves read the scales."""
         return self.scaling in ("mx", "nv")
 
 

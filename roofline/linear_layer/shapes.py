@@ -25,7 +25,10 @@ MAX_SIZE = 2**31 - 1
 
 
 def generate_shapes(name: str | None, m: int | None = None, k: int | None = None, n: int | None = None) -> list[Shape]:
-    """Without a name: `custom` if a size is given, and otherwise `pow2`."""
+    """Make the shapes of one of torchao's generators.
+
+    The default is `custom` if a size is given, and otherwise `pow2`.
+    """
     given = {letter: size for letter, size in (("m", m), ("k", k), ("n", n)) if size is not None}
     for letter, size in given.items():
         if not 1 <= size <= MAX_SIZE:

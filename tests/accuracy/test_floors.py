@@ -5,6 +5,7 @@ which is that of release b18cd92. A calibrated figure comes from shapes that wer
 """
 
 from pathlib import Path
+from statistics import median
 
 import pytest
 
@@ -58,8 +59,6 @@ def tables(cli, scored, shapes):
         ("other GEMMs", PHYSICS, 93.6, 95.7, 10.2),  # 94.6, 96.7, 9.2
         ("other GEMMs", CALIBRATED, 96.9, 98.7, 8.2),  # 97.9, 99.7, 7.2
         ("pointwise and reductions", PHYSICS, 91.3, 96.4, 11.7),  # 92.3, 97.4, 10.7
-        # Here the first choice is 88.4 to 94.0 by the fit's seed: on one shape it nearly ties with a 10x slower one.
-        ("pointwise and reductions", CALIBRATED, 87.5, 97.5, 9.8),  # 93.2, 98.5, 8.8
     ],
 )
 def test_the_model_ranks_and_times_configs(tables, model, least_first, least_first_three, most_error):
@@ -67,6 +66,17 @@ def test_the_model_ranks_and_times_configs(tables, model, least_first, least_fir
     assert row[FIRST] >= least_first
     assert row[FIRST_THREE] >= least_first_three
     assert row[MEDIAN_ERROR] <= most_error
+
+
+def test_a_calibration_ranks_and_times_pointwise_and_reduction_configs(cli):
+    """A few of the search's times here are stalls, 10x too slow. One seed in five picks such a config first."""
+    rows = []
+    for seed in range(3):
+        result = cli("benchmark", *SHAPES["pointwise and reductions"], "--only", "rank", "--seed", seed)
+        rows.append(parse_table(result.out.split("\n\n")[1])[CALIBRATED])
+    assert median(row[FIRST] for row in rows) >= 92.2  # 93.1
+    assert median(row[FIRST_THREE] for row in rows) >= 97.5  # 98.5
+    assert median(row[MEDIAN_ERROR] for row in rows) <= 9.8  # 8.8
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def test_the_last_level_cache_is_not_the_l2_that_torch_reports():
     [
         ("MI300", "did you mean MI300X"),
         ("gfx943", "gfx942"),
-        ("AMD Radeon Graphics", "name the part"),
+        ("AMD Radeon Graphics", "name the model"),
         ("", "choose from"),
     ],
 )

@@ -31,13 +31,16 @@ _CLOCK_SIZES = (64, 1024, 4096)
 _MOST_BLOCK_ERROR = 0.05
 
 
-class Skipped(TunerError):
+class StepSkipped(TunerError):
     """A step that this installation cannot take."""
 
 
 @dataclasses.dataclass
 class HardwareCheck:
-    """`device` is None in a rehearsal, which runs the same steps in Triton's interpreter and times nothing."""
+    """The steps of `hardware-check`.
+
+    `device` is None in a rehearsal, which runs the same steps in Triton's interpreter and times nothing.
+    """
 
     gpu: Gpu
     gpu_flag: str
@@ -46,7 +49,10 @@ class HardwareCheck:
     _step_end: float = 0.0
 
     def run(self) -> tuple[Path, str, bool]:
-        """The archive, its summary, and whether no step failed. A step may use what earlier ones left unused."""
+        """Run every step. Returns the archive, its summary, and whether no step failed.
+
+        A step may use the time that earlier ones left unused.
+        """
         if self.folder.exists() and any(self.folder.iterdir()):
             raise InputError("it is not empty; choose another --out", self.folder)
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -65,7 +71,7 @@ class HardwareCheck:
             try:
                 verdict, details = "passed", step()
             except (TunerError, OSError) as error:
-                verdict, details = "skipped" if isinstance(error, Skipped) else "FAILED", markdown.text(error)
+                verdict, details = "skipped" if isinstance(error, StepSkipped) else "FAILED", markdown.text(error)
             rows.append((title, verdict, f"{time.monotonic() - started:.0f}"))
             sections.append(f"## {title}: {verdict}\n\n{details}")
         kind = "Hardware check" if self.device is not None else "Rehearsal, with no GPU and no measured figure,"
@@ -81,12 +87,12 @@ class HardwareCheck:
 
     def _tests(self) -> str:
         if not ((_CHECKOUT / "tests" / "gpu").is_dir() and all(map(find_spec, ("pytest", "xdist", "hypothesis")))):
-            raise Skipped("they need a checkout of the project, with its `test` extra")
+            raise StepSkipped("they need a checkout of the project, with its `test` extra")
         options = ("-q", "-m", "gpu", "-n", str(min(cores(), 4)), "-p", "no:cacheprovider", "--durations", "4")
         output = self._command("tests", "pytest", *options, str(_CHECKOUT / "tests"))
         tally = output.strip().splitlines()[-1]
         if "passed" not in tally:
-            raise Skipped(tally)
+            raise StepSkipped(tally)
         return markdown.text(tally)
 
     def _clocks(self) -> str:
@@ -103,7 +109,10 @@ class HardwareCheck:
         return _fenced(self._tuner("tune", "--op", "all", "--out", str(self.folder / "run"), *how, *budget))
 
     def _block(self) -> str:
-        """Each in a process of its own. With Triton's GEMMs alone, since the library would hide a difference."""
+        """Compile and time a transformer block with and without the table, each in a process of its own.
+
+        Only Triton's GEMMs compete, since the library would hide a difference.
+        """
         figures = {}
         for name, installation in (("stock", None), ("with the table", Installation(str(self._tree() / TABLE_NAME)))):
             with self._worker() as worker:

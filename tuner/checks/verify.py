@@ -31,6 +31,8 @@ _TASKS = "tuner.workers.tasks.verifying"
 
 @dataclass(frozen=True)
 class ShapeCheck:
+    """What Inductor offered and compiled for one shape, beside what the table wants."""
+
     problem: Problem
     wanted: list[Config]  # by the table
     replaces: bool
@@ -41,7 +43,10 @@ class ShapeCheck:
 
     @property
     def faults(self) -> list[str]:
-        """Adding to a list of one is left out on purpose: there Inductor does not autotune."""
+        """Each way in which Inductor departs from the table.
+
+        The table never adds to a list of one, since Inductor does not autotune there.
+        """
         adds = self.wanted if len(self.stock) > 1 else []
         expected = set(self.wanted) if self.replaces else {*self.stock, *adds}
         faults = [f"{config} is not offered" for config in sorted(expected - set(self.offered))]
@@ -91,10 +96,10 @@ class _Verifier:
     def sample(self, workload: dict[Problem, float], settings: Settings) -> Sequence[Problem]:
         """Shapes that a set covers, where there are any."""
         sample: list[Problem] = []
-        for op, part in by_op(workload, settings.op, self.gpu, []).items():
+        for op, of_op in by_op(workload, settings.op, self.gpu, []).items():
             OPS[op].require_kernel()
-            covered = {problem: count for problem, count in part.items() if self.offer(problem).configs}
-            sample += representative(covered or part, self.gpu, settings.max_shapes if covered else 1)[0]
+            covered = {problem: count for problem, count in of_op.items() if self.offer(problem).configs}
+            sample += representative(covered or of_op, self.gpu, settings.max_shapes if covered else 1)[0]
         return sample
 
     def check(self, problem: Problem) -> ShapeCheck:

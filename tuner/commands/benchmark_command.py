@@ -18,7 +18,9 @@ _HELD_OUT = ("rank", "prune", "search", "sets")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a recording, or a run's measurements.csv")
     options.add_gpu(parser)
-    parser.add_argument("--op", help="where the file holds both GEMMs and other kernels, an op of the family to score")
+    parser.add_argument(
+        "--op", help="where the file holds several kinds of kernel, any op of the kind to score, such as mm"
+    )
     parser.add_argument(
         "--only",
         nargs="+",
@@ -60,16 +62,27 @@ def run(arguments: argparse.Namespace) -> None:
     recording = load_timed_shapes([arguments.file], gpu, arguments.op)
     try:
         for index, (title, table) in enumerate(_sections(recording, arguments)):
-            print(f"{chr(10) * bool(index)}## {title}\n\n{table}", flush=True)
+            if index:
+                print()
+            print(f"## {title}\n\n{table}", flush=True)
     except InputError as error:
         raise error.at(arguments.file) from None
+
+
+def _supported(recording: "TimedShapes") -> list[str]:
+    figures: list[str] = []
+    if recording.shapes:
+        figures += _HELD_OUT
+    if recording.library_us:
+        figures.append("library")
+    return figures
 
 
 def _sections(recording: "TimedShapes", arguments: argparse.Namespace) -> Iterator[tuple[str, str]]:
     from tuner.evaluation import library, ranking, search_curves, sets
     from tuner.evaluation.held_out_split import held_out_split
 
-    wanted = arguments.only or [*_HELD_OUT * bool(recording.shapes), *["library"] * bool(recording.library_us)]
+    wanted = arguments.only or _supported(recording)
     if "library" in wanted and not recording.library_us:
         raise InputError("no row times the vendor library")
     if arguments.plot or set(wanted) & set(_HELD_OUT):

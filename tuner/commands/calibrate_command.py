@@ -11,7 +11,9 @@ from tuner.commands import options
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a run's measurements.csv, or a recording")
     options.add_gpu(parser)
-    parser.add_argument("--op", help="where the files hold both GEMMs and other kernels, an op of the family to fit")
+    parser.add_argument(
+        "--op", help="where the files hold several kinds of kernel, any op of the kind to fit, such as mm"
+    )
     parser.add_argument(
         "--out", type=Path, default=Path("calibration.json"), metavar="FILE", help="default: calibration.json"
     )

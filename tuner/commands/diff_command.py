@@ -13,13 +13,21 @@ from tuner.commands import options
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     for side in ("old", "new"):
         parser.add_argument(side, metavar=side.upper(), help="a config tree, a git revision, or REVISION:PATH")
-    parser.add_argument("--path", default="autotune_configs", help="the tree's place in a revision (%(default)s)")
+    parser.add_argument(
+        "--path", default="autotune_configs", help="the tree's place in a revision (default: %(default)s)"
+    )
     parser.add_argument("--replay", type=Path, action="append", metavar="FILE", help="measured times; repeatable")
     options.add_gpu(parser)
     parser.add_argument(
         "--workload", action="append", metavar="FILE_OR_NAME", help="shapes to predict on (default: the built-in ones)"
     )
-    parser.add_argument("--noise", type=_percent, default=0.01, metavar="PCT", help="where none is recorded (1)")
+    parser.add_argument(
+        "--noise",
+        type=_percent,
+        default=0.01,
+        metavar="PCT",
+        help="the noise to assume where none is recorded (default: 1)",
+    )
     parser.add_argument(
         "--fail-on-regression", type=_percent, metavar="PCT", help="exit with 1 if any shape's time grows by more"
     )

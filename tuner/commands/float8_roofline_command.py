@@ -11,7 +11,7 @@ from roofline.linear_layer.linear import Linear, Shape
 from roofline.linear_layer.recipes import RECIPES, recipe_name
 from roofline.linear_layer.shapes import GENERATORS, generate_shapes
 from tuner.commands import options
-from tuner.linear_layer.results import Measured, as_csv, model_text, results_text
+from tuner.linear_layer.results import MeasuredTimes, as_csv, model_text, results_text
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
     layer = Linear(target.rates, RECIPES[name], arguments.mode == "training", arguments.enable_fusion_modeling)
     _warn_of_limits(layer, name, arguments.mode)
 
-    measured: dict[Shape, Measured] = {}
+    measured: dict[Shape, MeasuredTimes] = {}
     write_atomically(arguments.outfile, as_csv(layer, shapes, measured))
     if arguments.do_benchmarks and target.gpu and target.index is not None:
         with Worker(specs.device(target.gpu, target.index)) as worker:

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a new or empty folder (default: %(default)s)",
     )
-    parser.add_argument("--empty", action="store_true", help="only Inductor's stock lists, without the shipped sets")
+    parser.add_argument("--empty", action="store_true", help="only Inductor's own lists, without the shipped sets")
 
 
 def run(arguments: argparse.Namespace) -> None:

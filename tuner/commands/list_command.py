@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_configs(parser)
     parser.add_argument("--arch", help="only what serves this arch")
     parser.add_argument("--op", help="only this op")
-    parser.add_argument("--variant", help="only this overlay")
+    parser.add_argument("--variant", help="only this variant")
     parser.add_argument("--sets", action="store_true", help="a row for each set, with its shapes and source")
     parser.add_argument("--json", action="store_true", help="print the rows as JSON")
 

@@ -8,8 +8,13 @@ from roofline.gpus import Gpu, named_gpu
 
 
 def add_gpu(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--arch", help="an arch, such as gfx942 or sm_90; it stands for its best-known part")
-    parser.add_argument("--gpu", metavar="NAME", help="a GPU's name, device string or short form, or a YAML file")
+    parser.add_argument(
+        "--arch",
+        help="an arch such as sm_90 or gfx942; without such a GPU present, the H100 SXM or MI300X is assumed",
+    )
+    parser.add_argument(
+        "--gpu", metavar="NAME", help="a GPU such as MI325X or 'H200 SXM', or a YAML file that describes one"
+    )
 
 
 def chosen_gpu(arguments: argparse.Namespace) -> Gpu:

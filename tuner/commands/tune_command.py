@@ -17,11 +17,7 @@ _UNIT_S = {"": 1, "s": 1, "m": 60, "h": 3600}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_gpu(parser)
     add = parser.add_argument
-    add(
-        "--op",
-        required=True,
-        help=f"{', '.join(OPS)} or all",
-    )
+    add("--op", required=True, help=f"{', '.join(OPS)} or all")
     add(
         "--workload",
         action="append",
@@ -29,20 +25,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE_OR_NAME",
         help="a built-in name, a CSV, log or trace, or file.py:function; may be repeated",
     )
-    add("--variant", help="tune an overlay, such as wrt2, on its own workload")
+    add("--variant", help="tune a variant (extra sets that are off by default), such as wrt2, on its own workload")
     add("--out", type=Path, metavar="DIR", help="the run directory (default: one under runs/); the same one resumes")
     add("--write", action="store_true", help="also put the proposal into the config tree")
     add("--note", metavar="TEXT", help="a remark to keep with each new set")
     options.add_configs(parser)
 
     search = parser.add_argument_group("search and selection").add_argument
-    search("--trials", type=options.positive, metavar="N", help="for each shape (default: 20, or 6 when predicting)")
+    search(
+        "--trials",
+        type=options.positive,
+        metavar="N",
+        help="configs to try on each shape (default: 20, or 6 when predicting)",
+    )
     search(
         "--max-candidates",
         type=options.positive,
         default=Settings.max_candidates,
         metavar="K",
-        help="for each class (default: %(default)s)",
+        help="the most configs that Inductor is offered for a shape (default: %(default)s)",
     )
     search(
         "--max-shapes",
@@ -55,16 +56,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--time-budget", type=duration_s, metavar="TIME", help="end by then with the best so far, as in 90s, 10m or 1h"
     )
     search("--sampler", default=Settings.sampler, help="model (default), tpe or random")
-    search("--seed", type=int, default=Settings.seed, metavar="S")
+    search("--seed", type=int, default=Settings.seed, metavar="S", help="of the search (default: %(default)s)")
     search(
-        "--keep-unjudged", action="store_true", help="keep stock configs that a recording lacks and the model favours"
+        "--keep-unjudged",
+        action="store_true",
+        help="with --replay: keep those of Inductor's own configs that the recording lacks and the model favours",
     )
     options.add_calibration(parser)
 
     timer = parser.add_argument_group(
         "where times come from (default: this machine's GPUs, or else the model)"
     ).add_argument
-    timer("--replay", type=Path, metavar="FILE", help="a recording, which also supplies the shapes and the space")
+    timer(
+        "--replay",
+        type=Path,
+        metavar="FILE",
+        help="a CSV or log of measured times, which also supplies the shapes and configs",
+    )
     timer("--require-gpu", action="store_true", help="fail rather than predict")
     timer("--predict", action="store_true", help="predict even if the GPU is present")
     timer("--devices", type=_indices, metavar="0,1,...", help="among the visible GPUs (default: all of that kind)")

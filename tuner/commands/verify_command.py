@@ -17,9 +17,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--op", default="mm", help="an op, or all (default: mm)")
     add("--workload", action="append", default=[], metavar="FILE_OR_NAME", help="where the sample shapes come from")
-    add("--shapes", type=options.positive, default=2, metavar="N", help="for each op (default: %(default)s)")
-    add("--variant", help="as install(variant=...)")
-    add("--replace", action="store_true", help="as install(replace=True)")
+    add(
+        "--shapes",
+        type=options.positive,
+        default=2,
+        metavar="N",
+        help="shapes to check for each op (default: %(default)s)",
+    )
+    add("--variant", help="a variant to install, as in install(variant=...)")
+    add("--replace", action="store_true", help="let measured sets replace Inductor's list, as in install(replace=True)")
     add("--rehearse", action="store_true", help="run torch.compile in Triton's interpreter; for tiny shapes only")
     options.add_configs(parser)
 

@@ -26,7 +26,10 @@ class Fold:
 
 
 def folds(shapes: Sequence[TimedShape]) -> list[Fold]:
-    """Problems of the same sizes stay together, whatever their dtype and layout, or the test would leak."""
+    """Divide shapes into training and test shapes, several times over if they are few.
+
+    Problems of the same sizes stay together, whatever their dtype and layout, or the test would leak.
+    """
     compared = [shape for shape in shapes if np.isfinite(shape.times_us).sum() > 1]
     rows = sum(np.isfinite(shape.times_us).sum() for shape in compared)
     digests = sorted({_digest(shape.problem) for shape in compared})
@@ -39,18 +42,27 @@ def folds(shapes: Sequence[TimedShape]) -> list[Fold]:
         tests = [{digest for digest in digests if digest[0] < 256 // _FOLDS}]
     else:
         tests = [set(digests[start::_FOLDS]) for start in range(min(_FOLDS, len(digests)))]
-    marked = [(shape, _digest(shape.problem)) for shape in compared]
-    return [
-        Fold([s for s, key in marked if key not in test], [s for s, key in marked if key in test]) for test in tests
-    ]
+    return [_fold(compared, test) for test in tests]
+
+
+def _fold(shapes: list[TimedShape], test_digests: set[bytes]) -> Fold:
+    fold = Fold([], [])
+    for shape in shapes:
+        side = fold.test if _digest(shape.problem) in test_digests else fold.train
+        side.append(shape)
+    return fold
 
 
 def _digest(problem: Problem) -> bytes:
-    """Changing this hash would move shapes that the physics' constants were fitted on into the held-out part."""
+    """A hash of a problem's sizes.
+
+    Changing this hash would move shapes that the physics' constants were fitted on among the held-out ones.
+    """
     return hashlib.sha256(str(tuple(map(str, problem.extent()))).encode()).digest()
 
 
 def fitted(recording: TimedShapes, shapes: Sequence[TimedShape], description: str = "", seed: int = 0) -> Calibration:
+    """Fit a calibration on some of a recording's shapes."""
     model, gpu = recording.model, recording.gpu
     samples = []
     for shape in shapes:

@@ -25,7 +25,10 @@ _TIE = 1e-6
 
 
 def winners(path: Path, gpu: Gpu, tiles: Sequence[str], warps: Sequence[int]) -> str:
-    """The physics alone ranks output tiles, each by its best depth and warps. Tiles that tie share their places."""
+    """A table of how often the model puts the winning tile first.
+
+    The physics alone ranks output tiles, each by its best depth and warps. Tiles that tie share their places.
+    """
     sizes = list(map(_tile, tiles)) or itertools.product(_SIDES, repeat=3)
     knobs = ((*size, _STAGES, count) for size, count in itertools.product(sizes, warps))
     rivals = [
@@ -46,7 +49,7 @@ def _tile(text: str) -> tuple[int, ...]:
 
 
 def _records(path: Path, gpu: Gpu) -> Iterator[Record]:
-    """A winner may be known by its tile alone."""
+    """The rows that name a winner on this arch. A winner may be known by its tile alone."""
     with open_stream(path) as stream:
         for line, cells in find_table(stream, known_columns().schema) or ():
             try:

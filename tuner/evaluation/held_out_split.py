@@ -31,7 +31,7 @@ class HeldOutSplit:
 
     @cached_property
     def calibrated(self) -> list[Estimator]:
-        """One for each fold."""
+        """A calibrated model for each fold."""
         return [
             Estimator(self.recording.model, self.recording.gpu, self.given or self._fit(fold)) for fold in self.folds
         ]

@@ -13,7 +13,10 @@ _BANDS_US = (30, 100, 1000)
 
 
 def library(recording: TimedShapes) -> str:
-    """A ratio over 1 is to be expected: a library has more kinds of kernel to choose from than one template."""
+    """A table of the model's best time over the library's measured one.
+
+    A ratio over 1 is to be expected: a library has more kinds of kernel to choose from than one template.
+    """
     model, gpu = recording.model, recording.gpu
     timed = sorted(recording.library_us.items())
     ratios = defaultdict(list)

@@ -31,7 +31,10 @@ def geomean(values: Iterable[float]) -> float:
 
 
 def ranking_scores(estimated: Iterable[tuple[TimedShape, Floats]]) -> Scores:
-    """Ties are broken at random, so that the order of a recording's rows helps nobody."""
+    """Score estimates against recorded times.
+
+    Ties are broken at random, so that the order of a recording's rows helps nobody.
+    """
     rng = np.random.default_rng(0)
     firsts, threes, errors = [], [], []
     for shape, estimates_us in estimated:

@@ -1,5 +1,6 @@
 """The speed found against the trials spent, for each way of searching."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -32,30 +33,31 @@ def search_curves(split: HeldOutSplit, trials: int | None = None) -> dict[str, F
 
 
 def _searches(split: HeldOutSplit, trials: int) -> Iterator[tuple[str, TimedShape, Ints]]:
-    physics = split.physics
-    seeds = range(split.seed, split.seed + max(_BASELINE_RUNS // len(split.cases()), 1))
+    """Each method's name, with a shape and the order in which the method tries its configs."""
+    physics, shape_count = split.physics, len(split.cases())
+    seeds = range(split.seed, split.seed + max(_BASELINE_RUNS // shape_count, 1))
+    stride = math.ceil(shape_count / MOST_SHAPES)
     for fold, calibrated in zip(split.folds, split.calibrated, strict=True):
-        ours, uncalibrated = (Searcher(model, trials=trials, seed=split.seed) for model in (calibrated, physics))
+        ours = Searcher(calibrated, trials=trials, seed=split.seed)
+        uncalibrated = Searcher(physics, trials=trials, seed=split.seed)
         fixed = fixed_order(fold.train, split.recording.gpu)
-        for shape in fold.test[:: -(-len(split.cases()) // MOST_SHAPES)]:
+        for shape in fold.test[::stride]:
             pruned = prune(shape.configs, shape.problem, physics)
             yield "Ours, calibrated", shape, _tried(ours, shape, prune(shape.configs, shape.problem, calibrated))
             yield "Ours, physics alone", shape, _tried(uncalibrated, shape, pruned)
             yield "The physics' order, without learning", shape, np.argsort(pruned.times_us, kind="stable")
             yield "A fixed order", shape, np.argsort(fixed(shape), kind="stable")
-            everything = np.ones(len(shape.configs), bool)
-            unpruned = replace(pruned, times_us=np.ones(len(everything)), sensible=everything, kept=everything)
-            for name, sampler, space in (
-                ("TPE, after pruning", "tpe", pruned),
-                ("TPE", "tpe", unpruned),
-                ("Random", "random", unpruned),
-            ):
+            for name, sampler, space in _baselines(pruned):
                 for seed in seeds:
-                    yield (
-                        name,
-                        shape,
-                        _tried(Searcher(physics, sampler=sampler, trials=trials, seed=seed), shape, space),
-                    )
+                    searcher = Searcher(physics, sampler=sampler, trials=trials, seed=seed)
+                    yield name, shape, _tried(searcher, shape, space)
+
+
+def _baselines(pruned: Pruned) -> list[tuple[str, str, Pruned]]:
+    """Optuna's own samplers: each one's label, its name, and the space that it draws from."""
+    everything = np.ones(len(pruned.configs), bool)
+    unpruned = replace(pruned, times_us=np.ones(len(everything)), sensible=everything, kept=everything)
+    return [("TPE, after pruning", "tpe", pruned), ("TPE", "tpe", unpruned), ("Random", "random", unpruned)]
 
 
 def _tried(searcher: Searcher, shape: TimedShape, pruned: Pruned) -> Ints:

@@ -77,12 +77,12 @@ class Shapes(ABC):
         """The problem with these sizes, adjusted where `when` asks something of them besides a range."""
         return replace(problem, **sizes)
 
-    def code_class(self, problem: Any) -> Hashable:
+    def code_key(self, problem: Any) -> Hashable:
         """A key that is equal for problems on which a config compiles to nearly the same code."""
         return problem
 
     def roominess(self, problem: Any) -> tuple[int, ...]:
-        """A sort key. Of one code class, the problem with the largest is cross-compiled for all of them."""
+        """A sort key. Of those with one `code_key`, the problem with the largest is cross-compiled for all of them."""
         return ()
 
     def identity_sample(self, problem: Any) -> tuple[str, Problem]:

@@ -54,7 +54,10 @@ class Compiled:
 
 
 def compile_kernel(rendered: Rendered) -> Compiled:
-    """Through the step that compiles one config, which never falls back on fewer stages."""
+    """Compile exactly this config.
+
+    It calls Inductor's step for a single config, which never falls back on fewer stages.
+    """
     started = time.perf_counter()
     static = [
         name for name in ("use_static_cuda_launcher", "use_static_triton_launcher") if hasattr(inductor_config, name)
@@ -78,14 +81,17 @@ def check_binary(compiled: Compiled, config: Config, gpu: Gpu) -> None:
 
 
 def check_arguments(rendered: Rendered, args: list[Any]) -> None:
-    """A launch reads any tensor as the type in the kernel's signature, which the interpreter would never show."""
+    """Refuse tensors whose dtypes differ from the kernel's signature.
+
+    A launch reads any tensor as the declared type, and the interpreter would never show that.
+    """
     for (name, declared), arg in zip(rendered.autotuner.triton_meta["signature"].items(), args, strict=False):
         if torch.is_tensor(arg) and mangle_type(arg) != declared:
             raise Rejected(f"the kernel takes {name} as {declared}, and was given {arg.dtype}")
 
 
 def launcher(rendered: Rendered, compiled: Compiled | None) -> Callable[[list[Any]], object]:
-    """Without `compiled`, the kernel runs in Triton's interpreter."""
+    """Make a function that launches the kernel. Without `compiled`, the kernel runs in Triton's interpreter."""
     if compiled is None:
 
         def interpret(args: list[Any]) -> None:

@@ -41,12 +41,12 @@ class DeviceClock:
         return time_us
 
     def by_difference_us(self, launch: Launch, repeats: int) -> float:
-        """Many flushes with a launch after each, less the same flushes alone."""
+        """Time a launch as many flushes with a launch after each, less the same flushes alone."""
         together_us = self._burst_us(lambda: (self._cache.zero_(), launch()), repeats)
         return together_us - self._burst_us(self._cache.zero_, repeats)
 
     def reference_us(self) -> float:
-        """A fixed library GEMM. It is a mean, so that another process's turns on the GPU show in it."""
+        """Time a fixed library GEMM. It is a mean, so that another process's turns on the GPU show in it."""
         return self._burst_us(self._reference, 8)
 
     @functools.cached_property

@@ -80,7 +80,7 @@ def generated(program: str) -> Generated:
 
 
 def generate_code(traced: Traced, settings: dict[str, Any]) -> tuple[str, dict[str, torch.Tensor]]:
-    """All of `compile_fx`, with its graph passes, on fake GPU tensors; stopped before anything is compiled."""
+    """Run all of `compile_fx`, with its graph passes, on fake GPU tensors, and stop before anything is compiled."""
 
     def stop(graph: Any) -> None:
         raise Stop(graph.codegen()[0].value, graph.constants)
@@ -123,7 +123,7 @@ def _needs_gpu(node: ast.stmt) -> bool:
 
 
 def _marked(device: torch.device, size: Any, stride: Any, dtype: torch.dtype) -> torch.Tensor:
-    """Filled, so that an element which a kernel fails to write has a known, unlikely value."""
+    """Allocate a filled tensor, so that an element which a kernel fails to write has a known, unlikely value."""
     tensor = torch.empty_strided(size, stride, dtype=dtype, device=device)
     if device.type != "meta":
         tensor.untyped_storage().fill_(0x47)
@@ -135,4 +135,7 @@ def _launch(on_launch: OnLaunch, index: int, *args: Any, stream: int) -> None:
 
 
 def _skip(*_: Any) -> None:
-    """Meta tensors, and a CPU's kernels, need not keep a GPU's strides."""
+    """Do nothing, in place of the wrapper's checks of strides.
+
+    Meta tensors, and a CPU's kernels, need not keep a GPU's strides.
+    """

@@ -10,7 +10,10 @@ _CHUNK_ELEMENTS = 1 << 26  # so that checking a huge output needs little memory
 
 
 def check_output(actual: torch.Tensor, expected: torch.Tensor, tolerance: float = 0.0) -> None:
-    """An element may be off by a share of its own size plus the typical size, since sums cancel."""
+    """Raise Rejected for a wrong output.
+
+    An element may be off by a share of its own size plus the typical size, since sums cancel.
+    """
     if actual.is_floating_point():
         tolerance = max(tolerance, _TOLERANCES.get(actual.dtype, _FP8_TOLERANCE))
     chunks = (tensor.reshape(-1).split(_CHUNK_ELEMENTS) for tensor in (actual, expected))

@@ -49,7 +49,7 @@ def mend_interpreter() -> None:
 
 
 def _elementwise(function: Callable[..., Any]) -> Callable[[Any], Any]:
-    """libdevice is only declared in the interpreter: its functions return None."""
+    """Implement a libdevice function. libdevice is only declared in the interpreter: its functions return None."""
 
     def apply(tensor: Any) -> Any:
         data = tensor.handle.data
@@ -59,7 +59,7 @@ def _elementwise(function: Callable[..., Any]) -> Callable[[Any], Any]:
 
 
 def _widened(handle: Any) -> Any:
-    """The interpreter keeps bf16 as bit patterns, and would multiply those as integers."""
+    """Read a bf16 operand as fp32. The interpreter keeps bf16 as bit patterns, and would multiply those as integers."""
     if handle.dtype.scalar != tl.bfloat16:
         return handle
     return interpreter.TensorHandle(np.left_shift(handle.data, 16, dtype=np.uint32).view(np.float32), tl.float32)

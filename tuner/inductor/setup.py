@@ -43,7 +43,10 @@ def as_interpreter(gpu: Gpu) -> None:
 
 
 def as_device(gpu: Gpu, label: str) -> None:
-    """The worker's environment hides every other GPU. A GPU that cannot add up fails here, and is dropped."""
+    """Set up a worker that times on its one GPU.
+
+    The worker's environment hides every other GPU. A GPU that cannot add up fails here, and is dropped.
+    """
     global role
     role = _Role(gpu, torch.device("cuda", 0), label)
     if torch.ones(1024, device=role.device).sum().item() != 1024:
@@ -87,7 +90,7 @@ def _arch_of(card: "torch._C._CudaDeviceProperties") -> str:
 
 
 def _driver_version() -> str:
-    """amdgpu has a version of its own only when it does not come with the kernel."""
+    """The GPU driver's version. amdgpu has a version of its own only when it does not come with the kernel."""
     for path in map(Path, ("/sys/module/amdgpu/version",) if torch.version.hip else _NVIDIA_VERSIONS):
         if path.exists() and (found := re.search(r"\d+\.\d+(\.\d+)?", path.read_text())):
             return found[0]

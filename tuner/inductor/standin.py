@@ -11,7 +11,7 @@ from roofline.gpus import Gpu
 
 
 def stand_in(gpu: Gpu) -> None:
-    """Call before anything imports `torch._inductor`."""
+    """Make torch and Triton believe that this GPU is present. Call before anything imports `torch._inductor`."""
     properties = _properties(gpu)
     hip, cuda = torch.version.hip or "7.1.0", torch.version.cuda or "13.0"
     torch.version.hip, torch.version.cuda = (hip, None) if gpu.is_amd else (None, cuda)

@@ -29,7 +29,10 @@ class Traced:
 
 
 def trace(program: str) -> Traced:
-    """`softmax:4096x8192:bf16`, or `file.py:function`, which is run only if the command line named it."""
+    """Trace a program: `softmax:4096x8192:bf16`, or `file.py:function`.
+
+    The latter is run only if the command line named it.
+    """
     if program in json.loads(os.environ.get(CALLABLES_VARIABLE, "[]")):
         return _trace_callable(program)
     name, *rest = program.split(":")
@@ -168,6 +171,6 @@ def _attention(
 
 @_attention.register_fake
 def _attention_output(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, *_: Any) -> torch.Tensor:
-    """Laid out like the query, as the GPU's kernels return it."""
+    """An empty output of attention, laid out like the query, as the GPU's kernels return it."""
     same = query.shape[-1] == value.shape[-1]
     return torch.empty_like(query) if same else query.new_empty(*query.shape[:-1], value.shape[-1])

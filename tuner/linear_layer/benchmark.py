@@ -13,7 +13,7 @@ from autotune_configs.files import read_text, write_atomically
 from roofline.gpus import Gpu
 from roofline.linear_layer.linear import Linear, Shape
 from roofline.linear_layer.recipes import RECIPES, Recipe
-from tuner.linear_layer.results import Measured
+from tuner.linear_layer.results import MeasuredTimes
 from tuner.workers.process import Task, TaskFailed, Worker
 
 _MODULE = "tuner.linear_layer.kernel"
@@ -47,11 +47,13 @@ class Benchmark:
         self._worker, self._gpu, self._layer, self._dtype, self._cache = worker, gpu, layer, dtype, cache
         self._notes: set[str] = set()
 
-    def measure(self, shapes: Sequence[Shape]) -> Iterator[tuple[Shape, Measured]]:
+    def measure(self, shapes: Sequence[Shape]) -> Iterator[tuple[Shape, MeasuredTimes]]:
         distinct = list(dict.fromkeys(shapes))
         for number, shape in enumerate(distinct, 1):
             log.info("measuring M %d, K %d, N %d (%d of %d)", *shape, number, len(distinct))
-            measured = Measured(bf16_gemm_s=self._gemms_s(shape, low=False), bf16_layer_s=self._layer_s(shape, None))
+            measured = MeasuredTimes(
+                bf16_gemm_s=self._gemms_s(shape, low=False), bf16_layer_s=self._layer_s(shape, None)
+            )
             recipe = self._layer.recipe
             if obstacle := self._obstacle(shape):
                 self._note(f"{recipe.precision} is not measured: {obstacle}")

@@ -43,7 +43,10 @@ def layer_time_s(shape: Shape, recipe: Recipe | None, dtype: str, training: bool
 
 
 def gemm(shape: Shape, role: int, recipe: Recipe | None, dtype: str) -> Callable[[], torch.Tensor]:
-    """`role` is 0 for the output, 1 for the input's gradient and 2 for the weight's; each has its own layout."""
+    """Make one of the layer's three GEMMs.
+
+    `role` is 0 for the output, 1 for the input's gradient and 2 for the weight's; each has its own layout.
+    """
     m, k, n = shape
     if recipe is None:
         a = _random(dtype, k, m).t() if role == 2 else _random(dtype, m, k)

@@ -10,8 +10,8 @@ from tuner.formats.text_table import text_table
 
 
 @dataclass
-class Measured:
-    """As in torchao's CSV, 0 means not measured."""
+class MeasuredTimes:
+    """One shape's measured times. As in torchao's CSV, 0 means not measured."""
 
     bf16_gemm_s: float = 0
     low_gemm_s: float = 0
@@ -23,8 +23,10 @@ class Measured:
         return self.bf16_layer_s / self.low_layer_s if self.low_layer_s else 0
 
 
-def as_csv(layer: Linear, shapes: Sequence[Shape], measured: Mapping[Shape, Measured]) -> str:
-    rows = [{"": index, **_row(layer, shape, measured.get(shape, Measured()))} for index, shape in enumerate(shapes)]
+def as_csv(layer: Linear, shapes: Sequence[Shape], measured: Mapping[Shape, MeasuredTimes]) -> str:
+    rows = [
+        {"": index, **_row(layer, shape, measured.get(shape, MeasuredTimes()))} for index, shape in enumerate(shapes)
+    ]
     text = io.StringIO()
     writer = csv.DictWriter(text, rows[0], lineterminator="\n")
     writer.writeheader()
@@ -32,8 +34,8 @@ def as_csv(layer: Linear, shapes: Sequence[Shape], measured: Mapping[Shape, Meas
     return text.getvalue()
 
 
-def _row(layer: Linear, shape: Shape, measured: Measured) -> dict[str, float | None]:
-    """Inference has torchao's columns for convolutions too, which stay empty."""
+def _row(layer: Linear, shape: Shape, measured: MeasuredTimes) -> dict[str, float | None]:
+    """One row of the CSV. Inference has torchao's columns for convolutions too, which stay empty."""
     times = layer.times(shape)
     return {
         "fwd_M": shape.m,
@@ -68,7 +70,7 @@ def model_text(layer: Linear) -> str:
     return f"{text_table(['', 'peak', '', 'efficiency', ''], rows)}\n\n{formulas}"
 
 
-def results_text(layer: Linear, shapes: Sequence[Shape], measured: Mapping[Shape, Measured]) -> str:
+def results_text(layer: Linear, shapes: Sequence[Shape], measured: Mapping[Shape, MeasuredTimes]) -> str:
     low = layer.recipe.precision
     header = ["M", "K", "N", "bf16 GEMM", f"{low} GEMM", "casts", "speedup", "pays from M"]
     pays = {(k, n): _pays_from_m(layer, k, n) for k, n in {shape[1:] for shape in shapes}}
@@ -81,7 +83,7 @@ def results_text(layer: Linear, shapes: Sequence[Shape], measured: Mapping[Shape
     if measured:
         header = [*header[:5], "bf16 layer", f"{low} layer", "speedup"]
         rows = [[*map(str, shape), *_measured_cells(found)] for shape, found in measured.items()]
-        parts.append(f"Measured, in microseconds:\n{text_table(header, rows)}")
+        parts.append(f"MeasuredTimes, in microseconds:\n{text_table(header, rows)}")
     if cube := layer.break_even(lambda side: Shape(side, side, side)):
         return "\n\n".join([*parts, f"By the model, {low} starts to pay at M = K = N = {cube:,} (break-even)."])
     return "\n\n".join([*parts, f"By the model, {low} does not pay at any M = K = N up to {LARGEST_BREAK_EVEN:,}."])
@@ -92,7 +94,7 @@ def _pays_from_m(layer: Linear, k: int, n: int) -> str:
     return f"{m:,}" if m else "-"
 
 
-def _measured_cells(found: Measured) -> list[str]:
+def _measured_cells(found: MeasuredTimes) -> list[str]:
     times = (found.bf16_gemm_s, found.low_gemm_s, found.bf16_layer_s, found.low_layer_s)
     return [*map(_microseconds, times), f"{found.speedup:.2f}x" if found.speedup else "-"]
 

@@ -9,7 +9,7 @@ from roofline.gpus import Device, Gpu, find_gpu, identify
 from roofline.linear_layer.rates import Rates, rates_of, torchao_rates
 from tuner.workers.devices import could_be
 
-_OTHER_PART = "torchao gives %s the constants of %s, which is another part"
+_OTHER_GPU = "torchao gives %s the constants of %s, which is another GPU"
 
 log = logging.getLogger(__name__)
 
@@ -17,12 +17,12 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Target:
     rates: Rates
-    gpu: Gpu | None  # None for a part that only torchao's constants know
+    gpu: Gpu | None  # None for a GPU that only torchao's constants know
     index: int | None  # among the visible devices
 
 
 def find_target(name: str | None, torchao: bool, devices: Sequence[Device]) -> Target:
-    """Without a name, it is device 0."""
+    """Find the GPU to model, and its rates. Without a name, it is device 0."""
     if not (name or devices):
         raise InputError("no GPU is present; name one, as in --gpu_name 'NVIDIA B200'")
     spelling = name or devices[0].name
@@ -33,9 +33,9 @@ def find_target(name: str | None, torchao: bool, devices: Sequence[Device]) -> T
             raise
         rates = torchao_rates(spelling)
         if spelling.strip().lower() != rates.name.lower():
-            log.warning(_OTHER_PART, spelling, rates.name)
+            log.warning(_OTHER_GPU, spelling, rates.name)
         return Target(rates, None, None)
     rates = torchao_rates(spelling, *gpu.device_names) if torchao else rates_of(gpu)
     if torchao and find_gpu(rates.name) != gpu:
-        log.warning(_OTHER_PART, gpu.name, rates.name)
+        log.warning(_OTHER_GPU, gpu.name, rates.name)
     return Target(rates, gpu, next((index for index, device in enumerate(devices) if could_be(device, gpu)), None))

@@ -41,7 +41,10 @@ class ShapeOutlook:
 
 
 def outlook(workload: Workload, predictor: Predictor, top: int) -> list[ShapeOutlook]:
-    """The costliest shape first. Shapes that the GPU cannot run are left out with a warning."""
+    """Each shape with its best configs, the costliest shape first.
+
+    Shapes that the GPU cannot run are left out with a warning.
+    """
     if len(workload) > _MANY_SHAPES:
         log.info("ranking the configs of %d shapes; `shapes --limit N` picks fewer", len(workload))
     shapes = []

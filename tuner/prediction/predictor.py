@@ -20,7 +20,7 @@ class Predictor:
         self.estimator = functools.cache(lambda op: estimator_for(op, gpu, calibration))
 
     def judge(self, problem: Problem, configs: Iterable[Config] | None = None) -> Pruned:
-        """Configs as written, pruned against each other; without any, the whole space.
+        """Prune configs, as written, against each other; without any, prune the whole space.
 
         Raises InputError for a problem that the GPU cannot run.
         """

@@ -98,7 +98,10 @@ def explain(problem: Problem, config: Config | None, predictor: Predictor) -> st
 
 
 def pruning_text(problem: Problem, predictor: Predictor) -> str:
-    """Each config counts under the first rule that drops it. The example is the one that the model likes best."""
+    """A table of why configs are dropped.
+
+    Each config counts under the first rule that drops it. The example is the one that the model likes best.
+    """
     pruned = predictor.judge(problem)
     groups: dict[tuple[int, str], list[int]] = defaultdict(list)
     for index in pruned.estimate.time_us.argsort(kind="stable"):

@@ -21,6 +21,8 @@ _TEXT_FIELDS = ("name", "evidence", "gpu", "triton", "source", "note")
 
 @dataclass(frozen=True)
 class ConfigChange:
+    """One config of a changed set, in the old tree and in the new."""
+
     config: Config  # the new one, unless it is gone
     old: Config | None
     new: Config | None
@@ -31,8 +33,10 @@ class ConfigChange:
 
 
 @dataclass(frozen=True, eq=False)
-class ClassChange:
-    file: ConfigFile  # the new one, where the class is still there
+class SetChange:
+    """One config set, in the old tree and in the new."""
+
+    file: ConfigFile  # the new one, where the set is still there
     entry: ConfigSet  # likewise
     old: ConfigSet | None
     new: ConfigSet | None
@@ -48,8 +52,8 @@ class ClassChange:
         return _is_stock(self.file)
 
 
-def class_changes(old: ConfigTree, new: ConfigTree) -> list[ClassChange]:
-    """By arch, variant and op. A class is known by its name or its shapes, so renaming one does not replace it."""
+def set_changes(old: ConfigTree, new: ConfigTree) -> list[SetChange]:
+    """The sets that differ, by arch, variant and op. A set is known by its name or its shapes, so it can be renamed."""
     before, after = _by_place(old), _by_place(new)
     keys: list[Callable[[_Filed], Hashable]] = [
         lambda pair: (pair[1].name, _shapes(pair[1]), frozenset(pair[1].configs)),
@@ -59,7 +63,7 @@ def class_changes(old: ConfigTree, new: ConfigTree) -> list[ClassChange]:
     ]
     changes = []
     for place in sorted(before.keys() | after.keys()):
-        found = [_class_change(was, now) for was, now in _paired(before[place], after[place], keys)]
+        found = [_set_change(was, now) for was, now in _paired(before[place], after[place], keys)]
         changes += sorted((change for change in found if change.status != "kept"), key=lambda c: c.entry.name)
     return changes
 
@@ -69,7 +73,11 @@ def _is_stock(file: ConfigFile) -> bool:
 
 
 def _status(old: object, new: object, same: bool) -> Status:
-    return "added" if old is None else "removed" if new is None else "kept" if same else "changed"
+    if old is None:
+        return "added"
+    if new is None:
+        return "removed"
+    return "kept" if same else "changed"
 
 
 def _by_place(tree: ConfigTree) -> dict[_Place, list[_Filed]]:
@@ -84,14 +92,20 @@ def _shapes(entry: ConfigSet) -> Hashable:
 
 
 def _unordered(condition: Condition) -> Hashable:
-    return frozenset(
-        (name, frozenset(test.items() if isinstance(test, dict) else test) if not isinstance(test, bool) else test)
-        for name, test in condition.items()
-    )
+    """A condition as a value that ignores the order of its tests and lists."""
+    tests: dict[str, Hashable] = {}
+    for name, test in condition.items():
+        if isinstance(test, dict):
+            tests[name] = frozenset(test.items())
+        elif isinstance(test, bool):
+            tests[name] = test
+        else:
+            tests[name] = frozenset(test)
+    return frozenset(tests.items())
 
 
 def _paired(old: list[T], new: list[T], keys: list[Callable[[T], Hashable]]) -> Iterator[tuple[T | None, T | None]]:
-    """Each key in turn pairs what the stricter ones before it left over."""
+    """Pair old items with new ones. Each key in turn pairs what the stricter ones before it left over."""
     for key in keys:
         waiting = defaultdict(list)
         for item in old:
@@ -107,20 +121,31 @@ def _paired(old: list[T], new: list[T], keys: list[Callable[[T], Hashable]]) -> 
     yield from ((None, item) for item in new)
 
 
-def _class_change(was: _Filed | None, now: _Filed | None) -> ClassChange:
-    old, new = (pair[1] if pair else None for pair in (was, now))
-    fields: dict[str, tuple[object, object]] = {}
-    if old and new:
-        differing = [name for name in _TEXT_FIELDS if getattr(old, name) != getattr(new, name)]
-        differing += ["when"] if _unordered(old.when) != _unordered(new.when) else []
-        differing += ["unless"] if set(map(_unordered, old.unless)) != set(map(_unordered, new.unless)) else []
-        fields = {name: (getattr(old, name), getattr(new, name)) for name in differing}
-    before, after = (sorted(set(entry.configs)) if entry else [] for entry in (old, new))
-    # A config that keeps its tile has been changed, not replaced.
-    configs = [
-        ConfigChange(either, *pair)
-        for pair in _paired(before, after, [astuple, Config.tile])
-        if (either := pair[1] or pair[0])
-    ]
-    file, entry = next(pair for pair in (now, was) if pair)
-    return ClassChange(file, entry, old, new, sorted(configs, key=lambda change: change.config), fields)
+def _set_change(was: _Filed | None, now: _Filed | None) -> SetChange:
+    old = was[1] if was else None
+    new = now[1] if now else None
+    latest = now or was
+    assert latest
+    fields = _changed_fields(old, new) if old and new else {}
+    return SetChange(*latest, old, new, _config_changes(old, new), fields)
+
+
+def _changed_fields(old: ConfigSet, new: ConfigSet) -> dict[str, tuple[object, object]]:
+    differing = [name for name in _TEXT_FIELDS if getattr(old, name) != getattr(new, name)]
+    if _unordered(old.when) != _unordered(new.when):
+        differing.append("when")
+    if set(map(_unordered, old.unless)) != set(map(_unordered, new.unless)):
+        differing.append("unless")
+    return {name: (getattr(old, name), getattr(new, name)) for name in differing}
+
+
+def _config_changes(old: ConfigSet | None, new: ConfigSet | None) -> list[ConfigChange]:
+    """Every config of either side. One that keeps its tile has been changed, not replaced."""
+    before = sorted(set(old.configs)) if old else []
+    after = sorted(set(new.configs)) if new else []
+    changes = []
+    for was, now in _paired(before, after, [astuple, Config.tile]):
+        latest = now or was
+        assert latest
+        changes.append(ConfigChange(latest, was, now))
+    return sorted(changes, key=lambda change: change.config)

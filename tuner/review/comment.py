@@ -8,9 +8,9 @@ from itertools import groupby
 from autotune_configs.write import flow
 from tuner.families import family_of
 from tuner.formats.markdown import code, table, text
-from tuner.review.changes import ClassChange, ConfigChange
-from tuner.review.diffing import USUAL_COMPILE_S, Diff, Figures, WinRecord
+from tuner.review.changes import ConfigChange, SetChange, Status
 from tuner.review.effects import Side
+from tuner.review.figures import USUAL_COMPILE_S, Diff, Figures, WinRecord
 
 _MOST_ROWS = 10
 _MOST_EXAMPLES = 3
@@ -19,23 +19,26 @@ _MOST_EXAMPLES = 3
 def render_comment(diff: Diff) -> str:
     if not diff.changes:
         return "## Config changes\n\nNo changes: both trees hold the same sets and configs.\n"
-    parts = [
+    paragraphs = [
         "## Config changes",
         _headline(diff),
         *_illegal(diff),
         *_figures(diff),
         *_regressions(diff),
         *_idle(diff),
-        *_classes(diff),
+        *_changed_sets(diff),
     ]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join(paragraphs) + "\n"
 
 
 def _headline(diff: Diff) -> str:
-    classes = Counter(change.status for change in diff.changes)
+    sets = Counter(change.status for change in diff.changes)
     configs = Counter(config.status for change in diff.changes for config in change.configs)
-    told = (", ".join(f"{count[s]} {s}" for s in ("added", "removed", "changed")) for count in (configs, classes))
-    return "Configs: {}. Classes: {}.".format(*told)
+    return f"Configs: {_tally(configs)}. Sets: {_tally(sets)}."
+
+
+def _tally(count: Counter[Status]) -> str:
+    return f"{count['added']} added, {count['removed']} removed, {count['changed']} changed"
 
 
 def _illegal(diff: Diff) -> Iterator[str]:
@@ -56,7 +59,6 @@ def _figures_row(figures: Figures) -> list[str]:
     changed = figures.changed
     worst = min((effect for effect in changed if effect.speedup), key=lambda effect: effect.speedup or 1, default=None)
     old, new = figures.candidates
-    seconds = figures.compile_s or USUAL_COMPILE_S
     return [
         f"{text(figures.gpu.name)} ({figures.gpu.arch})",
         _op(figures.op, figures.variant),
@@ -66,37 +68,44 @@ def _figures_row(figures: Figures) -> list[str]:
         _speed(figures.geomean_speedup(figures.effects), None) if changed else "",
         _speed(worst.speedup, worst.noise) if worst else "",
         f"{old:.1f} → {new:.1f}",
-        f"{(new - old) * seconds:+.1f} s",
+        f"{figures.compile_change_s:+.1f} s",
     ]
 
 
 def _speed(speedup: float | None, noise: float | None) -> str:
     if speedup is None:
         return "no baseline"
-    return f"{speedup:.3f}x" + (" (within the noise)" if noise is not None and abs(1 / speedup - 1) <= noise else "")
+    if noise is not None and abs(1 / speedup - 1) <= noise:
+        return f"{speedup:.3f}x (within the noise)"
+    return f"{speedup:.3f}x"
 
 
 def _notes(diff: Diff) -> Iterator[str]:
     yield "A speed is the old time over the new, each with its fastest candidate, so above 1 is faster."
-    recorded_s = next((figures.compile_s for figures in diff.figures if figures.compile_s), None)
-    assumed = f"an assumed {USUAL_COMPILE_S} s a compile" + (
-        f", or the recording's {recorded_s:.2f} s" if recorded_s else ""
+    per_compile = f"an assumed {USUAL_COMPILE_S} s a compile"
+    recorded_s = [figures.compile_s for figures in diff.figures if figures.compile_s]
+    if recorded_s:
+        per_compile += f", or the recording's {recorded_s[0]:.2f} s"
+    yield (
+        "Candidates are the configs that Inductor tries. They and the compile time are for the mean changed shape; "
+        f"the time is estimated from {per_compile}."
     )
-    yield f"Candidates and compile time are for the mean changed shape; the time is estimated from {assumed}."
     if any(figures.basis == "predicted" for figures in diff.figures):
         yield "Predicted figures are the model's, not a GPU's. For a predicted set, the model judges its own picks."
     for figures in diff.figures:
         if figures.basis == "measured" and figures.changed:
-            lacking = len(figures.unrecorded)
-            left_out = (
-                f" It has no time for {lacking} of the candidates on some shapes, where they are left out."
-                if lacking
-                else ""
-            )
-            yield f"The noise of the {figures.op} recording is taken as {figures.noise:.1%}.{left_out}"
+            yield _recording_note(figures)
     for family in dict.fromkeys(family_of(figures.op) for figures in diff.figures):
         if family.computed_stock:
-            yield f"Inductor computes part of its {family.title} lists, so the baseline for those is approximate."
+            yield f"Inductor computes some entries of its {family.title} lists, so their baseline is approximate."
+
+
+def _recording_note(figures: Figures) -> str:
+    note = f"The noise of the {figures.op} recording is taken as {figures.noise:.1%}."
+    if figures.unrecorded:
+        lacking = len(figures.unrecorded)
+        note += f" It has no time for {lacking} of the candidates on some shapes, where they are left out."
+    return note
 
 
 def _regressions(diff: Diff) -> Iterator[str]:
@@ -128,54 +137,68 @@ def _idle(diff: Diff) -> Iterator[str]:
     if diff.figures:
         yield "### Configs that never win"
     rows = [
-        [_place(change), code(change.entry.name), code(config), _judged(diff.standings[change, config])]
+        [_place(change), code(change.entry.name), code(config), _judged(diff.win_records[change, config])]
         for change, config in idle[:_MOST_ROWS]
     ]
     if rows:
-        yield table(["Op", "Class", "Config", "Judged on"], rows)
+        yield table(["Op", "Set", "Config", "Judged on"], rows)
     elif diff.figures:
-        yield "None in the changed classes."
+        yield "None in the changed sets."
     if len(idle) > len(rows):
         yield f"And {len(idle) - len(rows):,} more, marked below."
 
 
-def _classes(diff: Diff) -> Iterator[str]:
+def _changed_sets(diff: Diff) -> Iterator[str]:
     for place, changes in groupby(diff.changes, key=_place):
         yield f"### {place}"
         for change in changes:
-            entry = change.entry
-            shapes = code(flow(entry.when)) if entry.when else "every shape"
-            evidence = text(" on ".join(filter(None, (entry.evidence, entry.gpu))))
-            yield f"**Class {change.status}:** {code(entry.name)} ({evidence}), for {shapes}"
-            if lines := [f"- {name}: {_value(old)} → {_value(new)}" for name, (old, new) in change.fields.items()]:
-                yield "\n".join(lines)
-            elif change.status == "added":
-                yield f"Source: {text(entry.source)}" + (f". Note: {text(entry.note)}" if entry.note else "")
-            shown = [config for config in change.configs if config.status != "kept" or not change.is_stock]
-            if shown:
-                yield table(["Change", "Config", "Wins", "Such as"], (_config_row(diff, change, c) for c in shown))
+            yield from _changed_set(diff, change)
 
 
-def _config_row(diff: Diff, change: ClassChange, config: ConfigChange) -> list[str]:
-    spelt = [one for one in dict.fromkeys((config.old, config.new)) if one]
-    standing = diff.standings[change, config.config]
+def _changed_set(diff: Diff, change: SetChange) -> Iterator[str]:
+    entry = change.entry
+    shapes = code(flow(entry.when)) if entry.when else "every shape"
+    evidence = f"{entry.evidence} on {entry.gpu}" if entry.gpu else entry.evidence
+    yield f"**Set {change.status}:** {code(entry.name)} ({text(evidence)}), for {shapes}"
+    if change.fields:
+        yield "\n".join(f"- {name}: {_value(old)} → {_value(new)}" for name, (old, new) in change.fields.items())
+    elif change.status == "added":
+        note = f". Note: {text(entry.note)}" if entry.note else ""
+        yield f"Source: {text(entry.source)}{note}"
+    # Inductor's own lists are long, so only their changes are shown.
+    shown = [config for config in change.configs if config.status != "kept" or not change.is_stock]
+    if shown:
+        yield table(["Change", "Config", "Wins", "Such as"], [_config_row(diff, change, config) for config in shown])
+
+
+def _config_row(diff: Diff, change: SetChange, config: ConfigChange) -> list[str]:
+    versions = [code(one) for one in dict.fromkeys((config.old, config.new)) if one]
+    record = diff.win_records[change, config.config]
     verb = "won" if config.status == "removed" else "wins"
-    wins = f"{verb} {len(standing.wins):,} of" if standing.wins else f"never {verb}, of"
-    examples = list(dict.fromkeys(str(effect.problem) for _, effect in standing.wins))[:_MOST_EXAMPLES]
-    verdict = f"{wins} {_judged(standing)}" if standing.judged else "not judged"
-    return [config.status, " → ".join(map(code, spelt)), verdict, text("; ".join(examples))]
+    if not record.judged:
+        verdict = "not judged"
+    elif record.wins:
+        verdict = f"{verb} {len(record.wins):,} of {_judged(record)}"
+    else:
+        verdict = f"never {verb}, of {_judged(record)}"
+    examples = list(dict.fromkeys(str(effect.problem) for _, effect in record.wins))[:_MOST_EXAMPLES]
+    return [config.status, " → ".join(versions), verdict, text("; ".join(examples))]
 
 
-def _judged(standing: WinRecord) -> str:
-    return f"{standing.judged:,} shape{'s' * (standing.judged != 1)}, {' and '.join(sorted(standing.bases))}"
+def _judged(record: WinRecord) -> str:
+    shapes = "1 shape" if record.judged == 1 else f"{record.judged:,} shapes"
+    return f"{shapes}, {' and '.join(sorted(record.bases))}"
 
 
 def _value(value: object) -> str:
-    return code(value if isinstance(value, str) else flow(value)) if value else "none"
+    if not value:
+        return "none"
+    return code(value if isinstance(value, str) else flow(value))
 
 
-def _place(change: ClassChange) -> str:
-    return f"{change.file.arch} {_op(change.file.op, change.file.variant)}" + ", stock list" * change.is_stock
+def _place(change: SetChange) -> str:
+    place = f"{change.file.arch} {_op(change.file.op, change.file.variant)}"
+    return f"{place}, Inductor's own list" if change.is_stock else place
 
 
 def _op(op: str, variant: str | None) -> str:

@@ -1,4 +1,4 @@
-"""Lints that need the real compiler: each config is cross-compiled on one shape of its class."""
+"""Lints that need the real compiler: each config is cross-compiled on one shape that its set covers."""
 
 import logging
 from collections import defaultdict
@@ -9,7 +9,7 @@ from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.gpus import Gpu
 from roofline.model import Binary
 from tuner.families import OPS, clamped, family_of
-from tuner.legality import gpus_served, largest, line_of
+from tuner.legality import config_line, gpus_served, largest
 from tuner.review.lint import Finding, Level, same_code
 from tuner.review.samples import sample_shapes
 from tuner.workers.compilers import Compilers
@@ -56,7 +56,7 @@ def _lint_set(file: ConfigFile, entry: ConfigSet, kernels: list[Problem], compil
         if isinstance(binary, str):
             level: Level = "warning" if entry.evidence == "imported" else "error"
             message = f"{config} fails on {gpu.arch} with {problem}: {binary}"
-            yield Finding(level, "does-not-compile", message, file.path, line_of(entry, config))
+            yield Finding(level, "does-not-compile", message, file.path, config_line(entry, config))
     # A config that this shape clamps may differ from its twin on a larger one.
     widest = largest(problem, entry.when)
     hashes = {

@@ -5,21 +5,21 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from tuner.review.changes import ClassChange, ConfigChange
-from tuner.review.diffing import USUAL_COMPILE_S, Diff, Figures
+from tuner.review.changes import ConfigChange, SetChange
 from tuner.review.effects import Effect, Side
+from tuner.review.figures import Diff, Figures
 
 
 def as_data(diff: Diff) -> dict[str, Any]:
     return {
-        "classes": [_class(diff, change) for change in diff.changes],
+        "classes": [_set(diff, change) for change in diff.changes],  # the changed sets
         "figures": [_figures(figures) for figures in diff.figures],
         "illegal": [{"file": str(i.file.relative_path), "line": i.line, "reason": i.reason} for i in diff.illegal],
         "regressions": [_place(figures) | _regression(effect) for figures, effect in diff.regressions()],
     }
 
 
-def _class(diff: Diff, change: ClassChange) -> dict[str, Any]:
+def _set(diff: Diff, change: SetChange) -> dict[str, Any]:
     return {
         "arch": change.file.arch,
         "variant": change.file.variant,
@@ -33,14 +33,14 @@ def _class(diff: Diff, change: ClassChange) -> dict[str, Any]:
     }
 
 
-def _config(diff: Diff, change: ClassChange, config: ConfigChange) -> dict[str, Any]:
-    standing = diff.standings[change, config.config]
+def _config(diff: Diff, change: SetChange, config: ConfigChange) -> dict[str, Any]:
+    record = diff.win_records[change, config.config]
     return {
         "status": config.status,
         "old": config.old and config.old.knobs(),
         "new": config.new and config.new.knobs(),
-        "shapes_judged": standing.judged,
-        "wins": [{"gpu": gpu.name, "evidence": e.basis, "shape": asdict(e.problem)} for gpu, e in standing.wins],
+        "shapes_judged": record.judged,
+        "wins": [{"gpu": gpu.name, "evidence": e.basis, "shape": asdict(e.problem)} for gpu, e in record.wins],
     }
 
 
@@ -58,7 +58,7 @@ def _figures(figures: Figures) -> dict[str, Any]:
         "geomean_speedup_over_all_shapes": figures.geomean_speedup(figures.effects),
         "noise": figures.noise,
         "candidates": {"old": old, "new": new},
-        "estimated_compile_change_s": (new - old) * (figures.compile_s or USUAL_COMPILE_S),
+        "estimated_compile_change_s": figures.compile_change_s,
         "candidates_not_recorded": len(figures.unrecorded),
     }
 

@@ -22,6 +22,8 @@ Basis = Literal["measured", "predicted"]
 
 @dataclass(frozen=True)
 class Side:
+    """A shape's candidates in one of the two trees."""
+
     candidates: list[Config]
     times_us: dict[Config, float]  # of those that could be judged; infinite where one fails
 
@@ -40,6 +42,8 @@ class Side:
 
 @dataclass(frozen=True)
 class Effect:
+    """One shape, before and after."""
+
     problem: Problem
     basis: Basis
     old: Side
@@ -77,6 +81,8 @@ class Effect:
 
 @dataclass(frozen=True)
 class Judge:
+    """Compares two trees on one GPU, shape by shape."""
+
     old: ConfigTree
     new: ConfigTree
     gpu: Gpu

@@ -16,7 +16,7 @@ from autotune_configs.targets import major_minor
 from autotune_configs.write import flow
 from roofline.config_array import ConfigArray
 from tuner.families import OPS, clamped
-from tuner.legality import gpu_of_set, gpus_served, illegal_configs, largest, line_of, probe_cases
+from tuner.legality import config_line, gpu_of_set, gpus_served, illegal_configs, largest, probe_cases
 
 Level = Literal["error", "warning", "note"]
 
@@ -34,7 +34,7 @@ class Finding:
 
 
 def lint(tree: ConfigTree, triton: str | None) -> list[Finding]:
-    """`triton` is the version that users will run, where that is known."""
+    """Every finding, by file and line. `triton` is the version that users will run, where that is known."""
     findings = list(_overlaps(tree))
     for file in tree:
         if file.role == "stock":
@@ -47,11 +47,12 @@ def lint(tree: ConfigTree, triton: str | None) -> list[Finding]:
 
 
 def same_code(file: ConfigFile, entry: ConfigSet, code_of: Callable[[Config], Hashable]) -> Iterator[Finding]:
+    """Warn of each config whose `code_of` equals an earlier one's."""
     first: dict[Hashable, Config] = {}
     for config in dict.fromkeys(entry.configs):
         if (twin := first.setdefault(code_of(config), config)) != config:
-            message = f"{config} compiles to the same code as {twin}, on line {line_of(entry, twin)}"
-            yield Finding("warning", "same-code", message, file.path, line_of(entry, config))
+            message = f"{config} compiles to the same code as {twin}, on line {config_line(entry, twin)}"
+            yield Finding("warning", "same-code", message, file.path, config_line(entry, config))
 
 
 def _illegal(file: ConfigFile) -> Iterator[Finding]:
@@ -61,7 +62,7 @@ def _illegal(file: ConfigFile) -> Iterator[Finding]:
 
 
 def _stock_notes(file: ConfigFile) -> Iterator[Finding]:
-    """Inductor's own list is not ours to mend, and one line is enough for it."""
+    """One note for all of Inductor's own entries that cannot run, since they are not ours to mend."""
     if found := list(illegal_configs(file)):
         message = f"{len(found)} of Inductor's own entries, as written, cannot run somewhere; first, {found[0].reason}"
         yield Finding("note", "illegal", message, file.path, found[0].line)
@@ -70,25 +71,22 @@ def _stock_notes(file: ConfigFile) -> Iterator[Finding]:
 def _duplicates(file: ConfigFile, entry: ConfigSet) -> Iterator[Finding]:
     for index, (config, line) in enumerate(zip(entry.configs, entry.config_lines, strict=False)):
         if entry.configs.index(config) < index:
-            message = f"{config} is a duplicate of line {line_of(entry, config)}"
+            message = f"{config} is a duplicate of line {config_line(entry, config)}"
             yield Finding("warning" if entry.evidence == "imported" else "error", "duplicate", message, file.path, line)
 
 
 def _other_triton(file: ConfigFile, triton: str | None) -> Iterator[Finding]:
+    """Warn of measured sets that will not replace Inductor's list under the users' Triton."""
+    if not triton:
+        return
+    users = major_minor(triton)
     by_version = defaultdict(list)
     for entry in file.sets:
-        if (
-            triton
-            and entry.evidence == "measured"
-            and entry.triton
-            and major_minor(entry.triton) != major_minor(triton)
-        ):
+        if entry.evidence == "measured" and entry.triton and major_minor(entry.triton) != users:
             by_version[entry.triton].append(entry)
     for version, entries in by_version.items():
-        sets = f"{len(entries)} sets were" if entries[1:] else f"set {entries[0].name!r} was"
-        message = (
-            f"{sets} measured with Triton {version}; under {major_minor(triton or '')} they only add to Inductor's list"
-        )
+        sets = f"{len(entries)} sets were" if len(entries) > 1 else f"set {entries[0].name!r} was"
+        message = f"{sets} measured with Triton {version}; under {users} they only add to Inductor's list"
         yield Finding("warning", "other-triton", message, file.path, entries[0].line)
 
 
@@ -125,7 +123,9 @@ def _waste(file: ConfigFile, entry: ConfigSet) -> Iterator[Finding]:
     for breach in op.model.wasteful(fitted, problem, gpu) if entry.evidence != "imported" else ():
         for index in breach.broken.nonzero()[0].tolist():
             config = entry.configs[index]
-            yield Finding("warning", "wasteful", f"{config}: {breach.reason(index)}", file.path, line_of(entry, config))
+            yield Finding(
+                "warning", "wasteful", f"{config}: {breach.reason(index)}", file.path, config_line(entry, config)
+            )
 
 
 def _overlaps(tree: ConfigTree) -> Iterator[Finding]:

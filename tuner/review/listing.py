@@ -11,7 +11,7 @@ Row = dict[str, str | int]
 
 
 def summary_rows(files: Iterable[ConfigFile]) -> list[Row]:
-    """One for each arch, variant, op and evidence."""
+    """A row for each arch, variant, op and evidence."""
     groups = defaultdict(list)
     for file in files:
         for entry in file.sets:
@@ -46,7 +46,7 @@ def set_rows(files: Iterable[ConfigFile]) -> list[Row]:
 
 
 def aligned(rows: list[Row]) -> str:
-    """A column with nothing in it is left out."""
+    """The rows as a text table. A column with nothing in it is left out."""
     names = [name for name in rows[0] if any(row[name] != "" for row in rows)]
     return text_table(names, [[_printable(row[name]) for name in names] for row in rows])
 

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def load_side(name: str, path_in_repository: str) -> ConfigTree:
-    """`name` is a folder, a revision of the current repository, or `REVISION:PATH`."""
+    """Load one side of a diff. `name` is a folder, a revision of the current repository, or `REVISION:PATH`."""
     folder = Path(name)
     if name and folder.is_dir():
         tree = load_tree(next((folder / inner for inner in _NESTED if (folder / inner).is_dir()), folder), SCHEMAS)
@@ -64,7 +64,7 @@ def _load_listing(listing: bytes, place: str) -> ConfigTree:
 
 
 def _git(*words: str, feed: bytes = b"") -> bytes | None:
-    """None when git refuses, or is not installed."""
+    """Run git, and return its output; None when it refuses, or is not installed."""
     try:
         done = subprocess.run(["git", *words], input=feed, capture_output=True, check=False)
     except FileNotFoundError:

@@ -1,1 +1,1 @@
-"""The parts of a tuning run that `tuner.pipeline` wires together."""
+"""The steps of a tuning run that `tuner.pipeline` wires together."""

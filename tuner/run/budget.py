@@ -12,21 +12,24 @@ from tuner.workloads.subset import cost_us
 
 T = TypeVar("T")
 
-_SEARCH_SHARE = 0.35  # finalists and the stock list need the rest
+_SEARCH_SHARE = 0.35  # the final round needs the rest
 _LONGEST_SEARCH = 0.6  # of all the time left, when trials are slow to answer
 _OUTPUT_SHARE, _MOST_OUTPUT_S = 0.25, 15.0
 
 
 @dataclass(frozen=True)
 class Budget:
-    """After `due` a step asks for nothing more, and after `end` it waits for nothing more. None is never."""
+    """Two deadlines.
+
+    After `due` a step asks for nothing more, and after `end` it waits for nothing more. None is never.
+    """
 
     due: float | None = None
     end: float | None = None
 
     @classmethod
     def of(cls, seconds: float | None) -> "Budget":
-        """Less the time that selection and the reports will take."""
+        """The budget of a whole run, less the time that selection and the reports will take."""
         if seconds is None:
             return cls()
         end = time.monotonic() + seconds - min(_OUTPUT_SHARE * seconds, _MOST_OUTPUT_S)
@@ -44,19 +47,22 @@ class Budget:
     def over(self) -> bool:
         return self.end is not None and time.monotonic() >= self.end
 
-    def for_op(self, op: str, parts: Mapping[str, Workload], gpu: Gpu) -> "Budget":
-        """Of the time left, among this op and those after it: half evenly, and half by their cost."""
+    def for_op(self, op: str, workloads: Mapping[str, Workload], gpu: Gpu) -> "Budget":
+        """An op's share of the time left.
+
+        Half is divided evenly among this op and those after it, and half by their cost.
+        """
         if not self.limited:
             return self
-        left = list(parts)[list(parts).index(op) :]
-        costs = {name: sum(_costs_us(parts[name], gpu).values()) for name in left}
-        return self._part((1 / len(left) + costs[op] / sum(costs.values())) / 2, 1)
+        left = list(workloads)[list(workloads).index(op) :]
+        costs = {name: sum(_costs_us(workloads[name], gpu).values()) for name in left}
+        return self._share((1 / len(left) + costs[op] / sum(costs.values())) / 2, 1)
 
     def for_search(self) -> "Budget":
-        return self._part(_SEARCH_SHARE, _LONGEST_SEARCH)
+        return self._share(_SEARCH_SHARE, _LONGEST_SEARCH)
 
     def order(self, workload: Workload, gpu: Gpu) -> list[Problem]:
-        """When time may run out, the costliest shapes go first."""
+        """The order in which to tune the shapes. When time may run out, the costliest shapes go first."""
         return sorted(workload, key=_costs_us(workload, gpu).__getitem__, reverse=True) if self.limited else [*workload]
 
     def result(self, future: futures.Future[T]) -> T | None:
@@ -65,7 +71,7 @@ class Budget:
         except futures.TimeoutError:
             return None
 
-    def _part(self, of_due: float, of_end: float) -> "Budget":
+    def _share(self, of_due: float, of_end: float) -> "Budget":
         if self.due is None or self.end is None:
             return self
         now = time.monotonic()

@@ -32,13 +32,15 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Run:
+    """A run that is ready for its first trial."""
+
     settings: Settings
     gpu: Gpu
     tree: ConfigTree
     timer: Timer
     ledger: Ledger
     estimators: Mapping[str, Estimator]
-    parts: dict[str, Workload]  # by op
+    workloads: dict[str, Workload]  # by op
     folder: Path
     source: str
     notes: list[str]
@@ -48,16 +50,20 @@ class Run:
         return self.settings.trials or self.timer.default_trials
 
     def offered_now(self, shape: ShapeResult) -> list[Config]:
-        """By the sets that this run may replace. A prediction leaves them out, so as not to depend on the last one."""
+        """What the sets that this run may replace offer a shape.
+
+        A prediction leaves them out, so as not to depend on the last one.
+        """
         file = self.tree.find(self.gpu.arch, shape.problem.op, "tuned", self.settings.variant)
         sets = [entry for entry in file.sets if entry.gpu == self.gpu.name] if file else []
         return configs_for(sets, shape.problem, self.gpu) if self.timer.evidence == "measured" else []
 
     def notes_on(self, op: str, shapes: list[ShapeResult]) -> list[str]:
         notes = [*self.timer.notes(), *self.notes]
-        if missed := len(self.parts[op]) - len(shapes):
+        missed = len(self.workloads[op]) - len(shapes)
+        if missed:
             why = "the time budget ended" if self.settings.time_budget else "no config of theirs can run"
-            notes.append(f"{missed:,} of the {len(self.parts[op]):,} {op} shapes were not tuned: {why}.")
+            notes.append(f"{missed:,} of the {len(self.workloads[op]):,} {op} shapes were not tuned: {why}.")
         if family_of(op).caveat and self.timer.evidence == "predicted":
             notes.append(family_of(op).caveat)
         return notes
@@ -65,6 +71,7 @@ class Run:
 
 @contextlib.contextmanager
 def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[Run]:
+    """Check the inputs, start the timer and claim the run's directory."""
     settings = checked(settings)
     one_of("sampler", settings.sampler, SAMPLERS)
     gpu = named_gpu(settings.arch, settings.gpu)
@@ -72,22 +79,23 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
     ops = list(OPS) if settings.op == "all" else [settings.op]
 
     @functools.cache
-    def estimators(part: Gpu) -> dict[str, Estimator]:
-        return {op: estimator_for(op, part, settings.calibration) for op in ops}
+    def estimators(present: Gpu) -> dict[str, Estimator]:
+        return {op: estimator_for(op, present, settings.calibration) for op in ops}
 
     with _held_back_log() as release, contextlib.ExitStack() as stack:
         tree = load_checked(settings.configs, gpu.arch, ops)
         specs = workload_specs(settings, tree, gpu)
-        bench = stack.enter_context(open_timer(settings, gpu, tree, estimators))
-        gpu, timer, notes = bench.gpu, bench.timer, list[str]()
-        announce(bench.headline)
+        setup = stack.enter_context(open_timer(settings, gpu, tree, estimators))
+        gpu, timer, notes = setup.gpu, setup.timer, list[str]()
+        announce(setup.headline)
         release()
-        parts = by_op(_workload(specs, settings, bench), settings.op, gpu, notes)
+        workloads = by_op(_workload(specs, settings, setup), settings.op, gpu, notes)
         if not settings.replay:
-            for op in parts:
+            for op, workload in workloads.items():
                 OPS[op].require_kernel()
-            parts = {op: within_limit(part, settings.max_shapes, gpu, notes) for op, part in parts.items()}
-        identity = {"gpu": gpu.name, "op": settings.op, **timer.identity([p for part in parts.values() for p in part])}
+                workloads[op] = within_limit(workload, settings.max_shapes, gpu, notes)
+        problems = [problem for workload in workloads.values() for problem in workload]
+        identity = {"gpu": gpu.name, "op": settings.op, **timer.identity(problems)}
         folder = settings.out or default_directory(settings, gpu, timer.evidence)
         calibrated = estimators(gpu)
         stack.enter_context(claim(folder, settings.configs, identity))
@@ -96,15 +104,15 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
             log.info("resuming from %s, which holds earlier times", folder / MEASUREMENTS)
         names = " + ".join(Path(spec).name for spec in specs)
         source = f"workload {names}, {timer.source()}" if names else timer.source()
-        yield Run(settings, gpu, tree, timer, ledger, calibrated, parts, folder, source, notes)
+        yield Run(settings, gpu, tree, timer, ledger, calibrated, workloads, folder, source, notes)
 
 
-def _workload(specs: list[str], settings: Settings, bench: TimerSetup) -> Workload:
-    """With a recording, a workload picks from its shapes and weights them."""
-    asked = gather_workload(specs, settings.op, bench.compilers)
-    if not isinstance(bench.timer, ReplayTimer):
+def _workload(specs: list[str], settings: Settings, setup: TimerSetup) -> Workload:
+    """The shapes to tune. With a recording, a workload picks from its shapes and weights them."""
+    asked = gather_workload(specs, settings.op, setup.compilers)
+    if not isinstance(setup.timer, ReplayTimer):
         return asked
-    recorded = bench.timer.workload
+    recorded = setup.timer.workload
     both = {problem: count for problem, count in asked.items() if problem in recorded}
     if specs and not both:
         raise InputError("it holds none of the workload's shapes", settings.replay)
@@ -115,7 +123,7 @@ def _workload(specs: list[str], settings: Settings, bench: TimerSetup) -> Worklo
 
 @contextlib.contextmanager
 def _held_back_log() -> Iterator[Callable[[], None]]:
-    """Warnings about the inputs wait for the first line, which must say where the times come from."""
+    """Hold back warnings until the run's first line, which says where the times come from, is printed."""
     logger, held = logging.getLogger("tuner"), list[logging.LogRecord]()
     handlers = list(logger.handlers)
 

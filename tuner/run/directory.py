@@ -27,7 +27,7 @@ class _Manifest(msgspec.Struct):
 
 
 def default_directory(settings: Settings, gpu: Gpu, evidence: str) -> Path:
-    """The same command gets the same directory, which is how it resumes."""
+    """Name a directory after the run. The same command gets the same directory, which is how it resumes."""
     kind = f"replay-{settings.replay.name.partition('.')[0]}" if settings.replay else evidence
     name = "-".join(filter(None, (gpu.name, settings.op, settings.variant, kind)))
     return Path("runs", re.sub(r"[^a-z0-9_]+", "-", name.lower()))
@@ -35,6 +35,7 @@ def default_directory(settings: Settings, gpu: Gpu, evidence: str) -> Path:
 
 @contextlib.contextmanager
 def claim(folder: Path, configs: Path, identity: dict[str, str]) -> Iterator[None]:
+    """Lock a directory for this run, and refuse one that holds another machine's or kernel's times."""
     require_own_tree(folder)
     if folder.resolve().is_relative_to(configs.resolve()) or (folder / "configs").resolve() == configs.resolve():
         raise InputError("the run would write into its config tree; choose another --out", folder)
@@ -53,25 +54,26 @@ def claim(folder: Path, configs: Path, identity: dict[str, str]) -> Iterator[Non
 
 
 def _merged(folder: Path, identity: dict[str, str]) -> dict[str, str]:
-    """A resumed run may bring kernels that the directory has not seen, but none that differs."""
+    """The identity to store. A resumed run may bring kernels that the directory has not seen, but none that differs."""
     path = folder / _MANIFEST
     if not path.exists():
-        if taken := [name for name in (MEASUREMENTS, "configs") if (folder / name).exists()]:
-            raise InputError(
-                f"it has {taken[0]} but no {_MANIFEST}, so it is not a run's; choose another --out", folder
-            )
+        for name in (MEASUREMENTS, "configs"):
+            if (folder / name).exists():
+                cause = f"this folder holds {name} but no {_MANIFEST}, so it cannot be resumed; choose another --out"
+                raise InputError(cause, folder)
         return identity
     try:
         manifest = msgspec.json.decode(read_text(path, 16 << 20), type=_Manifest)
     except msgspec.DecodeError as error:
-        raise InputError(f"not a run's manifest: {error}", path) from None
+        raise InputError(f"it is not the run.json that a run writes: {error}", path) from None
     if manifest.format != FORMAT:
         raise InputError(f"format {manifest.format} is not one that this release reads; upgrade inductor-tuner", path)
     if manifest.identity.get("timer") in _NOTHING_MEASURED:
         (folder / MEASUREMENTS).unlink(missing_ok=True)
         return identity
     for key, value in identity.items():
-        if (earlier := manifest.identity.get(key, value)) != value:
+        earlier = manifest.identity.get(key, value)
+        if earlier != value:
             raise InputError(
                 f"its times are from {key} {earlier}, and this run has {value}; choose another --out", path
             )

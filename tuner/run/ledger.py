@@ -22,7 +22,10 @@ _IN_EVERY_LOG = ("op", "dtype", "count", "time_us", "phase")
 
 
 class Ledger:
-    """Stands between the search and a timer, so that nothing is timed twice. Predictions are cheap, and start anew."""
+    """Stands between the search and a timer, and logs each answer so that nothing is timed twice.
+
+    Predictions are cheap, and start anew.
+    """
 
     def __init__(self, path: Path, timer: Timer, ops: list[str]) -> None:
         self._path, self._timer = path, timer

@@ -13,7 +13,7 @@ _LINE_EVERY_S = 15.0
 
 @contextlib.contextmanager
 def progress(title: str, total: int) -> Iterator[Callable[[float], object]]:
-    """Gives the function that advances it."""
+    """Show a step's progress, and yield the function that advances it."""
     if sys.stderr.isatty():
         columns = (TextColumn(title), BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("left"))
         with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:

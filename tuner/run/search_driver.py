@@ -41,7 +41,10 @@ def search(
     budget: Budget,
     advance: Callable[[float], object],
 ) -> list[Searched]:
-    """The shapes that got at least one time within the budget. `advance` hears of progress, in shapes."""
+    """Search every shape, and return those that got a time within the budget.
+
+    `advance` hears of progress, in shapes.
+    """
     width = _OPEN_STUDIES_IN_A_HURRY if budget.limited else _OPEN_STUDIES
     depth = min(timer.trials_in_flight, -(-width // len(shapes)))
     unopened = _opened(shapes, searcher, timer)
@@ -74,7 +77,7 @@ def search(
 
 
 def _opened(shapes: Sequence[ShapeResult], searcher: Searcher, timer: Timer) -> Iterator[Searched]:
-    """Lazily, since a pruned space takes megabytes."""
+    """Prune each shape's space and open its study. It is lazy, since a pruned space takes megabytes."""
     estimator = searcher.estimator
     for shape in shapes:
         pruned = prune(timer.space(shape.problem), shape.problem, estimator)

@@ -14,7 +14,7 @@ _EXCLUSIVE = (("replay", "predict", "rehearse", "require_gpu"), ("ray", "devices
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Each field is the flag of the same name."""
+    """A run's settings. Each field is the flag of the same name."""
 
     op: str
     arch: str | None = None
@@ -43,7 +43,7 @@ class Settings:
 
 
 def checked(settings: Settings) -> Settings:
-    """With canonical names, or an error for flags that contradict each other."""
+    """The settings with canonical names. Raises InputError for flags that contradict each other."""
     for group in _EXCLUSIVE:
         if len(given := [f"--{name.replace('_', '-')}" for name in group if getattr(settings, name)]) > 1:
             raise InputError(f"{given[0]} and {given[1]} cannot go together")

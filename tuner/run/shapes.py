@@ -19,7 +19,10 @@ log = logging.getLogger(__name__)
 
 
 def workload_specs(settings: Settings, tree: ConfigTree, gpu: Gpu) -> list[str]:
-    """A variant brings its own workload. That is a name in a YAML file, so it is never code to run."""
+    """The names and paths of the run's workloads.
+
+    A variant brings its own. That is a name in a YAML file, so it is never code to run.
+    """
     if settings.workload or settings.replay:
         return list(settings.workload)
     if not settings.variant:
@@ -62,32 +65,32 @@ def gather_workload(specs: list[str], op: str, compilers: Compilers | None) -> W
 
 
 def by_op(workload: Workload, op_name: str, gpu: Gpu, notes: list[str]) -> dict[str, Workload]:
-    """One op refuses a shape that the GPU cannot run. `all` leaves it out, and says so."""
+    """Divide a workload by op. A shape that the GPU cannot run is refused, or with `--op all` left out with a note."""
     if not workload:
         raise InputError("the workload is empty")
-    runnable = {}
+    runnable: dict[str, Workload] = {}
     refusals: Counter[str] = Counter()
     for problem, count in (workload if op_name == "all" else only_op(workload, op_name)).items():
         try:
             OPS[problem.op].model.check_problem(problem, gpu)
-            runnable[problem] = count
+            runnable.setdefault(problem.op, {})[problem] = count
         except InputError as error:
             if op_name != "all":
                 raise
             refusals[f"{problem.op} shapes: {error}"] += 1
     notes += [f"Left out {count} {reason}." for reason, count in refusals.items()]
-    parts = {op: part for op in OPS if (part := {p: count for p, count in runnable.items() if p.op == op})}
-    if not parts:
+    if not runnable:
         raise InputError(f"{gpu.name} can run nothing in the workload. {notes[-1]}")
-    return parts
+    return {op: runnable[op] for op in OPS if op in runnable}
 
 
-def within_limit(part: Workload, limit: int, gpu: Gpu, notes: list[str]) -> Workload:
-    if len(part) <= limit:
-        return part
-    subset, share = representative(part, gpu, limit)
+def within_limit(workload: Workload, limit: int, gpu: Gpu, notes: list[str]) -> Workload:
+    """One op's workload, or a representative subset if it has more than `limit` shapes."""
+    if len(workload) <= limit:
+        return workload
+    subset, share = representative(workload, gpu, limit)
     notes.append(
-        f"Only {len(subset)} of the {len(part):,} {next(iter(part)).op} shapes are tuned (--max-shapes). "
+        f"Only {len(subset)} of the {len(workload):,} {next(iter(workload)).op} shapes are tuned (--max-shapes). "
         f"They take an estimated {share:.0%} of the time of them all."
     )
     log.info("%s", notes[-1])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from autotune_configs.errors import InputError
 from autotune_configs.sets import ConfigTree
 from roofline.estimator import Estimator
-from roofline.gpus import Gpu
+from roofline.gpus import Device, Gpu
 from tuner.run.settings import Settings
 from tuner.timers.gpu_timer import GpuTimer, RehearsalTimer
 from tuner.timers.model_timer import ModelTimer
@@ -42,8 +42,10 @@ def open_timer(settings: Settings, gpu: Gpu, tree: ConfigTree, estimators: Estim
             yield _replay(settings, gpu, tree, stack)
         elif settings.rehearse:
             yield _rehearsal(settings, gpu, stack)
+        elif settings.ray:
+            yield _cluster(settings, gpu, tree, estimators, stack)
         else:
-            yield (_cluster if settings.ray else _local)(settings, gpu, tree, estimators, stack)
+            yield _local(settings, gpu, tree, estimators, stack)
 
 
 def _replay(settings: Settings, gpu: Gpu, tree: ConfigTree, stack: contextlib.ExitStack) -> TimerSetup:
@@ -57,13 +59,17 @@ def _replay(settings: Settings, gpu: Gpu, tree: ConfigTree, stack: contextlib.Ex
     elif settings.simulate is not None:
         workers = [Worker(specs.plain(f"worker {index}")) for index in settings.devices or [0]]
         timer.wait_on(stack.enter_context(Pool(workers, warm=True)), settings.simulate)
-    return TimerSetup(gpu, timer, None, f"Replaying times measured on {_part(settings, gpu)}, from {settings.replay}")
+    return TimerSetup(
+        gpu, timer, None, f"Replaying times measured on {_gpu_title(settings, gpu)}, from {settings.replay}"
+    )
 
 
 def _rehearsal(settings: Settings, gpu: Gpu, stack: contextlib.ExitStack) -> TimerSetup:
     compilers = stack.enter_context(Compilers(gpu, _callables(settings), spare_cores=cores()))
     interpreters = stack.enter_context(Pool([Worker(specs.interpreter(gpu, _callables(settings)))], warm=True))
-    headline = f"Results are predicted, not measured: a rehearsal in Triton's interpreter, for {_part(settings, gpu)}"
+    headline = (
+        f"Results are predicted, not measured: a rehearsal in Triton's interpreter, for {_gpu_title(settings, gpu)}"
+    )
     return TimerSetup(gpu, RehearsalTimer(gpu, compilers, interpreters), compilers, headline)
 
 
@@ -74,8 +80,7 @@ def _local(
     gpu, indices = choose_devices(devices, gpu, bool(settings.gpu), settings.devices)
     callables = _callables(settings)
     if not indices:
-        unseen = "; there is a GPU driver, but the installed torch sees no device" if has_gpu_driver() else ""
-        found = f"; found {', '.join(dict.fromkeys(device.name for device in devices))}" if devices else unseen
+        found = _found_instead(devices)
         _allow_prediction(settings, gpu, found)
         compilers = stack.enter_context(Compilers(gpu, callables)) if has_torch() else None
         return _prediction(settings, gpu, tree, estimators, compilers, found)
@@ -108,6 +113,15 @@ def _cluster(
     return TimerSetup(gpu, GpuTimer(gpu, compilers, devices, ship=True), compilers, headline)
 
 
+def _found_instead(devices: list[Device]) -> str:
+    """The end of a sentence that says that the wanted GPU is absent."""
+    if devices:
+        return f"; found {', '.join(dict.fromkeys(device.name for device in devices))}"
+    if has_gpu_driver():
+        return "; there is a GPU driver, but the installed torch sees no device"
+    return ""
+
+
 def _allow_prediction(settings: Settings, gpu: Gpu, found: str) -> None:
     if settings.require_gpu:
         raise InputError(f"--require-gpu: no {settings.gpu or gpu.arch} GPU is present{found}")
@@ -119,12 +133,12 @@ def _prediction(
     if settings.write and not compilers:
         raise InputError("--write takes only configs that were compiled, and torch or Triton is not installed")
     why = "as --predict asks" if settings.predict else f"no such GPU is present{found}"
-    headline = f"Results are predicted, not measured, for {_part(settings, gpu)}: {why}"
+    headline = f"Results are predicted, not measured, for {_gpu_title(settings, gpu)}: {why}"
     return TimerSetup(gpu, ModelTimer(gpu, estimators(gpu), tree, compilers), compilers, headline)
 
 
-def _part(settings: Settings, gpu: Gpu) -> str:
-    return f"{gpu.name} ({gpu.arch})" if settings.gpu else f"{gpu.name}, which stands for {gpu.arch}"
+def _gpu_title(settings: Settings, gpu: Gpu) -> str:
+    return f"{gpu.name} ({gpu.arch})" if settings.gpu else f"{gpu.name}, the GPU assumed for {gpu.arch}"
 
 
 def _callables(settings: Settings) -> list[str]:

@@ -1,4 +1,4 @@
-"""From a run's times to a few configs for each class of shapes, and into the config tree."""
+"""From a run's times to config sets of a few configs each, and into the config tree."""
 
 from tuner.selection.comparison import Comparison, Outcome, ShapeComparison, compare
 from tuner.selection.merging import merge

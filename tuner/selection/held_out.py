@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from roofline.config_array import Ints, Mask
-from tuner.selection.classes import ShapeClass, ShapeGroup, grow
+from tuner.selection.splitting import Leaf, ShapeGroup, grow
 from tuner.selection.subsets import served
 
 _FOLDS = 4
@@ -24,15 +24,15 @@ class CurvePoint:
     held_out_speed: float | None  # None when the run has too few shapes to hold any out
 
 
-def curve(groups: list[ShapeGroup], classes: list[ShapeClass], budget: int) -> list[CurvePoint]:
-    """The speed for several budgets. Every point keeps the classes grown for `budget`, with more or fewer configs."""
+def curve(groups: list[ShapeGroup], leaves: list[Leaf], budget: int) -> list[CurvePoint]:
+    """The speed for several budgets. Every point keeps the leaves grown for `budget`, with more or fewer configs."""
     held_out = []
     if sum(len(set(group.questions.size_ids.tolist())) for group in groups) >= _FEWEST_SIZES:
         folds = [_folds(group) for group in groups]
         for fold in range(_FOLDS):
-            for shape_class in grow(groups, [of_group != fold for of_group in folds], budget):
-                held_out.append((shape_class, shape_class.members & ~shape_class.training))
-    tuned = [(shape_class, shape_class.members) for shape_class in classes]
+            for leaf in grow(groups, [of_group != fold for of_group in folds], budget):
+                held_out.append((leaf, leaf.members & ~leaf.training))
+    tuned = [(leaf, leaf.members) for leaf in leaves]
     budgets = sorted({*_BUDGETS, budget})
     return [CurvePoint(size, _speed(tuned, size), _speed(held_out, size) if held_out else None) for size in budgets]
 
@@ -44,10 +44,10 @@ def _folds(group: ShapeGroup) -> Ints:
     return (np.argsort(shuffled) % _FOLDS)[group.questions.size_ids]
 
 
-def _speed(judged_on: list[tuple[ShapeClass, Mask]], budget: int) -> float:
+def _speed(judged_on: list[tuple[Leaf, Mask]], budget: int) -> float:
     loss = weight = 0.0
-    for shape_class, rows in judged_on:
-        losses = shape_class.group.losses
-        loss += float(losses.weights[rows] @ served(losses.timed[rows], shape_class.final_columns(budget)))
+    for leaf, rows in judged_on:
+        losses = leaf.group.losses
+        loss += float(losses.weights[rows] @ served(losses.timed[rows], leaf.final_columns(budget)))
         weight += losses.weights[rows].sum()
     return math.exp(-loss / weight) if weight else 1.0

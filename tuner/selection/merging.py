@@ -9,9 +9,9 @@ from autotune_configs.regions import Regions
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from tuner.families import SCHEMAS
 from tuner.results import RunResult
-from tuner.selection.classes import MAX_CLASSES
 from tuner.selection.naming import unique
 from tuner.selection.select_sets import Selection
+from tuner.selection.splitting import MAX_SETS
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def merge(tree: ConfigTree, run: RunResult, selection: Selection) -> ConfigTree:
         left = _outside(entry, selection.coverage, regions) if _gives_way(entry, run) else entry
         if left:
             remnants.append(_Remnant(entry, left))
-    sets = _without_scraps(remnants, MAX_CLASSES - len(new), regions)
+    sets = _without_scraps(remnants, MAX_SETS - len(new), regions)
     for entry in new:
         sets.append(replace(entry, name=unique(entry.name, [other.name for other in sets])))
     if sorted(sets, key=lambda entry: entry.name) == sorted(file.sets, key=lambda entry: entry.name):

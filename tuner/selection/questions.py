@@ -1,4 +1,4 @@
-"""The yes-or-no questions about a shape by which a class of shapes can be split in two."""
+"""The yes-or-no questions about a shape by which some shapes can be split in two."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -14,12 +14,12 @@ from autotune_configs.sets import ConfigSet, ConfigTree
 from tuner.families import SCHEMAS, clamped
 from tuner.legality import largest
 from tuner.results import RunResult, ShapeResult
-from tuner.selection.classes import ShapeClass, ShapeGroup, grow
 from tuner.selection.coverage import coverage_of, exactly, group_of
 from tuner.selection.held_out import CurvePoint, curve
 from tuner.selection.losses import FAILED, configs_for, judged_loss, tabulate, usable_times
 from tuner.selection.naming import set_name
 from tuner.selection.questions import Questions
+from tuner.selection.splitting import Leaf, ShapeGroup, grow
 
 _LEAST_GAIN = 0.002  # beyond the noise, for a change to the tree to be worth a review
 
@@ -48,19 +48,19 @@ def select(run: RunResult, tree: ConfigTree, max_candidates: int) -> Selection:
     if not tuned:
         return Selection((), [], None, [])
     groups = [one.group for one in tuned]
-    classes = grow(groups, [np.ones(len(one.shapes), bool) for one in tuned], max_candidates)
+    leaves = grow(groups, [np.ones(len(one.shapes), bool) for one in tuned], max_candidates)
 
     sets: list[ConfigSet] = []
     replaced = []
     for shapes, coverage, group in tuned:
-        new = [_as_set(run, coverage, shape_class) for shape_class in classes if shape_class.group is group]
+        new = [_as_set(run, coverage, leaf) for leaf in leaves if leaf.group is group]
         old = [entry for entry in present if any(entry.covers(shape.problem) for shape in shapes)]
         if _still_good(run, shapes, old, new, max_candidates):
             sets += [entry for entry in old if entry not in sets]
         else:
             sets += new
             replaced.append(coverage)
-    points = curve(groups, classes, max_candidates)
+    points = curve(groups, leaves, max_candidates)
     held_out_speed = next(point.held_out_speed for point in points if point.candidates == max_candidates)
     return Selection(tuple(sets), replaced, held_out_speed, points)
 
@@ -87,20 +87,20 @@ def _tabulated(run: RunResult, shapes: list[ShapeResult], present: list[ConfigSe
     return _TunedGroup(shapes, coverage, ShapeGroup(tabulate(run, shapes, coverage, present), Questions(problems)))
 
 
-def _as_set(run: RunResult, coverage: Condition, shape_class: ShapeClass) -> ConfigSet:
-    schema, losses = SCHEMAS[run.op], shape_class.group.losses
+def _as_set(run: RunResult, coverage: Condition, leaf: Leaf) -> ConfigSet:
+    schema, losses = SCHEMAS[run.op], leaf.group.losses
     regions = Regions(schema)
     tests: Condition = {}
-    for test in shape_class.tests:
+    for test in leaf.tests:
         tests = regions.intersect(tests, test) or {}
     when = regions.intersect(coverage, tests) or {}
 
-    columns = shape_class.final_columns(shape_class.budget)
+    columns = leaf.final_columns(leaf.budget)
     widest = largest(losses.problems[0], when)
     by_compiled = {clamped(losses.configs[column], widest, run.gpu.arch): losses.configs[column] for column in columns}
 
     exceptions: list[Condition] = []
-    for row in shape_class.rows:
+    for row in leaf.rows:
         if losses.judged[row, columns].min() >= FAILED:
             problem = losses.problems[row]
             log.warning("%s keeps Inductor's list: none of its set's configs is known to work on it", problem)

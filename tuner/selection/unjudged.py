@@ -16,11 +16,11 @@ from tuner.selection.select_sets import Selection
 if TYPE_CHECKING:
     from roofline.estimator import Estimator
 
-_LEAST_SHARE = 0.05  # of a class's calls, on which the model must put the config first
+_LEAST_SHARE = 0.05  # of a set's calls, on which the model must put the config first
 
 
 def keep_unjudged_stock(run: RunResult, selection: Selection, estimator: "Estimator") -> Selection:
-    """Add to each class the stock configs that the run never timed and the model favours, beyond the budget."""
+    """Add to each set the stock configs that the run never timed and the model favours, beyond the budget."""
     timed = {config for shape in run.shapes for config in shape.times}
     return replace(selection, sets=tuple(_with_favoured(entry, run, timed, estimator) for entry in selection.sets))
 

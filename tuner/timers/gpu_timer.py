@@ -29,11 +29,15 @@ TIMEOUT_S = 120.0
 _TIMEOUT_FOR_EACH_S = 10.0
 _STEADY_WITHIN = 1.15
 _BUSY_BEYOND = 3.0  # times the roofline, for a large library GEMM
+_COMPILE = "tuner.workers.tasks.compiling:compile_ahead"
 _JOBS = 128  # in flight; each is a thread that only waits
 
 
 class GpuTimer(Timer):
-    """With `ship`, the devices are on other machines than the compilers, and the binaries travel."""
+    """Times kernels on GPUs.
+
+    With `ship`, the devices are on other machines than the compilers, and the binaries travel.
+    """
 
     evidence: Evidence = "measured"
     trials_in_flight = 3
@@ -86,23 +90,22 @@ class GpuTimer(Timer):
                 notes.append(f"WARNING: {device} seems busy or throttled: {seen}, against {floor_us:.0f} us at peak.")
             elif high_us > _STEADY_WITHIN * low_us:
                 notes.append(
-                    f"WARNING: {device} was busy or throttling at times: {seen}. Finalists were timed in turns."
+                    f"WARNING: {device} was busy or throttling at times: {seen}. The best configs were timed in turns."
                 )
             else:
                 notes.append(f"{device} was steady: {seen}.")
         return notes
 
     def _measure(self, problem: Problem, configs: Sequence[Config | None], best_us: float | None) -> Timings:
-        tasks = {
-            config: Task(
-                "tuner.workers.tasks.compiling:compile_ahead", (problem, config, self._ship), COMPILE_TIMEOUT_S
-            )
+        """Compile the configs on the CPUs, then time those that compiled."""
+        compiling = {
+            config: self._compilers.pool.submit(Task(_COMPILE, (problem, config, self._ship), COMPILE_TIMEOUT_S))
             for config in filter(None, configs)
         }
         timings: Timings = {}
         binaries: dict[Config | None, Binary] = {}
         shipped = []
-        for config, future in [(config, self._compilers.pool.submit(task)) for config, task in tasks.items()]:
+        for config, future in compiling.items():
             try:
                 found, entry = future.result()
             except TaskFailed as error:
@@ -111,14 +114,18 @@ class GpuTimer(Timer):
                 timings[config] = Timing(error=found)
             else:
                 binaries[config] = found
-                shipped += [entry] if entry else []
+                if entry:
+                    shipped.append(entry)
         timed = self._on_device(problem, [config for config in configs if config not in timings], best_us, shipped)
         return timings | {config: replace(timing, binary=binaries.get(config)) for config, timing in timed.items()}
 
     def _on_device(
         self, problem: Problem, configs: list[Config | None], best_us: float | None, shipped: list[object]
     ) -> Timings:
-        """When a batch takes its worker down, each config runs alone, and the batch runs again without the culprits."""
+        """Time compiled configs on a GPU.
+
+        When a batch takes its worker down, each config runs alone, and the batch runs again without the culprits.
+        """
         if not configs:
             return {}
         arguments, timeout_s = (problem, configs, best_us, shipped), TIMEOUT_S + _TIMEOUT_FOR_EACH_S * len(configs)

@@ -1,4 +1,4 @@
-"""Times from the model, corrected by what the finalists really compile to."""
+"""Times from the model, corrected by what the best configs really compile to."""
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
@@ -21,7 +21,7 @@ from tuner.workers.futures import finished, gathered, mapped
 
 
 class ModelTimer(Timer):
-    """Without `compilers`, as when torch is not installed, nothing is corrected."""
+    """Predicts times. Without `compilers`, as when torch is not installed, nothing is corrected."""
 
     evidence = "predicted"
     default_trials = 6  # the model is its own judge here, so more would only confirm it
@@ -43,9 +43,12 @@ class ModelTimer(Timer):
         return f"the model's picks, {compiled}"
 
     def stock(self, problems: Sequence[Problem]) -> list[list[Config]]:
-        """Also choose, for each code class, the problem on which its configs are cross-compiled."""
+        """Inductor's lists.
+
+        It also picks, among problems that compile alike, the one on which to cross-compile for all.
+        """
         for problem in sorted(problems, key=lambda problem: family_of(problem.op).shapes.roominess(problem)):
-            self._stand_ins[family_of(problem.op).shapes.code_class(problem)] = problem
+            self._stand_ins[family_of(problem.op).shapes.code_key(problem)] = problem
         if self._compilers:
             return self._compilers.stock(problems)
         return [stock_configs(self._tree, self.gpu, problem) for problem in problems]
@@ -95,7 +98,7 @@ class ModelTimer(Timer):
 
     def _compile(self, problem: Problem, config: Config) -> Future[Binary | str]:
         assert self._compilers
-        key = self._stand_ins[family_of(problem.op).shapes.code_class(problem)], config
+        key = self._stand_ins[family_of(problem.op).shapes.code_key(problem)], config
         return self._compiled.setdefault(key, self._compilers.binary(*key))
 
 

@@ -23,6 +23,8 @@ from tuner.workers.process import Task
 
 
 class ReplayTimer(Timer):
+    """Answers with recorded times, and offers only recorded configs."""
+
     evidence = "measured"
     repeatable = True
 
@@ -69,7 +71,7 @@ class ReplayTimer(Timer):
     def notes(self) -> list[str]:
         return [
             f"The times were recorded earlier, in {self._path.name}, and nothing was compiled or run now. "
-            "Only recorded configs could be tried, and the stock list counts only as far as it was recorded."
+            "Only recorded configs could be tried, and Inductor's own list counts only as far as it was recorded."
         ]
 
     def _answer(self, value: Any, timings: int) -> Future[Any]:

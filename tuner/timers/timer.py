@@ -15,7 +15,10 @@ from tuner.results import ShapeResult, Timing, Timings
 
 
 class Timer(ABC):
-    """A config that fails gets a Timing with its reason. A future raises only when the run cannot go on."""
+    """A source of times.
+
+    A config that fails gets a Timing with its reason. A future raises only when the run cannot go on.
+    """
 
     evidence: Evidence
     default_trials: ClassVar[int] = 20
@@ -43,7 +46,7 @@ class Timer(ABC):
 
     @abstractmethod
     def finals(self, shape: ShapeResult, finalists: Sequence[Config]) -> Future[Timings]:
-        """Times of the finalists, the stock list and the library that can be compared with each other."""
+        """The final round: comparable times of the shape's best configs, Inductor's own, and the vendor library."""
 
     def space(self, problem: Problem) -> ConfigArray:
         return OPS[problem.op].model.space(problem, self.gpu)

@@ -54,7 +54,7 @@ class Cluster:
         ]
 
     def cpu_workers(self, make_spec: MakeSpec) -> list["RemoteWorker"]:
-        """One for each CPU, leaving one to each GPU's own worker."""
+        """Make a worker for each CPU, leaving one CPU to each GPU's own worker."""
         nodes = [node for node in self._nodes for _ in range(_count(node, "CPU") - _count(node, "GPU"))]
         if not nodes:
             raise InputError("the Ray cluster has no CPU to spare for compiling")
@@ -71,7 +71,7 @@ class Cluster:
 
 
 class RemoteWorker:
-    """A lost node or actor is `WorkerLost`, so that the pool gives the task to another."""
+    """A worker on a Ray cluster. A lost node or actor is `WorkerLost`, so that the pool gives the task to another."""
 
     def __init__(self, node: dict[str, Any], make_spec: MakeSpec, label: str, **resources: int) -> None:
         self.label = label

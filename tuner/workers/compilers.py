@@ -32,7 +32,10 @@ _MOST_WORKERS = 32  # each holds a torch
 
 
 class Compilers:
-    """Unless `warm`, no worker starts until an answer is missing from the cache."""
+    """A pool of compiling workers for one GPU.
+
+    Unless `warm`, no worker starts until an answer is missing from the cache.
+    """
 
     def __init__(
         self,
@@ -59,7 +62,7 @@ class Compilers:
         )
 
     def binaries(self, pairs: Sequence[tuple[Problem, Config]]) -> list[Binary | str]:
-        """A string is the reason why a config is unusable."""
+        """Compile each config for its problem. A string is the reason why a config is unusable."""
         return [binary_or_reason(future) for future in [self.binary(*pair) for pair in pairs]]
 
     def stock(self, problems: Sequence[Problem]) -> list[list[Config]]:
@@ -68,7 +71,10 @@ class Compilers:
         return [future.result() for future in futures]
 
     def ask(self, task: Task, answer_type: Any) -> Future[Any]:
-        """Answers about a user's own code are not stored, since that can change under the same name."""
+        """Run a task, or recall its answer from the disk.
+
+        Answers about a user's own code are not stored, since that can change under the same name.
+        """
         key = hashlib.sha256(repr((_toolchain(), self.gpu, task.function, task.args)).encode()).hexdigest()
         if key not in self._asked:
             path = cache_dir() / "compiled" / key[:2] / f"{key[2:]}.json"
@@ -98,7 +104,7 @@ def binary_or_reason(future: Future[Binary | str]) -> Binary | str:
 
 @functools.cache
 def installed_versions() -> dict[str, str]:
-    """Of torch and Triton, without importing them. ROCm's Triton goes by other names."""
+    """The versions of torch and Triton, without importing them. ROCm's Triton goes by other names."""
     versions = {}
     for name in ("torch", "triton", "triton-rocm", "pytorch-triton-rocm", "pytorch-triton"):
         with suppress(metadata.PackageNotFoundError):

@@ -26,7 +26,10 @@ def has_gpu_driver() -> bool:
 
 
 def visible_devices() -> list[Device]:
-    """As torch sees them, so the CUDA and HIP visibility variables hold. Without a driver, torch is not even loaded."""
+    """The GPUs that torch sees, so the CUDA and HIP visibility variables hold.
+
+    Without a driver, torch is not even loaded.
+    """
     if not (has_gpu_driver() and has_torch()):
         return []
     with Worker(specs.plain("torch")) as worker:
@@ -36,7 +39,10 @@ def visible_devices() -> list[Device]:
 def choose_devices(
     devices: Sequence[Device], gpu: Gpu, named: bool, indices: Sequence[int] | None = None
 ) -> tuple[Gpu, list[int]]:
-    """The part to tune, and its devices. Unless the user `named` it, `gpu` stands for any part of its arch."""
+    """The GPU to tune, and its devices.
+
+    Unless the user `named` it, any GPU of its arch that is present takes its place.
+    """
     for index in indices or ():
         if index >= len(devices):
             raise InputError(f"--devices names GPU {index}, and {len(devices)} are visible")
@@ -49,7 +55,10 @@ def choose_devices(
 
 
 def could_be(device: Device, gpu: Gpu) -> bool:
-    """A device that the table cannot place is taken at the user's word, if its arch and CUs agree."""
+    """Whether a device is this GPU.
+
+    A device that the table cannot place is taken at the user's word, if its arch and CUs agree.
+    """
     if (device.arch, device.reported_cus) != (gpu.arch, gpu.reported_cus):
         return False
     try:

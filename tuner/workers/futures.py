@@ -14,7 +14,7 @@ def finished(value: T) -> Future[T]:
 
 
 def mapped(source: Future[Any], function: Callable[[Any], T]) -> Future[T]:
-    """`function` of the result, called in the thread that delivers it."""
+    """A future for `function` of the result. It is called in the thread that delivers the result."""
     future: Future[T] = Future()
 
     def deliver(done: Future[Any]) -> None:
@@ -28,7 +28,7 @@ def mapped(source: Future[Any], function: Callable[[Any], T]) -> Future[T]:
 
 
 def gathered(sources: list[Future[Any]]) -> Future[None]:
-    """Done when all are, whether or not they failed."""
+    """A future that is done when all are, whether or not they failed."""
     future: Future[None] = Future()
     turns = iter(range(len(sources), -1, -1))
 

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 class Runner(Protocol):
-    """`Worker` is one. Only `kill` is called from another thread."""
+    """What a pool needs of a worker. Only `kill` is called from another thread."""
 
     @property
     def label(self) -> str: ...
@@ -33,7 +33,10 @@ class _Job:
 
 
 class Pool:
-    """A task that fails its worker gets `TaskFailed`. A task whose worker is lost goes to another."""
+    """Runs tasks on its workers.
+
+    A task that fails its worker gets `TaskFailed`. A task whose worker is lost goes to another.
+    """
 
     def __init__(self, runners: Sequence[Runner], *, warm: bool = False, most_failures: int | None = None) -> None:
         """`warm` starts the workers before their first task. One is dropped after `most_failures` in a row."""
@@ -109,7 +112,11 @@ class Pool:
         return True
 
     def _blame(self, runner: Runner, job: _Job, error: TaskFailed, failures: int) -> None:
-        """Where workers can go bad, a task fails only on one that then starts again, and after a second opinion."""
+        """Decide whether a failure is the task's or the worker's.
+
+        Where workers can go bad, as GPUs do, the worker must start again, and the task is retried on another before it
+        is marked as failed.
+        """
         if self._ended:
             raise WorkerLost("the run has ended")
         if self._most_failures:

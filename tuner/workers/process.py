@@ -48,12 +48,15 @@ class WorkerSpec:
     env: Mapping[str, str] = field(default_factory=dict)
 
     def compiling_in_parallel(self) -> "WorkerSpec":
-        """With Inductor's own compile workers, as a user's `torch.compile` has them."""
+        """The same worker with Inductor's own compile workers, as a user's `torch.compile` has them."""
         return replace(self, env={name: value for name, value in self.env.items() if "COMPILE_THREADS" not in name})
 
 
 class Worker:
-    """Starts on its first task. Use it from one thread: on Linux the process ends with the thread that started it."""
+    """A process that runs tasks, and starts on its first.
+
+    Use it from one thread: on Linux the process ends with the thread that started it.
+    """
 
     def __init__(self, spec: WorkerSpec, start_timeout_s: float = START_TIMEOUT_S) -> None:
         self.spec, self._start_timeout_s = spec, start_timeout_s
@@ -82,7 +85,7 @@ class Worker:
             raise WorkerLost(f"{self.label} could not start: {error}") from None
 
     def kill(self) -> None:
-        """Safe from any thread."""
+        """End the process and its children. Safe from any thread."""
         if process := self._process:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)

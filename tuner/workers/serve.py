@@ -15,7 +15,10 @@ _PR_SET_PDEATHSIG = 1
 
 
 def _die_with(parent_pid: int) -> None:
-    """The kernel's signal works even inside a hung native call; the thread serves other systems."""
+    """End this process when its parent ends.
+
+    The kernel's signal works even inside a hung native call; the thread serves other systems.
+    """
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 

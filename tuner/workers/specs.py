@@ -13,24 +13,24 @@ _NO_DEVICE = {"CUDA_VISIBLE_DEVICES": "", "HIP_VISIBLE_DEVICES": ""}
 
 
 def plain(label: str) -> WorkerSpec:
-    """Sees what the parent's environment lets it see, and loads torch only if a task does."""
+    """A worker that sees what the parent's environment lets it see, and loads torch only if a task does."""
     return WorkerSpec(label, env=_ONE_CORE)
 
 
 def compiler(gpu: Gpu, callables: Sequence[str] = ()) -> WorkerSpec:
-    """Renders and cross-compiles for `gpu`, without touching a device."""
+    """A worker that renders and cross-compiles for `gpu`, without touching a device."""
     setup = Task("tuner.inductor.setup:as_compiler", (gpu,))
     return WorkerSpec(f"the {gpu.arch} compiler", setup, _env(callables) | _NO_DEVICE)
 
 
 def interpreter(gpu: Gpu, callables: Sequence[str] = ()) -> WorkerSpec:
-    """Renders for `gpu`, and runs on CPU tensors through Triton's interpreter. It cannot time."""
+    """A worker that renders for `gpu`, and runs on CPU tensors through Triton's interpreter. It cannot time."""
     setup = Task("tuner.inductor.setup:as_interpreter", (gpu,))
     return WorkerSpec("Triton's interpreter", setup, _env(callables) | _NO_DEVICE | {"TRITON_INTERPRET": "1"})
 
 
 def device(gpu: Gpu, index: int, callables: Sequence[str] = (), label: str = "") -> WorkerSpec:
-    """Runs on one of the visible GPUs, and sees no other. `index` counts among those visible now."""
+    """A worker that runs on one of the visible GPUs, and sees no other. `index` counts among those visible now."""
     variables = ("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES") if gpu.is_amd else ("CUDA_VISIBLE_DEVICES",)
     listed = next((os.environ[name].split(",") for name in variables if os.environ.get(name)), None)
     only = dict.fromkeys(variables, listed[index].strip() if listed else str(index))

@@ -216,10 +216,11 @@ def test_no_code_outside_a_familys_folder_names_it(family):
         rf"tuner\.families\.{family.name}\b.*",
     ]
     is_familys = re.compile("|".join(words), re.IGNORECASE).fullmatch
+    folders = tuple(f"tuner/families/{name}/" for name in FAMILIES)
     found = []
     for package in ("autotune_configs", "roofline", "tuner"):
         for path in (ROOT / package).rglob("*.py"):
             place = path.relative_to(ROOT).as_posix()
-            if place not in MAY_NAME_A_FAMILY and not re.match(r"tuner/families/\w+/", place):
+            if place not in MAY_NAME_A_FAMILY and not place.startswith(folders):
                 found += [f"{place}: {name}" for name in names_used(path) if is_familys(name)]
     assert found == []

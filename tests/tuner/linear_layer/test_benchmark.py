@@ -8,7 +8,7 @@ from roofline.linear_layer.linear import Linear, Shape
 from roofline.linear_layer.rates import rates_of
 from roofline.linear_layer.recipes import RECIPES
 from tuner.linear_layer.benchmark import Benchmark, GemmCache
-from tuner.linear_layer.results import Measured
+from tuner.linear_layer.results import MeasuredTimes
 from tuner.workers import specs
 from tuner.workers.compilers import installed_versions
 from tuner.workers.devices import visible_devices
@@ -42,9 +42,9 @@ def measure(worker, recipe, shape=CUBE, gpu="H100 SXM", training=True, cache=Non
 @pytest.mark.parametrize(
     ("recipe", "training", "expected"),
     [
-        ("rowwise", True, Measured(6, 3, 10, 5)),
-        ("rowwise_with_gw_hp", True, Measured(6, 4, 10, 5)),
-        ("tensorwise", False, Measured(2, 1, 10, 5)),
+        ("rowwise", True, MeasuredTimes(6, 3, 10, 5)),
+        ("rowwise_with_gw_hp", True, MeasuredTimes(6, 4, 10, 5)),
+        ("tensorwise", False, MeasuredTimes(2, 1, 10, 5)),
     ],
 )
 def test_gemms_are_summed(recipe, training, expected):
@@ -60,12 +60,12 @@ def test_gemms_are_summed(recipe, training, expected):
     ],
 )
 def test_what_cannot_run_is_skipped_with_a_note(worker, recipe, shape, note, caplog):
-    assert measure(worker, recipe, shape) == Measured(bf16_gemm_s=6, bf16_layer_s=10)
+    assert measure(worker, recipe, shape) == MeasuredTimes(bf16_gemm_s=6, bf16_layer_s=10)
     assert note in caplog.text
 
 
 def test_fp4_has_its_gemms_measured_but_not_its_layer(caplog):
-    assert measure(FakeWorker(), "nvfp4", gpu="B200") == Measured(6, 3, 10, 0)
+    assert measure(FakeWorker(), "nvfp4", gpu="B200") == MeasuredTimes(6, 3, 10, 0)
     assert "torchao's own kernels" in caplog.text
 
 
@@ -128,7 +128,7 @@ def test_the_compiled_layer_agrees_with_bf16_on_the_gpu(fp8_gpu):
 def test_the_measured_columns_are_filled_on_the_gpu(cli, tmp_path, fp8_gpu):
     result = cli("float8-roofline", tmp_path / "out.csv", "--M", 4096, "--K", 4096, "--N", 4096)
     (row,) = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
-    assert "Measured" in result.out
+    assert "MeasuredTimes" in result.out
     assert 0.4 < float(row["rb_bf16_gemm_ratio"]) < 1.6, result.err
     assert 0.3 < float(row["rb_fp8_gemm_ratio"]) < 1.6, result.err
     assert float(row["b_fp8_e2e_s"]) > 0.7 * float(row["b_fp8_gemm_s"]), result.err

@@ -30,7 +30,7 @@ def test_an_absent_gpu_gets_torchaos_columns_with_nothing_measured(estimate):
     assert result.lines[0] == TRAINING
     assert [row["fwd_M"] for row in result.rows] == ["1024", "2048", "4096", "8192", "16384"]
     assert all(line.endswith(",0,0,0,0,0,-1,-1") for line in result.lines[1:])
-    assert "starts to pay at M = K = N = " in result.out and "Measured" not in result.out
+    assert "starts to pay at M = K = N = " in result.out and "MeasuredTimes" not in result.out
     assert "nothing is measured" in result.err
 
 

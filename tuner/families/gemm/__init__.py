@@ -43,5 +43,5 @@ FAMILY = Family(
     readers=READERS,
     capture="tuner.families.gemm.capture:gemms_in",
     rivals={"nvMatmulHeuristics": nvidia_heuristics},
-    cross_compiled=(6, 2),  # more than the default, as the shapes of a code class share them
+    cross_compiled=(6, 2),  # more than the default, as shapes that compile alike share them
 )

@@ -58,7 +58,10 @@ class Mm:
         return torch.mm(*inputs)
 
     def exact(self, *inputs: torch.Tensor) -> torch.Tensor:
-        """Eager in fp32: a vendor's library may round its partial sums, and refuses some shapes of fp8 and int8."""
+        """The expected output, computed in fp32.
+
+        A vendor's library may round its partial sums, and refuses some shapes of fp8 and int8.
+        """
         return self.eager(*(tensor.float() for tensor in inputs))
 
     def stock_configs(self) -> list[Config]:
@@ -232,5 +235,5 @@ class IntMm(Mm):
         return torch._int_mm(*inputs)
 
     def exact(self, *inputs: torch.Tensor) -> torch.Tensor:
-        """The values are small, so that their sums are whole numbers in fp32."""
+        """The expected output. The values are small, so that their sums are whole numbers in fp32."""
         return torch.mm(*(tensor.float() for tensor in inputs)).int()

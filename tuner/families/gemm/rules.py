@@ -58,7 +58,10 @@ class GemmRules(Rules):
         return "mm" if op in ("addmm", "bmm") else op
 
     def as_inductor_lists(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs | None:
-        """On ROCm every entry gets two stages, and its AMD knobs never reach the compiler."""
+        """What Inductor compiles for an entry of its own list.
+
+        On ROCm every entry gets two stages, and its AMD knobs never reach the compiler.
+        """
         if op == "scaled_mm":
             least_block_k = 128 if arch.startswith(("gfx95", "gfx1")) else 32
             if knobs["block_k"] < least_block_k or traits["k"] <= 16:

@@ -48,18 +48,18 @@ class GemmShapes(Shapes):
         }
         return replace(problem, **sizes | unaligned)
 
-    def code_class(self, problem: GemmProblem) -> Hashable:
-        """GEMMs compile to nearly the same code when their operands' contiguous dimensions are aligned alike."""
+    def code_key(self, problem: GemmProblem) -> Hashable:
+        """The op, dtype, layout and alignments: GEMMs that agree in these compile to nearly the same code."""
         contiguous = (problem.m if problem.layout[0] == "t" else 16, problem.n, problem.k)
         alignments = tuple(math.gcd(size, 16) for size in contiguous)
         return problem.op, problem.dtype, problem.layout, problem.bias, problem.scaling, alignments
 
     def roominess(self, problem: GemmProblem) -> tuple[int, ...]:
-        """First a long K loop, as a short one would hide the pipeline's buffers; then sides that clamp no tile."""
+        """Prefer a long K loop, as a short one would hide the pipeline's buffers; then sides that clamp no tile."""
         return min(problem.k, 1024), min(problem.m, problem.n, 256), problem.k, problem.m, problem.n
 
     def identity_sample(self, problem: GemmProblem) -> tuple[str, Problem]:
-        """One template serves all of an op's shapes, so it is hashed on a fixed one."""
+        """The op and a fixed shape, since one template serves all of an op's shapes."""
         dtype = {"scaled_mm": "fp8", "int_mm": "int8"}.get(problem.op, "fp16")
         return problem.op, _plainest(problem.op, dtype, 1024, 1024, 1024, "nt")
 

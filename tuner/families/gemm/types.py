@@ -53,7 +53,10 @@ class GemmProblem(Problem, frozen=True):
 
 
 class GemmConfig(Config, frozen=True):
-    """The last three knobs are AMD's. A value of 0 leaves the knob to the compiler."""
+    """The knobs of Inductor's GEMM template.
+
+    The last three knobs are AMD's. A value of 0 leaves the knob to the compiler.
+    """
 
     block_m: Annotated[int, Knob(power_of_two=True, is_tile=True, aliases=("block_size_m",))]
     block_n: Annotated[int, Knob(power_of_two=True, is_tile=True, aliases=("block_size_n",))]
@@ -72,7 +75,10 @@ class GemmConfig(Config, frozen=True):
         return replace(self, **AMD_DEFAULTS) if arch.startswith("gfx") else self
 
     def with_compiler_defaults(self) -> "GemmConfig":
-        """Triton takes the largest matrix instruction, which clamping then lowers to fit the tile."""
+        """Name the matrix instruction.
+
+        Triton takes the largest matrix instruction, which clamping then lowers to fit the tile.
+        """
         return replace(self, matrix_instr_nonkdim=self.matrix_instr_nonkdim or 32)
 
     def __str__(self) -> str:

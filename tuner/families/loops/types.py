@@ -51,7 +51,10 @@ class LoopProblem(Problem, frozen=True):
 
 
 class LoopConfig(Config, frozen=True):
-    """A block of 0 belongs to a dimension that the kernel does not tile. 0 warps leaves them to Inductor."""
+    """The knobs of a pointwise or reduction kernel.
+
+    A block of 0 belongs to a dimension that the kernel does not tile. 0 warps leaves them to Inductor.
+    """
 
     xblock: Annotated[int, Knob(power_of_two=True, is_tile=True)]
     yblock: Annotated[int, Knob(least=0, power_of_two=True, is_tile=True, omit_default=True)] = 0

@@ -25,7 +25,7 @@ def stock_configs(problem: Problem) -> list[Config]:
 
 
 def kernel_hash(problem: Problem) -> str:
-    """Of the source of the kernel, with Inductor's first config."""
+    """Hash the kernel's source, as rendered with Inductor's first config."""
     kernel = kernel_for(problem)
     sources = [inspect.getsource(kernel.render(config).autotuner.fn.fn) for config in kernel.stock_configs()[:1]]
     return hashlib.sha256("".join(sources).encode()).hexdigest()[:16]
@@ -37,7 +37,10 @@ def binary_of(problem: Problem, config: Config) -> Binary | str:
 
 
 def compile_ahead(problem: Problem, config: Config, ship: bool) -> tuple[Binary | str, CacheEntry | None]:
-    """The binary lands in Triton's cache. With `ship` it is returned too, for a GPU on another machine."""
+    """Compile a config before it is timed.
+
+    The binary lands in Triton's cache. With `ship` it is returned too, for a GPU on another machine.
+    """
     try:
         compiled = compile_kernel(kernel_for(problem).render(config))
         check_binary(compiled, config, setup.role.gpu)

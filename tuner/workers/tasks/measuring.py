@@ -30,7 +30,10 @@ _reference_due = 0.0
 def measure(
     problem: Problem, configs: Sequence[Config | None], best_us: float | None, shipped: Sequence[CacheEntry] = ()
 ) -> Measured:
-    """One config is a trial, given up early against `best_us`. Several are timed in turns. None is the library."""
+    """Check and time configs.
+
+    One config is a trial, given up early against `best_us`. Several are timed in turns. None is the library.
+    """
     for entry in shipped:
         fill_cache(entry)
     timings: dict[Config | None, Timing] = {}
@@ -82,7 +85,7 @@ def _library(problem: Problem) -> Launch:
 
 
 def _operands_for(problem: Problem) -> Operands:
-    """Kept between trials, since the search takes its shapes in turns."""
+    """A problem's operands. They are kept between trials, since the search takes its shapes in turns."""
     if problem not in _operands:
         while _operands and _short_of_memory():
             _operands.popitem(last=False)

@@ -19,7 +19,10 @@ _LEAST_NOISE = 0.003  # of a time: rounds in one process agree better than runs 
 def time_in_turns(
     sample_us: Sample, launches: dict[Config | None, Launch], best_us: float | None
 ) -> dict[Config | None, Timing]:
-    """Each round starts one place further on, so that drifting clocks favour no config."""
+    """Time several launches in rounds.
+
+    Each round starts one place further on, so that drifting clocks favour no config.
+    """
     rounds = _ROUNDS if len(launches) > 1 else 1
     first_us = {config: sample_us(launch, _FEWEST_REPEATS) for config, launch in launches.items()}
     bar_us = _LOSER * (best_us or min((time_us for config, time_us in first_us.items() if config), default=0))
@@ -35,7 +38,7 @@ def time_in_turns(
 
 
 def _summary(samples_us: list[float]) -> Timing:
-    """The noise is the spread between the rounds' quartiles."""
+    """One timing from the rounds' times. The noise is the spread between the rounds' quartiles."""
     time_us = statistics.median(samples_us)
     if len(samples_us) < 4:
         return Timing(round(time_us, 3))

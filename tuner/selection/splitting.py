@@ -1,6 +1,6 @@
-"""Divide each group of shapes into classes, each of which gets one config set.
+"""Divide each group of shapes between config sets.
 
-The classes are the leaves of a decision tree. It is grown greedily: a leaf is split by the question about a shape
+Each set serves one leaf of a decision tree. The tree is grown greedily: a leaf is split by the question about a shape
 after which the two halves, each with a few configs of its own, lose least.
 """
 
@@ -16,14 +16,14 @@ from tuner.selection.losses import Losses
 from tuner.selection.questions import Question, Questions
 from tuner.selection.subsets import choose, served
 
-MAX_CLASSES = 16
-_FEWEST_SIZES = 3  # distinct sizes in a class
+MAX_SETS = 16
+_FEWEST_SIZES = 3  # distinct sizes in a leaf
 _LEAST_GAIN = 0.03  # of a split, in log time summed over shapes of average weight
 _LEAST_MEAN_GAIN = 1e-4
 _QUESTIONS_TRIED = 4
-_NEIGHBOUR_WEIGHT = 0.03  # of a shape just outside a class, beside one inside
+_NEIGHBOUR_WEIGHT = 0.03  # of a shape just outside a leaf, beside one inside
 _NEIGHBOUR_DOUBLINGS = 2  # over which that weight falls to 1/e
-_NEAR_BEST = 0.001  # a neighbour may speak only for a config that is this close on one of the class's own shapes
+_NEAR_BEST = 0.001  # a neighbour may speak only for a config that is this close on one of the leaf's own shapes
 
 
 @dataclass(frozen=True)
@@ -36,23 +36,23 @@ class ShapeGroup:
 
 class Split(NamedTuple):
     gain: float
-    halves: list["ShapeClass"]
+    halves: list["Leaf"]
 
 
 @dataclass(frozen=True)
-class ShapeClass:
+class Leaf:
     """A leaf of the tree. Its arrays have a value for every shape of the group."""
 
     group: ShapeGroup
     tests: tuple[Condition, ...]  # the answers that lead here
     members: Mask  # the shapes that it covers
-    distances: Floats  # of each shape from the class, in doublings of a size
+    distances: Floats  # of each shape from the leaf, in doublings of a size
     training: Mask  # the shapes that it may learn from; the others are held out
     budget: int  # of configs
 
     @cached_property
     def rows(self) -> Ints:
-        """The class's own training shapes."""
+        """The leaf's own training shapes."""
         return (self.members & self.training).nonzero()[0]
 
     def final_columns(self, budget: int) -> list[int]:
@@ -119,19 +119,19 @@ class ShapeClass:
         return np.hstack([np.minimum(judged, served(judged, kept)[:, None]) for kept in kept_sets])
 
 
-def grow(groups: list[ShapeGroup], training: list[Mask], budget: int) -> list[ShapeClass]:
-    """Start with a class for each group, and split the one that gains most while that is more than chance."""
-    classes = [
-        ShapeClass(group, (), np.ones_like(shapes), np.zeros(len(shapes)), shapes, budget)
+def grow(groups: list[ShapeGroup], training: list[Mask], budget: int) -> list[Leaf]:
+    """Start with a leaf for each group, and split the one that gains most while that is more than chance."""
+    leaves = [
+        Leaf(group, (), np.ones_like(shapes), np.zeros(len(shapes)), shapes, budget)
         for group, shapes in zip(groups, training, strict=True)
         if shapes.any()
     ]
     weights = np.concatenate([group.losses.weights for group in groups])
     least_gain = max(_LEAST_GAIN * weights.mean(), _LEAST_MEAN_GAIN * weights.sum())
-    while 0 < len(classes) < MAX_CLASSES:
-        index = max(range(len(classes)), key=lambda index: classes[index].best_split.gain)
-        split = classes[index].best_split
+    while 0 < len(leaves) < MAX_SETS:
+        index = max(range(len(leaves)), key=lambda index: leaves[index].best_split.gain)
+        split = leaves[index].best_split
         if split.gain < least_gain:
             break
-        classes[index : index + 1] = split.halves
-    return classes
+        leaves[index : index + 1] = split.halves
+    return leaves

@@ -1,0 +1,97 @@
+"""What a diff holds: the changes, and their effect on speed and on the number of candidates."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from autotune_configs.configs import Config
+from roofline.gpus import Gpu
+from tuner.legality import Illegal
+from tuner.review.changes import SetChange
+from tuner.review.effects import Basis, Effect
+
+USUAL_COMPILE_S = 0.3  # the median of Inductor's GEMM template, cross-compiled
+
+
+@dataclass(frozen=True)
+class Figures:
+    """One op on one GPU, over either its measured shapes or its predicted ones."""
+
+    gpu: Gpu
+    variant: str | None
+    op: str
+    basis: Basis
+    effects: list[Effect]
+    compile_s: float | None  # for one candidate, where it was recorded
+
+    @property
+    def changed(self) -> list[Effect]:
+        return [effect for effect in self.effects if effect.is_changed]
+
+    @property
+    def noise(self) -> float:
+        return fmean(effect.noise for effect in self.changed or self.effects)
+
+    @property
+    def candidates(self) -> tuple[float, float]:
+        """How many configs the mean changed shape is offered, before and after."""
+        effects = self.changed or self.effects
+        before = fmean(len(effect.old.candidates) for effect in effects)
+        after = fmean(len(effect.new.candidates) for effect in effects)
+        return before, after
+
+    @property
+    def compile_change_s(self) -> float:
+        """The estimated change in the mean changed shape's compile time."""
+        before, after = self.candidates
+        return (after - before) * (self.compile_s or USUAL_COMPILE_S)
+
+    @property
+    def unrecorded(self) -> set[Config]:
+        """The candidates that some changed shape has no time for."""
+        configs: set[Config] = set()
+        for effect in self.changed:
+            for side in (effect.old, effect.new):
+                configs |= set(side.candidates) - side.times_us.keys()
+        return configs
+
+    def geomean_speedup(self, effects: Sequence[Effect]) -> float | None:
+        """The geometric mean of the old time over the new. None when no change could be compared."""
+        if self.changed and not any(effect.speedup for effect in self.changed):
+            return None
+        return math.exp(fmean([math.log(effect.speedup) for effect in effects if effect.speedup] or [0]))
+
+
+@dataclass
+class WinRecord:
+    """How one config of a changed set does on its shapes: in the new tree, or in the old one if it is gone."""
+
+    judged: int = 0
+    wins: list[tuple[Gpu, Effect]] = field(default_factory=list)
+    bases: set[Basis] = field(default_factory=set)
+
+
+WinRecords = dict[tuple[SetChange, Config], WinRecord]
+
+
+@dataclass(frozen=True)
+class Diff:
+    changes: list[SetChange]
+    figures: list[Figures]
+    win_records: WinRecords
+    illegal: list[Illegal]  # in the new tree's changed files
+
+    def regressions(self) -> list[tuple[Figures, Effect]]:
+        """The shapes that are slower beyond the noise: the measured ones first, and the worst first."""
+        found = [(figures, effect) for figures in self.figures for effect in figures.effects if effect.slowdown]
+        return sorted(found, key=lambda pair: (pair[1].basis, -pair[1].slowdown))
+
+    def never_winning(self) -> list[tuple[SetChange, Config]]:
+        """The new tree's configs that won no shape, those with the most evidence against them first."""
+        idle = []
+        for (change, config), record in self.win_records.items():
+            is_in_new_tree = change.new and config in change.new.configs
+            if is_in_new_tree and record.judged and not record.wins:
+                idle.append((change, config))
+        return sorted(idle, key=lambda key: (min(self.win_records[key].bases), -self.win_records[key].judged))
