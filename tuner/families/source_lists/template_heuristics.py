@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass
+from functools import cached_property
 
 from msgspec.structs import fields
 
@@ -45,7 +46,7 @@ class TemplateList(SourceList):
     def name_in_source(self) -> str:
         return self.attribute
 
-    @property
+    @cached_property
     def required_knobs(self) -> tuple[str, ...]:
         return tuple(knob.name for knob in fields(self.config_type) if knob.required)
 
