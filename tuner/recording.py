@@ -94,6 +94,8 @@ class Recording:
 def read_recording(paths: Sequence[Path], gpu: Gpu | None) -> Recording:
     """Read CSVs and AUTOTUNE logs of one GPU. `gpu` may be None where the rows name theirs."""
     rows = [(path, record) for path in paths for record in read_timed_rows(path)]
+    if not rows:
+        raise InputError("it has no row with both a config and a time_us", paths[0])
     gpu = _agreed_gpu(rows, gpu, paths[0])
     least_us: dict[Problem, float] = {}
     by_problem: dict[Problem, list[Record]] = defaultdict(list)

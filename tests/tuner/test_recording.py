@@ -103,3 +103,8 @@ def test_replay_diff_and_calibrate_name_the_same_winners_on_the_h200(name, op, c
         by_diff = Side.of(sorted(configs), recording.shapes[shape.problem].times_us)
         by_calibrate = shape.times_us.min(), shape.configs[shape.times_us.argmin()]
         assert by_replay == (by_diff.time_us, by_diff.winner) == by_calibrate
+
+
+def test_a_header_alone_is_refused_for_what_it_is(log):
+    with pytest.raises(InputError, match=r"log.csv: it has no row"):
+        read_recording([log()], None)
