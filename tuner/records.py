@@ -17,7 +17,7 @@ from roofline.model import Binary
 from tuner.families import FAMILIES, OPS, family_of, find_op
 from tuner.families.base import Family
 from tuner.formats.cells import ASSUMED_DTYPE, MAX_COUNT, fields_of, typed_cells
-from tuner.formats.csv_table import Schema, Table, as_cell, find_table, from_cell
+from tuner.formats.csv_table import CsvTable, Schema, as_cell, find_table, from_cell
 from tuner.formats.numbers import to_float
 from tuner.formats.stream import open_stream
 from tuner.results import Timing
@@ -82,7 +82,7 @@ def read_records(path: Path) -> Iterator[Record]:
         yield from (record for _, record in parse_rows(table))
 
 
-def parse_rows(table: Table) -> Iterator[tuple[dict[str, str], Record]]:
+def parse_rows(table: CsvTable) -> Iterator[tuple[dict[str, str], Record]]:
     """Each row's cells beside its record."""
     columns, assumed_dtype, assumed_knobs = known_columns(), _assumed_dtype(table, None), _assumed_knobs(table)
     for line, cells in table:
@@ -96,7 +96,7 @@ def parse_rows(table: Table) -> Iterator[tuple[dict[str, str], Record]]:
             raise error.at(table.path, line) from None
 
 
-def parse_shapes(table: Table, dtype: str | None) -> Iterator[Record]:
+def parse_shapes(table: CsvTable, dtype: str | None) -> Iterator[Record]:
     """The problems and counts alone. `dtype` serves a table without that column."""
     columns, assumed_dtype = known_columns(), _assumed_dtype(table, dtype)
     for line, cells in table:
@@ -202,7 +202,7 @@ def _family_by_columns(cells: Mapping[str, str]) -> Family:
     return max(candidates, key=lambda family: sum(name in cells for name in family.shapes.BARE_COLUMNS))
 
 
-def _assumed_dtype(table: Table, dtype: str | None) -> dict[str, str]:
+def _assumed_dtype(table: CsvTable, dtype: str | None) -> dict[str, str]:
     if "dtype" in table.columns:
         return {}
     if not dtype:
@@ -210,7 +210,7 @@ def _assumed_dtype(table: Table, dtype: str | None) -> dict[str, str]:
     return {"dtype": dtype or ASSUMED_DTYPE}
 
 
-def _assumed_knobs(table: Table) -> dict[str, dict[str, str]]:
+def _assumed_knobs(table: CsvTable) -> dict[str, dict[str, str]]:
     """Values for the knobs that the table has no column for, by the first knob of the config that needs them."""
     assumed: dict[str, dict[str, str]] = {}
     for config_type in dict.fromkeys(op.config_type for op in OPS.values()):

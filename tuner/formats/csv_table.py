@@ -50,7 +50,7 @@ class Schema:
         return [*self.whole, *self.fractional, *self.words, *self.texts]
 
 
-class Table:
+class CsvTable:
     """A CSV whose header was found. It yields each row's line and `{column: text}`, with numbers spelt as in Python."""
 
     def __init__(self, stream: TextStream, schema: Schema, line: int, delimiter: str, columns: list[str]) -> None:
@@ -136,7 +136,7 @@ class Table:
         return "." if self._delimiter == "," else None
 
 
-def find_table(stream: TextStream, schema: Schema) -> Table | None:
+def find_table(stream: TextStream, schema: Schema) -> CsvTable | None:
     """Find the header and the delimiter among a file's first lines. None if no line is a header."""
     for line, text in enumerate(islice(io.StringIO(stream.head), MAX_TITLE_LINES), 1):
         if len(text) >= _MAX_HEADER_CHARS:
@@ -144,7 +144,7 @@ def find_table(stream: TextStream, schema: Schema) -> Table | None:
         for delimiter in _DELIMITERS:
             columns = _header_columns(text, delimiter, schema)
             if columns:
-                return Table(stream, schema, line, delimiter, columns)
+                return CsvTable(stream, schema, line, delimiter, columns)
     return None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem
-from tuner.formats.csv_table import Table, as_cell, from_cell
+from tuner.formats.csv_table import CsvTable, as_cell, from_cell
 from tuner.formats.numbers import is_number
 from tuner.prediction.predictor import VERDICT_COLUMNS, Predictor, count_cells, verdict_cells
 from tuner.records import Record, columns_for, format_record, parse_rows
@@ -14,7 +14,7 @@ from tuner.records import Record, columns_for, format_record, parse_rows
 _NO_CONFIG = "no config: the vendor library is not modelled"
 
 
-def judge_rows(table: Table, predictor: Predictor) -> Iterator[list[str]]:
+def judge_rows(table: CsvTable, predictor: Predictor) -> Iterator[list[str]]:
     """The header, then the same rows in the same order. All are read and checked before the first is given."""
     columns = [name for name in table.columns if name and name not in VERDICT_COLUMNS]
     rows, records = [], []

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from autotune_configs.errors import InputError
 from tuner.families.reading import CountedProblem
-from tuner.formats.csv_table import Table
+from tuner.formats.csv_table import CsvTable
 from tuner.formats.numbers import to_float
 from tuner.formats.tally import Skipped, Tally
 from tuner.records import parse_problem
@@ -23,13 +23,13 @@ def read_entry(values: Mapping[str, str], tally: Tally) -> CountedProblem:
     return read_ours(values)
 
 
-def is_foreign_table(table: Table) -> bool:
+def is_foreign_table(table: CsvTable) -> bool:
     """Whether a CSV has a column that some family knows as another tool's."""
     names = {_value_name(column) for column in table.columns}
     return any(not names.isdisjoint(reader.COLUMNS) for reader in entry_readers())
 
 
-def read_foreign_table(table: Table, tally: Tally) -> None:
+def read_foreign_table(table: CsvTable, tally: Tally) -> None:
     names = {column: _value_name(column) for column in table.columns}
     for line, cells in table:
         values = {names[column]: cell.lower() for column, cell in cells.items()}

@@ -6,7 +6,7 @@ from pathlib import Path
 from autotune_configs.errors import InputError, unknown
 from autotune_configs.names import canonical_dtype
 from autotune_configs.problems import Workload
-from tuner.formats.csv_table import Table, find_table
+from tuner.formats.csv_table import CsvTable, find_table
 from tuner.formats.log_scan import LineFormat, scan
 from tuner.formats.stream import TextStream, open_stream
 from tuner.formats.tally import Tally
@@ -59,7 +59,7 @@ def read_workload_file(stream: TextStream, dtype: str | None) -> Workload:
     return tally.calls
 
 
-def table_in(stream: TextStream) -> Table | None:
+def table_in(stream: TextStream) -> CsvTable | None:
     """The CSV table that a file is, or None for a file of another format.
 
     A log may begin with a table, such as a benchmark's results. It stays a log unless that table has our columns.
@@ -73,7 +73,7 @@ def table_in(stream: TextStream) -> Table | None:
     return None if is_log else table
 
 
-def has_configs(table: Table) -> bool:
+def has_configs(table: CsvTable) -> bool:
     """Whether a table has a column for some knob, as a recording has."""
     return not set(known_columns().config).isdisjoint(table.columns)
 
@@ -95,7 +95,7 @@ def _log_formats() -> list[type[LineFormat]]:
     return [AutotuneLog, *family_logs(), OperatorCounts]
 
 
-def _read_table(table: Table, tally: Tally, dtype: str | None) -> None:
+def _read_table(table: CsvTable, tally: Tally, dtype: str | None) -> None:
     tally.formats.append("a CSV")
     if is_foreign_table(table):
         read_foreign_table(table, tally)
