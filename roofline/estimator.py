@@ -36,11 +36,14 @@ class Estimator:
     model: Model
     gpu: Gpu
     calibration: Calibration | None = None
+    uncalibrated_physics: Physics[Any] | None = None  # in place of the current version, where there is no calibration
 
     @property
     def physics(self) -> Physics[Any]:
         """The version that times come from."""
-        return self.calibration.physics_in(self.model) if self.calibration else self.model.PHYSICS[-1]
+        if self.calibration:
+            return self.calibration.physics_in(self.model)
+        return self.uncalibrated_physics or self.model.PHYSICS[-1]
 
     def assess(self, configs: ConfigArray, problem: Problem) -> Assessment:
         physics = self.physics

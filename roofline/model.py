@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from msgspec import Struct
 
+from autotune_configs.errors import InputError
 from roofline.config_array import ConfigArray, Floats, Ints, Mask
 from roofline.gpus import Gpu
 from roofline.physics import Physics
@@ -116,3 +117,14 @@ class Model(Protocol):
 
     def keep_within(self, calibrated: bool) -> float:
         """Pruning keeps configs estimated within this factor of the best."""
+
+
+def released_physics(model: Model, version: int) -> Physics[Any]:
+    """The version of the model's physics that a stored file names. Raises InputError if this release lacks it."""
+    for physics in model.PHYSICS:
+        if physics.version == version:
+            return physics
+    raise InputError(
+        f"it needs version {version} of the {model.FAMILY} physics, and this release has 1 to "
+        f"{model.PHYSICS[-1].version}; upgrade inductor-tuner"
+    )

@@ -15,7 +15,7 @@ import numpy as np
 from autotune_configs.errors import InputError, TunerError
 from roofline.calibration.network import Ensemble
 from roofline.config_array import ConfigArray, Floats, Mask
-from roofline.model import Estimate, Model
+from roofline.model import Estimate, Model, released_physics
 from roofline.physics import Inputs, Physics, share_of
 
 # Both are in log time.
@@ -39,13 +39,7 @@ class Calibration:
         """The version of the model's physics that this corrects. Raises InputError if the model has none."""
         if self.family != model.FAMILY:
             raise InputError(f"it was fitted on {', '.join(self.ops)}, and cannot correct the {model.FAMILY} model")
-        for physics in model.PHYSICS:
-            if physics.version == self.physics_version:
-                return physics
-        raise InputError(
-            f"it was fitted on version {self.physics_version} of the {self.family} physics, and this release has only "
-            f"up to version {model.PHYSICS[-1].version}; upgrade inductor-tuner"
-        )
+        return released_physics(model, self.physics_version)
 
     def correct(self, configs: ConfigArray, estimate: Estimate, which: Mask, declared: Inputs) -> tuple[Floats, Floats]:
         """For the configs in `which`, return the factor on their time and the trust in it, from 0 to 1."""

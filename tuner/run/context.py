@@ -19,6 +19,7 @@ from tuner.legality import load_checked
 from tuner.results import ShapeResult
 from tuner.run.directory import MEASUREMENTS, claim, default_directory
 from tuner.run.ledger import Ledger
+from tuner.run.physics_versions import current_versions, held_to
 from tuner.run.settings import Settings, checked
 from tuner.run.shapes import by_op, gather_workload, within_limit, workload_specs
 from tuner.run.timer_setup import TimerSetup, open_timer
@@ -98,7 +99,8 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
         identity = {"gpu": gpu.name, "op": settings.op, **timer.identity(problems)}
         folder = settings.out or default_directory(settings, gpu, timer.evidence)
         calibrated = estimators(gpu)
-        stack.enter_context(claim(folder, settings.configs, identity))
+        versions = stack.enter_context(claim(folder, settings.configs, identity, current_versions(calibrated)))
+        calibrated = held_to(calibrated, versions, folder)
         ledger = stack.enter_context(contextlib.closing(Ledger(folder / MEASUREMENTS, timer, ops)))
         if ledger.recalled:
             log.info("resuming from %s, which holds earlier times", folder / MEASUREMENTS)

@@ -24,6 +24,7 @@ _NOTHING_MEASURED = ("predict", "rehearsal")
 class _Manifest(msgspec.Struct):
     format: int
     identity: dict[str, str] = {}
+    physics: dict[str, int] = {}  # by family, the version that the run began with; 1 where none is named
 
 
 def default_directory(settings: Settings, gpu: Gpu, evidence: str) -> Path:
@@ -34,7 +35,8 @@ def default_directory(settings: Settings, gpu: Gpu, evidence: str) -> Path:
 
 
 @contextlib.contextmanager
-def claim(folder: Path, configs: Path, identity: dict[str, str]) -> Iterator[None]:
+def claim(folder: Path, configs: Path, identity: dict[str, str], physics: dict[str, int]) -> Iterator[dict[str, int]]:
+    """Hold the directory. Yields the versions of the physics to use: `physics`, unless the run is resumed."""
     """Lock a directory for this run, and refuse one that holds another machine's or kernel's times."""
     require_own_tree(folder)
     if folder.resolve().is_relative_to(configs.resolve()) or (folder / "configs").resolve() == configs.resolve():
@@ -46,14 +48,14 @@ def claim(folder: Path, configs: Path, identity: dict[str, str]) -> Iterator[Non
     except filelock.Timeout:
         raise InputError("another run is using this directory; wait for it, or choose another --out", folder) from None
     try:
-        manifest = _Manifest(FORMAT, _merged(folder, identity))
+        manifest = _merged(folder, identity, physics)
         write_atomically(folder / _MANIFEST, json.dumps(msgspec.to_builtins(manifest), indent=2) + "\n")
-        yield
+        yield manifest.physics
     finally:
         lock.release()
 
 
-def _merged(folder: Path, identity: dict[str, str]) -> dict[str, str]:
+def _merged(folder: Path, identity: dict[str, str], physics: dict[str, int]) -> _Manifest:
     """The identity to store. A resumed run may bring kernels that the directory has not seen, but none that differs."""
     path = folder / _MANIFEST
     if not path.exists():
@@ -61,7 +63,7 @@ def _merged(folder: Path, identity: dict[str, str]) -> dict[str, str]:
             if (folder / name).exists():
                 cause = f"this folder holds {name} but no {_MANIFEST}, so it cannot be resumed; choose another --out"
                 raise InputError(cause, folder)
-        return identity
+        return _Manifest(FORMAT, identity, physics)
     try:
         manifest = msgspec.json.decode(read_text(path, 16 << 20), type=_Manifest)
     except msgspec.DecodeError as error:
@@ -70,11 +72,11 @@ def _merged(folder: Path, identity: dict[str, str]) -> dict[str, str]:
         raise InputError(f"format {manifest.format} is not one that this release reads; upgrade inductor-tuner", path)
     if manifest.identity.get("timer") in _NOTHING_MEASURED:
         (folder / MEASUREMENTS).unlink(missing_ok=True)
-        return identity
+        return _Manifest(FORMAT, identity, physics)
     for key, value in identity.items():
         earlier = manifest.identity.get(key, value)
         if earlier != value:
             raise InputError(
                 f"its times are from {key} {earlier}, and this run has {value}; choose another --out", path
             )
-    return manifest.identity | identity
+    return _Manifest(FORMAT, manifest.identity | identity, dict.fromkeys(physics, 1) | manifest.physics)

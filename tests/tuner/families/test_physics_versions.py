@@ -11,6 +11,7 @@ from roofline.calibration.fitting import Sample, fit_calibration
 from roofline.config_array import ConfigArray
 from roofline.estimator import Estimator
 from roofline.gpus import find_gpu
+from tests.recordings import SIZES, write_recording
 from tests.tuner.families.physics_pins import BINARY, CASES, GPUS, PINS, fingerprint, pin_path
 from tuner.families import OPS
 from tuner.families.gemm import model as gemm
@@ -131,3 +132,24 @@ def test_hard_limits_follow_the_current_physics_whatever_the_calibration(release
     after = estimator.assess(configs, problem)
     assert (before.legal[0], after.legal[0]) == (False, True)
     assert after.estimate.time_us == before.estimate.time_us
+
+
+def test_a_resumed_run_keeps_the_physics_that_it_began_with(cli, release, tmp_path):
+    recording = write_recording(tmp_path / "times.csv", SIZES[:3])
+
+    def tune(folder):
+        search = ("--op", "mm", "--trials", 4, "--calibration", "none")
+        return cli("tune", "--gpu", "A100", "--replay", recording, *search, "--out", tmp_path / folder)
+
+    def log_of(folder):
+        assert tune(folder).status == 0
+        return (tmp_path / folder / "measurements.csv").read_text()
+
+    begun = log_of("begun")
+    release(gemm, changed_constants(gemm))
+    assert log_of("begun") == begun != log_of("fresh")
+
+    manifest = tmp_path / "begun/run.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"physics": {"gemm": 99}}))
+    refused = tune("begun")
+    assert refused.status == 2 and "begun: it needs version 99 of the gemm physics" in refused.err
