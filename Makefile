@@ -7,7 +7,7 @@ TORCH_VERSIONS ?= 2.11 2.13 2.14 2.16
 BIN := $(VENV)/bin
 CODE := autotune_configs roofline tuner scripts tests tools
 
-.PHONY: tune install test lint contract predicted measured wheel-test hardware-check
+.PHONY: tune install test lint contract predicted measured physics wheel-test hardware-check
 
 tune: install
 	$(BIN)/python scripts/tune.py --arch $(ARCH) --op $(OP) $(FLAGS)
@@ -38,6 +38,10 @@ predicted: install
 # Regenerate the measured sets from recordings; RECORDINGS is the folder with the public A100 and H100 ones.
 measured: install
 	$(BIN)/python tools/ship_sets.py measured --recordings $(RECORDINGS)
+
+# Fit the models' constants to recordings, and check that the shipped ones follow; RECORDINGS is as above.
+physics: install
+	$(BIN)/python -m tools.fit_physics --check $(if $(RECORDINGS),--recordings $(RECORDINGS)) $(FLAGS)
 
 wheel-test: install
 	tools/wheel_test.sh $(BIN)/python
