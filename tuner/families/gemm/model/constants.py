@@ -13,6 +13,8 @@ class Arch:
 
     A `cost` is a multiple of the plain case, and `extra` means that it is added to 1. An `overlap` says how freely
     things happen at once: 1 adds their times, and infinity takes the longest.
+
+    To try many values at once, `make physics` passes a column of them for a number, so formulas must broadcast.
     """
 
     # The design of the hardware

@@ -8,7 +8,10 @@ from roofline.physics import Physics
 
 @dataclass(frozen=True, kw_only=True)
 class Constants:
-    """Effective values for this model, not specifications. Every GPU has the same."""
+    """Effective values for this model, not specifications. Every GPU has the same.
+
+    To try many values at once, `make physics` passes a column of them for a number, so formulas must broadcast.
+    """
 
     launch_us: float
     stream_efficiency: float  # the share of the peak memory rate, where no achieved rate is published

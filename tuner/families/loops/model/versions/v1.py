@@ -4,22 +4,24 @@ from roofline.physics import Inputs, Physics
 from tuner.families.loops.model.constants import Constants, LoopPhysics
 
 CONSTANTS = Constants(
+    # Assumed
     launch_us=4.0,
     stream_efficiency=0.85,
     part_line_cost=0.25,
     cu_bytes_per_cycle=64,
+    access_instructions=6,
+    base_registers=16,
+    live_tensors=6,
+    live_share=0.5,
+    # Adjusted on 24 of the 42 kernels in recordings/h200_mm_and_loops.csv.gz. `make physics` lands on other values
     latency_cycles=360,
     dispatch_cycles=100,
     tail_share=1.0,
     block_instructions=20,
     element_instructions=2,
-    access_instructions=6,
     shuffle_instructions=2.7,
     exchange_instructions=4,
     cycles_per_instruction=3,
-    base_registers=16,
-    live_tensors=6,
-    live_share=0.5,
 )
 
 _TERMS = ("filling the CUs", "latency", "instruction issue", "dispatch", "spills", "memory", "tail", "launch")
