@@ -37,7 +37,7 @@ def without_torch(monkeypatch):
 def test_a_prediction_is_labelled_everywhere_and_proposes_only_what_it_compiled(predict, tmp_path, monkeypatch):
     words = ("--arch", "gfx942", "--op", "mm", "--workload", "tiny")
     result = predict(*words)
-    assert result.out.startswith("Results are predicted, not measured, for MI300X, which stands for gfx942")
+    assert result.out.startswith("Results are predicted, not measured, for MI300X, the GPU assumed for gfx942")
     assert "the model judging its own picks" in (tmp_path / "run/report.md").read_text()
     rows = read_rows(tmp_path / "run/measurements.csv")
     assert {(row["time_us"], bool(row["predicted_us"])) for row in rows} == {("", True)}
