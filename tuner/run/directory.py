@@ -36,8 +36,10 @@ def default_directory(settings: Settings, gpu: Gpu, evidence: str) -> Path:
 
 @contextlib.contextmanager
 def claim(folder: Path, configs: Path, identity: dict[str, str], physics: dict[str, int]) -> Iterator[dict[str, int]]:
-    """Hold the directory. Yields the versions of the physics to use: `physics`, unless the run is resumed."""
-    """Lock a directory for this run, and refuse one that holds another machine's or kernel's times."""
+    """Lock a directory for this run, and refuse one that holds another machine's or kernel's times.
+
+    Yields the versions of the physics to use: `physics`, unless the run is resumed.
+    """
     require_own_tree(folder)
     if folder.resolve().is_relative_to(configs.resolve()) or (folder / "configs").resolve() == configs.resolve():
         raise InputError("the run would write into its config tree; choose another --out", folder)
@@ -56,7 +58,7 @@ def claim(folder: Path, configs: Path, identity: dict[str, str], physics: dict[s
 
 
 def _merged(folder: Path, identity: dict[str, str], physics: dict[str, int]) -> _Manifest:
-    """The identity to store. A resumed run may bring kernels that the directory has not seen, but none that differs."""
+    """What run.json will hold. A resumed run may bring kernels that are new to it, but none that differs."""
     path = folder / _MANIFEST
     if not path.exists():
         for name in (MEASUREMENTS, "configs"):
