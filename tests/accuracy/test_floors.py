@@ -1,7 +1,8 @@
 """How well the models and the sampler do on real H200 times, read from the Markdown of `benchmark`.
 
 Every other test of them draws its times from a model. Each limit here is about a point worse than the figure beside it,
-which is that of release b18cd92. A calibrated figure comes from shapes that were held out of its fit.
+which is that of release b18cd92, so that no later change may fall far behind that release.
+A calibrated figure comes from shapes that were held out of its fit.
 """
 
 from pathlib import Path

@@ -85,5 +85,5 @@ def _without_scraps(remnants: list[_Remnant], room: int, regions: Regions) -> li
     scraps = [name for name in sorted(shares_left, key=shares_left.__getitem__) if shares_left[name] < 0.5]
     dropped = scraps[: max(len(remnants) - room, 0)]
     if dropped:
-        log.info("dropped what little this run left of %d earlier sets, to keep the sets few", len(dropped))
+        log.info("earlier sets removed, as the new ones cover most of their shapes: %d", len(dropped))
     return [remnant.after for remnant in remnants if remnant.after.name not in dropped]
