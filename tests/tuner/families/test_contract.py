@@ -149,6 +149,7 @@ def test_the_model_keeps_something_and_never_beats_the_roofline(op, gpu):
 def test_the_model_gives_the_inputs_that_its_physics_declares(op, gpu):
     problem = problems(op, gpu)[0]
     assert op.name in op.model.OPS
+    assert family_of(op.name).name == op.model.FAMILY  # or it would be given another family's calibrations
     for physics in op.model.PHYSICS:
         estimate = op.model.estimate(pruned(problem, gpu).configs.take(np.arange(3)), problem, gpu, physics=physics)
         inputs = physics.inputs
