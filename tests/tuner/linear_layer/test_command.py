@@ -52,8 +52,8 @@ def test_torchaos_constants_replace_the_table(estimate):
     ("flags", "warning"),
     [
         (["--gpu_name", "NVIDIA H100", "--mx_recipe_name", "mxfp8_emulated"], "has no hardware for mxfp8_emulated"),
-        (["--gpu_name", "NVIDIA H100 PCIe", "--constants", "torchao"], "another part"),
-        (["--gpu_name", "NVIDIA H100 NVL", "--constants", "torchao"], "another part"),
+        (["--gpu_name", "NVIDIA H100 PCIe", "--constants", "torchao"], "another GPU"),
+        (["--gpu_name", "NVIDIA H100 NVL", "--constants", "torchao"], "another GPU"),
         (["--gpu_name", "B200", "--mx_recipe_name", "nvfp4"], "torchao does not model nvfp4 in training"),
     ],
 )
