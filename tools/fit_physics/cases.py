@@ -1,7 +1,7 @@
 """Recorded shapes in the form that the fit needs: what was measured, and what a trial physics says of it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from roofline.model import Model
 from roofline.physics import Physics
 from tools.fit_physics.plans import Plan, Source
 from tuner.evaluation import TimedShape, TimedShapes, folds, load_timed_shapes
+from tuner.evaluation.folds import fittable
 
 # On a short GEMM, a library wins by splitting K, which the template cannot. On a long one, it shows the power limit.
 _LEAST_LIBRARY_US = 1000
@@ -43,7 +44,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Split:
+class CaseSplit:
     train: list[Case]
     test: list[Case]
 
@@ -55,29 +56,20 @@ def load_cases(plan: Plan, folder: Path | None) -> list[Case]:
         if folder is None and not Path(source.file).is_absolute():
             raise InputError(f"the {plan.name} fit needs {source.file}; name its folder with --recordings")
         recording = load_timed_shapes([Path(folder or "", source.file)], find_gpu(source.gpu), plan.op)
-        shapes = _library_shapes(recording) if source.library else _timed_shapes(recording)
+        shapes = _library_shapes(recording) if source.library else fittable(recording, recording.shapes)
         cases += [Case(source, recording.model, recording.gpu, shape) for shape in shapes]
     return cases
 
 
-def splits(cases: Sequence[Case]) -> list[Split]:
+def splits(cases: Sequence[Case]) -> list[CaseSplit]:
     """Hold shapes out as `calibrate` and `benchmark` do. A size is held out of all the recordings at once."""
     found = []
     for fold in folds([case.shape for case in cases]):
         held_out = {shape.problem for shape in fold.test}
         train = [case for case in cases if case.shape.problem not in held_out]
         test = [case for case in cases if case.shape.problem in held_out]
-        found.append(Split(train, test))
+        found.append(CaseSplit(train, test))
     return found
-
-
-def _timed_shapes(recording: TimedShapes) -> Iterator[TimedShape]:
-    """Each shape with two or more configs that ran and that the model allows, without its other configs."""
-    for shape in recording.shapes:
-        limits = recording.model.hard_limits(shape.configs, shape.problem, recording.gpu)
-        usable = np.isfinite(shape.times_us) & unbroken(limits, len(shape.configs))
-        if usable.sum() > 1:
-            yield replace(shape, configs=shape.configs.take(usable), times_us=shape.times_us[usable])
 
 
 def _library_shapes(recording: TimedShapes) -> Iterator[TimedShape]:

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FitOutcome:
     plan: Plan
     fitted: dict[str, float]
     held_out: list[tuple[Case, Physics[Any]]]  # each with a fit that did not see it
@@ -44,19 +44,19 @@ class Outcome:
         return replace(scores, first=np.nan, first_three=np.nan) if source.library else scores
 
 
-def carry_out(plan: Plan, cases: Sequence[Case]) -> Outcome:
+def carry_out(plan: Plan, cases: Sequence[Case]) -> FitOutcome:
     """Fit the plan's constants, and pair each held-out shape with a fit that did not see it.
 
-    Large data has one split, whose held-out shapes stay out of the result too. Small data is held out a part at a
+    Large data has one split, whose held-out shapes stay out of the result too. Small data is held out a fold at a
     time, and the result is then fitted on all of it.
     """
-    parts, held_out = splits(cases), []
-    for split in parts:
+    all_splits, held_out = splits(cases), []
+    for split in all_splits:
         log.info("%s: fitting on %d shapes, and holding out %d", plan.name, len(split.train), len(split.test))
         values = fit(plan, split.train)
         physics = plan.physics_with(values)
         held_out += [(case, physics) for case in split.test]
-    if len(parts) > 1:
+    if len(all_splits) > 1:
         log.info("%s: fitting on all %d shapes", plan.name, len(cases))
         values = fit(plan, cases)
-    return Outcome(plan, values, held_out)
+    return FitOutcome(plan, values, held_out)

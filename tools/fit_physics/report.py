@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from roofline.physics import Physics
-from tools.fit_physics.outcome import TOLERANCE, Outcome
+from tools.fit_physics.outcome import TOLERANCE, FitOutcome
 from tools.fit_physics.plans import Plan
 from tuner.evaluation import scores_table
 from tuner.formats import markdown
 
 
-def report(outcome: Outcome) -> str:
+def report(outcome: FitOutcome) -> str:
     plan = outcome.plan
     versions = _distinct_versions(plan)
     sections = [f"## {plan.name}", _constants_table(outcome, versions), _given(plan)]
@@ -39,7 +39,7 @@ def _distinct_versions(plan: Plan) -> dict[str, Physics[Any]]:
     }
 
 
-def _constants_table(outcome: Outcome, versions: dict[str, Physics[Any]]) -> str:
+def _constants_table(outcome: FitOutcome, versions: dict[str, Physics[Any]]) -> str:
     plan = outcome.plan
     columns = [plan.starts, *map(plan.values_in, versions.values()), outcome.fitted]
     rows = []
@@ -57,7 +57,7 @@ def _given(plan: Plan) -> str:
     return f"Taken as given: {', '.join(given)}."
 
 
-def _comparison(outcome: Outcome, name: str, physics: Physics[Any]) -> str:
+def _comparison(outcome: FitOutcome, name: str, physics: Physics[Any]) -> str:
     differences = outcome.differences(physics)
     matching = sum(difference <= TOLERANCE for difference in differences)
     return (

@@ -1,8 +1,8 @@
 """Which shapes a fit sees, and which are held out to judge it."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -64,13 +64,19 @@ def _digest(problem: Problem) -> bytes:
 def fitted(recording: TimedShapes, shapes: Sequence[TimedShape], description: str = "", seed: int = 0) -> Calibration:
     """Fit a calibration on some of a recording's shapes."""
     model, gpu = recording.model, recording.gpu
-    samples = []
-    for shape in shapes:
-        usable = np.isfinite(shape.times_us)
-        usable &= unbroken(model.hard_limits(shape.configs, shape.problem, gpu), len(usable))
-        if usable.sum() > 1:
-            configs = shape.configs.take(usable)
-            samples.append(Sample.of(configs, model.estimate(configs, shape.problem, gpu), shape.times_us[usable]))
+    samples = [
+        Sample.of(shape.configs, model.estimate(shape.configs, shape.problem, gpu), shape.times_us)
+        for shape in fittable(recording, shapes)
+    ]
     if not samples:
         raise InputError(f"too few of the timed configs can run on {gpu.name}; check the GPU")
     return fit_calibration(model, gpu, {shape.problem.op for shape in shapes}, samples, description, seed)
+
+
+def fittable(recording: TimedShapes, shapes: Sequence[TimedShape]) -> Iterator[TimedShape]:
+    """Each shape with two or more configs that ran and that the model allows, without its other configs."""
+    for shape in shapes:
+        limits = recording.model.hard_limits(shape.configs, shape.problem, recording.gpu)
+        usable = np.isfinite(shape.times_us) & unbroken(limits, len(shape.configs))
+        if usable.sum() > 1:
+            yield replace(shape, configs=shape.configs.take(usable), times_us=shape.times_us[usable])
