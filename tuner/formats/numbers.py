@@ -91,3 +91,8 @@ def _likely_mark(text: str, separator: str, whole: bool) -> str:
             return ","
     grouped, fraction = text.replace(separator, ""), float(text.replace(",", "."))
     raise InputError(f"{text} may mean {grouped} or {fraction:g}; write it without a thousands separator")
+
+
+def counted(count: float, noun: str) -> str:
+    """`1 shape`, or `1,200 shapes`."""
+    return f"1 {noun}" if count == 1 else f"{count:,.0f} {noun}s"

@@ -7,6 +7,7 @@ from pathlib import Path
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem, Workload
 from tuner.formats.cells import ASSUMED_DTYPE, MAX_COUNT
+from tuner.formats.numbers import counted
 
 MAX_SHAPES = 1_000_000
 
@@ -69,15 +70,15 @@ class Tally:
         """Log what the file held, what was skipped and what was assumed. A file that gave no shape is refused."""
         if not self.calls:
             raise self._nothing_found()
-        calls, shapes = _counted(sum(self.calls.values()), "call"), _counted(len(self.calls), "shape")
+        calls, shapes = counted(sum(self.calls.values()), "call"), counted(len(self.calls), "shape")
         log.info("%s: %s, %s of %s", self.path, " and ".join(self.formats), calls, shapes)
         if self.other_lines:
-            log.info("  skipped %s of other output", _counted(self.other_lines, "line"))
+            log.info("  skipped %s of other output", counted(self.other_lines, "line"))
         if self.other_events:
-            log.info("  skipped %s other than %s", _counted(self.other_events, "event"), self.wanted_events)
+            log.info("  skipped %s other than %s", counted(self.other_events, "event"), self.wanted_events)
         unit = "event" if self.other_events else "line"
         for reason, count in self._skipped.most_common():
-            log.info("  skipped %s, from line %d: %s", _counted(count, unit), self._first_lines[reason], reason)
+            log.info("  skipped %s, from line %d: %s", counted(count, unit), self._first_lines[reason], reason)
         for text in self._warnings:
             log.warning("%s: %s", self.path, text)
 
@@ -86,8 +87,3 @@ class Tally:
             return InputError("the workload is empty: it holds no shapes", self.path, 1)
         reason, _ = self._skipped.most_common(1)[0]
         return InputError(f"it holds no shape that can be tuned: {reason}", self.path, self._first_lines[reason])
-
-
-def _counted(count: float, noun: str) -> str:
-    """Such as `1 call` or `1,200 calls`."""
-    return f"1 {noun}" if count == 1 else f"{count:,.0f} {noun}s"

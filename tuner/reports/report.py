@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autotune_configs.sets import Evidence
+from tuner.formats.numbers import counted
 from tuner.reports.funnel import FunnelStage, funnel_of
 from tuner.reports.sections import ReportSection, sections_of
 from tuner.reports.verdict import Verdict, verdict_of
-from tuner.reports.wording import counted, printable
+from tuner.reports.wording import printable
 from tuner.selection import Outcome
 
 

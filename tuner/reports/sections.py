@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autotune_configs.write import flow
+from tuner.formats.numbers import counted
 from tuner.reports.verdict import LEVEL_WITHIN, shape_verdict
-from tuner.reports.wording import counted, printable
+from tuner.reports.wording import printable
 from tuner.selection import Outcome, ShapeComparison
 
 _MOST_SHAPES = 200

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean, geometric_mean
 from typing import Literal
 
-from tuner.reports.wording import counted, mean_count, printable
+from tuner.formats.numbers import counted
+from tuner.reports.wording import mean_count, printable
 from tuner.selection import Outcome, ShapeComparison
 
 LEVEL_WITHIN = 0.01  # a smaller difference is called level, even where the noise is less or unknown

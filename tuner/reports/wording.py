@@ -1,9 +1,4 @@
-"""How a report writes counts, and text that came from outside."""
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 shape`, or `1,200 shapes`."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+"""How a report writes averages, and text that came from outside."""
 
 
 def mean_count(mean: float) -> str:

@@ -8,6 +8,7 @@ from itertools import groupby
 from autotune_configs.write import flow
 from tuner.families import family_of
 from tuner.formats.markdown import code, table, text
+from tuner.formats.numbers import counted
 from tuner.review.changes import ConfigChange, SetChange, Status
 from tuner.review.effects import Side
 from tuner.review.figures import USUAL_COMPILE_S, Diff, Figures, WinRecord
@@ -186,8 +187,7 @@ def _config_row(diff: Diff, change: SetChange, config: ConfigChange) -> list[str
 
 
 def _judged(record: WinRecord) -> str:
-    shapes = "1 shape" if record.judged == 1 else f"{record.judged:,} shapes"
-    return f"{shapes}, {' and '.join(sorted(record.bases))}"
+    return f"{counted(record.judged, 'shape')}, {' and '.join(sorted(record.bases))}"
 
 
 def _value(value: object) -> str:

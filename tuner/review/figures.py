@@ -1,9 +1,8 @@
 """What a diff holds: the changes, and their effect on speed and on the number of candidates."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
+from statistics import fmean, geometric_mean
 
 from autotune_configs.configs import Config
 from roofline.gpus import Gpu
@@ -60,7 +59,7 @@ class Figures:
         """The geometric mean of the old time over the new. None when no change could be compared."""
         if self.changed and not any(effect.speedup for effect in self.changed):
             return None
-        return math.exp(fmean([math.log(effect.speedup) for effect in effects if effect.speedup] or [0]))
+        return geometric_mean([effect.speedup for effect in effects if effect.speedup] or [1])
 
 
 @dataclass
