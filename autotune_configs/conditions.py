@@ -1,4 +1,4 @@
-"""Whether a set's `when` and `unless` cover a shape.
+"""Whether a set's `when`, `within` and `unless` cover a shape.
 
 The generated table carries this file, so it imports only the standard library.
 """
@@ -22,5 +22,8 @@ def matches(when: Condition, traits: Traits) -> bool:
     return True
 
 
-def covers(when: Condition, unless: list[Condition], traits: Traits) -> bool:
-    return matches(when, traits) and not any(matches(exception, traits) for exception in unless)
+def covers(when: Condition, within: list[Condition], unless: list[Condition], traits: Traits) -> bool:
+    """Whether a shape passes `when`, lies in one of the boxes of `within` if there are any, and in none of `unless`."""
+    if not matches(when, traits) or any(matches(exception, traits) for exception in unless):
+        return False
+    return not within or any(matches(box, traits) for box in within)

@@ -17,7 +17,7 @@ import textwrap
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 __all__ = ["candidates", "install", "uninstall"]
 
@@ -2933,7 +2933,7 @@ GPUS: dict[str, tuple[str, int, float, list[str]]] = {
     "RTX 5090": ("sm_120", 170, 32.0, ["NVIDIA GeForce RTX 5090"]),
 }
 
-CODE_HASH = "a1bd620a11927130"
+CODE_HASH = "12ce20f9c342f2de"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -2952,8 +2952,11 @@ def matches(when: Condition, traits: Traits) -> bool:
     return True
 
 
-def covers(when: Condition, unless: list[Condition], traits: Traits) -> bool:
-    return matches(when, traits) and not any(matches(exception, traits) for exception in unless)
+def covers(when: Condition, within: list[Condition], unless: list[Condition], traits: Traits) -> bool:
+    """Whether a shape passes `when`, lies in one of the boxes of `within` if there are any, and in none of `unless`."""
+    if not matches(when, traits) or any(matches(exception, traits) for exception in unless):
+        return False
+    return not within or any(matches(box, traits) for box in within)
 
 
 DTYPE_BYTES = {"fp16": 2, "bf16": 2, "fp32": 4, "tf32": 4, "fp8": 1, "int8": 1}
@@ -2987,6 +2990,11 @@ def wave_size(arch: str) -> int:
 
 
 Entry = dict[str, Any]  # a config set, with the keys of its YAML
+
+Mode = Literal["plain", "max-autotune"]  # of `torch.compile`; plain is its default mode
+PLAIN: Mode = "plain"
+MAX_AUTOTUNE: Mode = "max-autotune"
+MODES = (PLAIN, MAX_AUTOTUNE)
 
 
 class Rules(ABC):
@@ -3035,16 +3043,26 @@ class Offer(NamedTuple):
     replaces: bool  # Inductor's own list; otherwise the configs are added to it
 
 
-def offer(table: Table, machine: Machine, op: str, traits: Traits, variant: str | None, symbolic: bool) -> Offer:
+def offer(
+    table: Table,
+    machine: Machine,
+    op: str,
+    traits: Traits,
+    variant: str | None,
+    symbolic: bool,
+    mode: Mode = MAX_AUTOTUNE,
+) -> Offer:
     """The table's configs for a shape. Only sets measured on this machine, for static sizes, replace Inductor's."""
-    entries = _covering(table, machine.arch, op, traits, None)
+    entries = _covering(table, machine.arch, op, traits, None, mode)
     measured = [entry for entry in entries if entry["evidence"] == "measured"]
     measured_here = [] if symbolic else _measured_on(machine, measured)
     replaces = bool(_runnable(table, machine.arch, op, traits, measured_here))
+    if mode == PLAIN:
+        return Offer(_runnable(table, machine.arch, op, traits, measured_here), replaces)
     if replaces:
         entries = measured_here + [entry for entry in entries if entry not in measured]
     if variant:
-        entries += _covering(table, machine.arch, op, traits, variant)
+        entries += _covering(table, machine.arch, op, traits, variant, mode)
     return Offer(_runnable(table, machine.arch, op, traits, entries), replaces)
 
 
@@ -3068,9 +3086,13 @@ def fits(table: Table, arch: str, op: str, knobs: Knobs, traits: Traits) -> bool
     return table.rules[op].fits(arch, op, knobs, traits, table.shared_bytes.get(arch, math.inf))
 
 
-def _covering(table: Table, arch: str, op: str, traits: Traits, variant: str | None) -> list[Entry]:
+def _covering(table: Table, arch: str, op: str, traits: Traits, variant: str | None, mode: Mode) -> list[Entry]:
     entries = [*table.sets.get((vendor_of(arch), op, variant), []), *table.sets.get((arch, op, variant), [])]
-    return [entry for entry in entries if covers(entry.get("when", {}), entry.get("unless", []), traits)]
+    return [entry for entry in entries if entry.get("mode", MAX_AUTOTUNE) == mode and _covers(entry, traits)]
+
+
+def _covers(entry: Entry, traits: Traits) -> bool:
+    return covers(entry.get("when", {}), entry.get("within", []), entry.get("unless", []), traits)
 
 
 def _measured_on(machine: Machine, measured: list[Entry]) -> list[Entry]:
@@ -3092,7 +3114,12 @@ def _distinct(configs: Iterable[Knobs]) -> list[Knobs]:
     return list({frozenset(knobs.items()): knobs for knobs in configs}.values())
 
 
-Ask = Callable[[Any, str, Traits, bool], Offer]  # from the device, op, traits, and whether sizes are symbolic
+class Ask(Protocol):
+    """What the table offers a kernel. In plain mode an offer always replaces; the hook cuts it to stock's length."""
+
+    def __call__(self, device: Any, op: str, traits: Traits, symbolic: bool, mode: Mode = MAX_AUTOTUNE) -> Offer: ...
+
+
 Patch = tuple[Any, str, Any]  # owner, attribute, new value
 # Gives the patches that make Inductor ask the table. On a torch without the hook, it raises AttributeError.
 Hook = Callable[[Ask], list[Patch]]
@@ -3485,11 +3512,11 @@ def install(variant: str | None = None, *, replace: bool = False) -> None:
 
     table = _table()
 
-    def ask(device: Any, op: str, traits: Traits, symbolic: bool) -> Offer:
+    def ask(device: Any, op: str, traits: Traits, symbolic: bool, mode: Mode = MAX_AUTOTUNE) -> Offer:
         machine = _machine_of(device)
         if machine is None:
             return Offer([], False)
-        return offer(table, Machine(machine.arch) if replace else machine, op, traits, variant, symbolic)
+        return offer(table, Machine(machine.arch) if replace else machine, op, traits, variant, symbolic, mode)
 
     uninstall()
     key = hashlib.sha256(repr((CODE_HASH, SETS, variant, replace)).encode()).hexdigest()

@@ -12,14 +12,17 @@ from autotune_configs.configs import Config, make_config
 from autotune_configs.errors import InputError
 from autotune_configs.files import read_text
 from autotune_configs.names import VENDORS, canonical_arch, one_of
+from autotune_configs.offers import MAX_AUTOTUNE, MODES, Mode
 from autotune_configs.schema import OpSchema, Schemas
-from autotune_configs.sets import EVIDENCE, FORMAT, ConfigFile, ConfigSet, ConfigTree, Evidence
+from autotune_configs.sets import EVIDENCE, FORMAT, ConfigFile, ConfigSet, ConfigTree, Evidence, Transfer
 from autotune_configs.traits import Choice, Flag, Trait
 
 SHIPPED_TREE = Path(__file__).parent
 MAX_FILE_BYTES = 16 << 20
 
-_SET_KEYS = ("name", "evidence", "source", "gpu", "triton", "note", "when", "unless", "configs")
+_CLAIM_KEYS = ("name", "evidence", "source", "gpu", "triton", "note", "transfers")
+_SET_KEYS = (*_CLAIM_KEYS, "mode", "when", "within", "unless", "configs")
+_TRANSFER_KEYS = ("gpu", "triton", "shapes", "speed", "worst", "source")
 
 
 def load_tree(root: Path, schemas: Schemas) -> ConfigTree:
@@ -81,8 +84,8 @@ def _parse_place(relative: PurePath, schemas: Schemas) -> tuple[str, str | None,
 def _check_format(root: yaml.Node) -> None:
     """Refuse a later format. This comes first, since such a file may have keys that would be called unknown."""
     for key, value in root.value if isinstance(root, yaml.MappingNode) else ():
-        if nodes.text(key).lower() == "format" and nodes.integer(value) != FORMAT:
-            cause = f"format {value.value} is not one that this release reads ({FORMAT}); upgrade inductor-tuner"
+        if nodes.text(key).lower() == "format" and not 1 <= nodes.integer(value) <= FORMAT:
+            cause = f"format {value.value} is not one that this release reads (1 to {FORMAT}); upgrade inductor-tuner"
             raise InputError(cause, line=nodes.line_of(value))
 
 
@@ -97,6 +100,10 @@ def _optional_text(entries: dict[str, yaml.Node], key: str) -> str | None:
     return nodes.text(entries[key]) if key in entries else None
 
 
+def _optional_items(entries: dict[str, yaml.Node], key: str) -> list[yaml.Node]:
+    return nodes.items(entries[key]) if key in entries else []
+
+
 def _parse_set(node: yaml.Node, schema: OpSchema) -> ConfigSet:
     entries = nodes.mapping(node, _SET_KEYS, required=("name", "evidence", "source", "configs"))
     with nodes.located(entries["evidence"]):
@@ -104,7 +111,12 @@ def _parse_set(node: yaml.Node, schema: OpSchema) -> ConfigSet:
     configs = nodes.items(entries["configs"])
     if not configs:
         raise InputError("a set needs at least one config", line=nodes.line_of(entries["configs"]))
-    exceptions = nodes.items(entries["unless"]) if "unless" in entries else []
+    mode = MAX_AUTOTUNE
+    if "mode" in entries:
+        with nodes.located(entries["mode"]):
+            mode = cast(Mode, one_of("mode", nodes.text(entries["mode"]), MODES))
+    if "within" in entries and not nodes.items(entries["within"]):
+        raise InputError("an empty `within` matches nothing; fill or remove it", line=nodes.line_of(entries["within"]))
     return ConfigSet(
         name=nodes.text(entries["name"]),
         evidence=cast(Evidence, evidence),
@@ -114,9 +126,24 @@ def _parse_set(node: yaml.Node, schema: OpSchema) -> ConfigSet:
         triton=_optional_text(entries, "triton"),
         note=_optional_text(entries, "note"),
         when=_parse_condition(entries["when"], schema) if "when" in entries else {},
-        unless=[_parse_condition(exception, schema) for exception in exceptions],
+        unless=[_parse_condition(box, schema) for box in _optional_items(entries, "unless")],
+        within=[_parse_condition(box, schema) for box in _optional_items(entries, "within")],
+        mode=mode,
+        transfers=tuple(map(_parse_transfer, _optional_items(entries, "transfers"))),
         line=nodes.line_of(node),
         config_lines=tuple(map(nodes.line_of, configs)),
+    )
+
+
+def _parse_transfer(node: yaml.Node) -> Transfer:
+    entries = nodes.mapping(node, _TRANSFER_KEYS, required=_TRANSFER_KEYS)
+    return Transfer(
+        gpu=nodes.text(entries["gpu"]),
+        triton=nodes.text(entries["triton"]),
+        shapes=nodes.integer(entries["shapes"]),
+        speed=nodes.ratio(entries["speed"]),
+        worst=nodes.ratio(entries["worst"]),
+        source=nodes.text(entries["source"]),
     )
 
 

@@ -6,12 +6,17 @@ The generated table carries this file, so it imports only the standard library a
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from autotune_configs.conditions import Knobs, Traits, covers
 from autotune_configs.targets import vendor_of
 
 Entry = dict[str, Any]  # a config set, with the keys of its YAML
+
+Mode = Literal["plain", "max-autotune"]  # of `torch.compile`; plain is its default mode
+PLAIN: Mode = "plain"
+MAX_AUTOTUNE: Mode = "max-autotune"
+MODES = (PLAIN, MAX_AUTOTUNE)
 
 
 class Rules(ABC):
@@ -60,16 +65,26 @@ class Offer(NamedTuple):
     replaces: bool  # Inductor's own list; otherwise the configs are added to it
 
 
-def offer(table: Table, machine: Machine, op: str, traits: Traits, variant: str | None, symbolic: bool) -> Offer:
+def offer(
+    table: Table,
+    machine: Machine,
+    op: str,
+    traits: Traits,
+    variant: str | None,
+    symbolic: bool,
+    mode: Mode = MAX_AUTOTUNE,
+) -> Offer:
     """The table's configs for a shape. Only sets measured on this machine, for static sizes, replace Inductor's."""
-    entries = _covering(table, machine.arch, op, traits, None)
+    entries = _covering(table, machine.arch, op, traits, None, mode)
     measured = [entry for entry in entries if entry["evidence"] == "measured"]
     measured_here = [] if symbolic else _measured_on(machine, measured)
     replaces = bool(_runnable(table, machine.arch, op, traits, measured_here))
+    if mode == PLAIN:
+        return Offer(_runnable(table, machine.arch, op, traits, measured_here), replaces)
     if replaces:
         entries = measured_here + [entry for entry in entries if entry not in measured]
     if variant:
-        entries += _covering(table, machine.arch, op, traits, variant)
+        entries += _covering(table, machine.arch, op, traits, variant, mode)
     return Offer(_runnable(table, machine.arch, op, traits, entries), replaces)
 
 
@@ -93,9 +108,13 @@ def fits(table: Table, arch: str, op: str, knobs: Knobs, traits: Traits) -> bool
     return table.rules[op].fits(arch, op, knobs, traits, table.shared_bytes.get(arch, math.inf))
 
 
-def _covering(table: Table, arch: str, op: str, traits: Traits, variant: str | None) -> list[Entry]:
+def _covering(table: Table, arch: str, op: str, traits: Traits, variant: str | None, mode: Mode) -> list[Entry]:
     entries = [*table.sets.get((vendor_of(arch), op, variant), []), *table.sets.get((arch, op, variant), [])]
-    return [entry for entry in entries if covers(entry.get("when", {}), entry.get("unless", []), traits)]
+    return [entry for entry in entries if entry.get("mode", MAX_AUTOTUNE) == mode and _covers(entry, traits)]
+
+
+def _covers(entry: Entry, traits: Traits) -> bool:
+    return covers(entry.get("when", {}), entry.get("within", []), entry.get("unless", []), traits)
 
 
 def _measured_on(machine: Machine, measured: list[Entry]) -> list[Entry]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from autotune_configs.conditions import Condition
 from autotune_configs.schema import OpSchema
+from autotune_configs.sets import ConfigSet
 from autotune_configs.traits import Choice, Size
 
 _LARGEST_SIZE = 2**48
@@ -55,6 +56,11 @@ class Regions:
         for hole in holes:
             pieces = [rest for piece in pieces for rest in self._outside(piece, hole)]
         return pieces
+
+    def covered_by(self, entry: ConfigSet) -> list[Condition]:
+        """Boxes that together hold exactly the shapes of a set. Those from different `within` boxes may overlap."""
+        boxes = [self.intersect(entry.when, box) for box in entry.within or [{}]]
+        return [piece for box in boxes if box is not None for piece in self.subtract(box, entry.unless)]
 
     def contains(self, outer: Condition, inner: Condition) -> bool:
         return not self.subtract(inner, [outer])

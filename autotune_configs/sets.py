@@ -5,19 +5,32 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from autotune_configs.conditions import Condition, covers
+from autotune_configs.conditions import Condition, Traits, covers
 from autotune_configs.configs import Config
+from autotune_configs.offers import MAX_AUTOTUNE, Mode
 from autotune_configs.problems import Problem
 from autotune_configs.targets import vendor_of
 
-FORMAT = 1
+FORMAT = 2  # the latest. It adds a set's `mode`, `within` and `transfers`; a file without them is written as format 1
 EVIDENCE = ("measured", "predicted", "imported")
 Evidence = Literal["measured", "predicted", "imported"]
 
 
 @dataclass(frozen=True)
+class Transfer:
+    """A test that a measured set passed on another GPU or Triton. Speeds are shares of stock's, library included."""
+
+    gpu: str
+    triton: str
+    shapes: int
+    speed: float  # the geometric mean
+    worst: float
+    source: str  # the recording
+
+
+@dataclass(frozen=True)
 class ConfigSet:
-    """Candidates for the shapes that match `when` and none of `unless`."""
+    """Candidates for the shapes that match `when`, one of `within` if it has any, and none of `unless`."""
 
     name: str
     evidence: Evidence
@@ -27,12 +40,18 @@ class ConfigSet:
     triton: str | None = None
     note: str | None = None
     when: Condition = field(default_factory=dict)
-    unless: list[Condition] = field(default_factory=list)  # shapes that a later run took over
+    unless: list[Condition] = field(default_factory=list)  # shapes that a later run took over, or that it would harm
+    within: list[Condition] = field(default_factory=list)  # the neighbourhoods of the shapes that it was measured on
+    mode: Mode = MAX_AUTOTUNE
+    transfers: tuple[Transfer, ...] = ()
     line: int | None = field(default=None, compare=False)
     config_lines: tuple[int, ...] = field(default=(), compare=False)
 
     def covers(self, problem: Problem) -> bool:
-        return covers(self.when, self.unless, problem.traits())
+        return self.covers_traits(problem.traits())
+
+    def covers_traits(self, traits: Traits) -> bool:
+        return covers(self.when, self.within, self.unless, traits)
 
 
 @dataclass(frozen=True)
@@ -54,6 +73,12 @@ class ConfigFile:
     def relative_path(self) -> PurePosixPath:
         name = ".".join(filter(None, (self.op, self.role, "yaml")))
         return PurePosixPath(self.arch, self.variant or "", name)
+
+    @property
+    def format(self) -> int:
+        """The earliest format that can hold it, so that an earlier release reads all the files that it can."""
+        needs_latest = any(entry.within or entry.transfers or entry.mode != MAX_AUTOTUNE for entry in self.sets)
+        return FORMAT if needs_latest else 1
 
     def serves(self, arch: str) -> bool:
         return self.arch in (arch, vendor_of(arch))

@@ -1,14 +1,16 @@
 """Canonical YAML: one config to a line, so that a git diff reads well."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from autotune_configs.files import write_atomically
+from autotune_configs.offers import MAX_AUTOTUNE
 from autotune_configs.schema import OpSchema, Schemas
-from autotune_configs.sets import FORMAT, ConfigFile, ConfigSet
+from autotune_configs.sets import ConfigFile, ConfigSet
 
 _HEADERS = {
     "tuned": "# Written by inductor-tuner, which will rewrite it. Put your own sets in {op}.yaml.",
@@ -25,7 +27,7 @@ class _Dumper(yaml.SafeDumper):
 
 def dump_file(file: ConfigFile, schemas: Schemas) -> str:
     lines = [_HEADERS[file.role].format(op=file.op)] if file.role in _HEADERS else []
-    lines.append(f"format: {FORMAT}")
+    lines.append(f"format: {file.format}")
     if file.workload:
         lines.append(f"workload: {_scalar(file.workload)}")
     lines.append("sets:" if file.sets else "sets: []")
@@ -50,10 +52,15 @@ def _set_lines(entry: ConfigSet, schema: OpSchema) -> list[str]:
     for key in ("evidence", "source", "gpu", "triton", "note"):
         if (value := getattr(entry, key)) is not None:
             lines.append(f"    {key}: {_scalar(value)}")
+    if entry.transfers:
+        lines += ["    transfers:", *(f"      - {flow(asdict(transfer))}" for transfer in entry.transfers)]
+    if entry.mode != MAX_AUTOTUNE:
+        lines.append(f"    mode: {entry.mode}")
     if entry.when:
         lines.append(f"    when: {flow(schema.in_order(entry.when))}")
-    if entry.unless:
-        lines += ["    unless:", *(f"      - {flow(schema.in_order(exception))}" for exception in entry.unless)]
+    for key, boxes in (("within", entry.within), ("unless", entry.unless)):
+        if boxes:
+            lines += [f"    {key}:", *(f"      - {flow(schema.in_order(box))}" for box in boxes)]
     return [*lines, "    configs:", *(f"      - {flow(config.knobs())}" for config in entry.configs)]
 
 

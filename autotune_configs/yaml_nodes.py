@@ -146,6 +146,12 @@ def integer(node: yaml.Node) -> int:
     return int(digits[1])
 
 
+def ratio(node: yaml.Node) -> float:
+    if not re.fullmatch(r"\s*(\d{1,6}(\.\d*)?|\.\d+)\s*", text(node)):
+        raise InputError(f"expected a ratio such as 0.99, not {node.value[:40]!r}", line=line_of(node))
+    return float(node.value)
+
+
 def boolean(node: yaml.Node) -> bool:
     value = text(node).lower()
     if value not in ("true", "false", "yes", "no"):

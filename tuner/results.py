@@ -10,8 +10,10 @@ from autotune_configs.problems import Problem
 from autotune_configs.sets import Evidence
 from roofline.gpus import Gpu
 from roofline.model import Binary
+from tuner.inductor.baseline import Baseline
 
 FAILED_SLOWDOWN = 10  # in every score, a shape left without a working config counts as this many times slower
+PASSING_FAILURE = "not the config's fault: "  # starts the error of a full disk, a killed worker and the like
 
 Phase = Literal["search", "final", "stock"]  # the last two are timed side by side
 
@@ -23,6 +25,12 @@ class Timing(Struct, frozen=True):
     noise_us: float = 0.0  # two times closer than this cannot be told apart; 0 when unknown
     error: str = ""
     binary: Binary | None = None
+    fused_spills: int | None = None  # with an epilogue fused in; None if it was not compiled so
+
+    @property
+    def is_passing_failure(self) -> bool:
+        """Whether the machine failed and not the config, so that another try may give a time."""
+        return self.error.startswith(PASSING_FAILURE)
 
 
 Timings = dict[Config | None, Timing]  # None is the vendor library
@@ -47,8 +55,11 @@ class ShapeResult:
     trials: dict[Config, Timing] = field(default_factory=dict)  # the search, in the order tried
     times: dict[Config, Timing] = field(default_factory=dict)  # the final round: comparable with each other
     eligible: set[Config] = field(default_factory=set)  # those of `times` that a set may offer
-    stock: list[Config] = field(default_factory=list)  # all that Inductor offers; a recording may lack some
+    stock: list[Config] = field(default_factory=list)  # max-autotune's list; a recording may lack some
     library: Timing | None = None
+    baseline: Baseline[Config] = field(default_factory=Baseline)  # its configs are in `times`, where they were timed
+    unfusable: set[Config] = field(default_factory=set)  # those of `times` that Inductor would fuse no epilogue into
+    fresh: Timings = field(default_factory=dict)  # each side's winners, timed again after the sets were chosen
 
 
 @dataclass

@@ -17,6 +17,7 @@ from autotune_configs.schema import OpSchema
 from roofline.config_array import ConfigArray, Floats
 from roofline.gpus import Gpu
 from roofline.model import Model
+from tuner.families.autotuning import Autotuning
 from tuner.families.hooks import Hook
 from tuner.families.reading import Readers
 from tuner.families.source_lists.base import SourceList
@@ -118,6 +119,7 @@ class Family:
     programs: Mapping[str, Sequence[str]] = field(default_factory=dict)
     readers: Readers = field(default_factory=Readers)  # finds its problems in traces, logs and other tools' files
     capture: str | None = None  # `module:function` that finds its problems in an `ObservedRun`; only workers import it
+    autotuning: Autotuning = field(default_factory=Autotuning)
     computed_stock: ComputedStock | None = None
     source_lists: Sequence[SourceList] = ()  # for `import` and `generate --pytorch`, which skip an op that has none
     cross_compiled: tuple[int, int] = (5, 1)  # for each shape of a predicted run: our best configs, and stock's

@@ -6,12 +6,18 @@ The generated table carries this file and each hook, so they import torch only i
 import inspect
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from autotune_configs.conditions import Traits
-from autotune_configs.offers import Offer
+from autotune_configs.offers import MAX_AUTOTUNE, Mode, Offer
 
-Ask = Callable[[Any, str, Traits, bool], Offer]  # from the device, op, traits, and whether sizes are symbolic
+
+class Ask(Protocol):
+    """What the table offers a kernel. In plain mode an offer always replaces; the hook cuts it to stock's length."""
+
+    def __call__(self, device: Any, op: str, traits: Traits, symbolic: bool, mode: Mode = MAX_AUTOTUNE) -> Offer: ...
+
+
 Patch = tuple[Any, str, Any]  # owner, attribute, new value
 # Gives the patches that make Inductor ask the table. On a torch without the hook, it raises AttributeError.
 Hook = Callable[[Ask], list[Patch]]

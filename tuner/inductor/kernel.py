@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import torch
 
 from autotune_configs.configs import Config
+from tuner.inductor.baseline import Baseline
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ class Kernel(Protocol):
 
     def stock_configs(self) -> list[Config]:
         """What the installed Inductor tries under max-autotune, with the knobs that really reach the compiler."""
+
+    def baseline(self) -> Baseline[Any]:
+        """What else the installed Inductor tries, in either mode, short of coordinate descent."""
 
     def render(self, config: Any) -> Rendered: ...
 

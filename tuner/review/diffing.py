@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from autotune_configs.conditions import covers
 from autotune_configs.configs import Config
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet, ConfigTree
@@ -144,7 +143,7 @@ def _contests(change: SetChange, effects: list[Effect]) -> Iterator[tuple[Config
 
 
 def _covered(entry: ConfigSet, effects: list[Effect]) -> list[Effect]:
-    return [effect for effect in effects if covers(entry.when, entry.unless, effect.traits)]
+    return [effect for effect in effects if entry.covers_traits(effect.traits)]
 
 
 def _illegal(changes: list[SetChange]) -> list[Illegal]:

@@ -51,7 +51,9 @@ def _entry(entry: ConfigSet) -> offers.Entry:
         "gpu": entry.gpu and _listed_name(entry.gpu),
         "triton": entry.triton and major_minor(entry.triton),
         "note": entry.note,
+        "mode": entry.mode if entry.mode != offers.MAX_AUTOTUNE else None,
         "when": entry.when,
+        "within": entry.within,
         "unless": entry.unless,
         "configs": [config.knobs() for config in entry.configs],
     }

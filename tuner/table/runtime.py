@@ -13,7 +13,7 @@ import sys
 from typing import Any
 
 from autotune_configs.conditions import Knobs, Traits
-from autotune_configs.offers import Entry, Machine, Offer, Rules, Table, offer, tried
+from autotune_configs.offers import MAX_AUTOTUNE, Entry, Machine, Mode, Offer, Rules, Table, offer, tried
 from autotune_configs.targets import TORCH_DTYPES, major_minor
 from tuner.families.hooks import Ask, Hook, Patch, warn_of_missing_hook
 
@@ -58,11 +58,11 @@ def install(variant: str | None = None, *, replace: bool = False) -> None:
 
     table = _table()
 
-    def ask(device: Any, op: str, traits: Traits, symbolic: bool) -> Offer:
+    def ask(device: Any, op: str, traits: Traits, symbolic: bool, mode: Mode = MAX_AUTOTUNE) -> Offer:
         machine = _machine_of(device)
         if machine is None:
             return Offer([], False)
-        return offer(table, Machine(machine.arch) if replace else machine, op, traits, variant, symbolic)
+        return offer(table, Machine(machine.arch) if replace else machine, op, traits, variant, symbolic, mode)
 
     uninstall()
     key = hashlib.sha256(repr((CODE_HASH, SETS, variant, replace)).encode()).hexdigest()

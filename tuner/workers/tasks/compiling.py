@@ -11,6 +11,7 @@ from autotune_configs.problems import Problem
 from roofline.model import Binary
 from tuner.families import OPS
 from tuner.inductor import setup
+from tuner.inductor.baseline import Baseline
 from tuner.inductor.binaries import CacheEntry, check_binary, compile_kernel
 from tuner.inductor.kernel import Kernel
 
@@ -22,6 +23,10 @@ def kernel_for(problem: Problem) -> Kernel:
 
 def stock_configs(problem: Problem) -> list[Config]:
     return kernel_for(problem).stock_configs()
+
+
+def baseline(problem: Problem) -> Baseline[Config]:
+    return kernel_for(problem).baseline()
 
 
 def kernel_hash(problem: Problem) -> str:

@@ -1,0 +1,39 @@
+"""What Inductor does with a family's configs, as far as that can be told without torch."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from autotune_configs.configs import Config
+from roofline.config_array import ConfigArray, Mask
+from roofline.gpus import Gpu
+
+
+class Autotuning:
+    """The defaults describe a kernel that Inductor always autotunes, and whose every config it times."""
+
+    DESCENDS: ClassVar[bool] = False  # max-autotune follows its list with coordinate descent
+
+    def why_unused(self, gpu: Gpu) -> str | None:
+        """Why Inductor never runs these kernels on a GPU. None if it does."""
+        return None
+
+    def why_bypassed(self, problem: Any) -> str | None:
+        """Why max-autotune does this problem's work with another kind of kernel. None if it uses this one."""
+        return None
+
+    def most_spills(self, gpu: Gpu) -> int | None:
+        """Inductor skips a config that spills more, if it has another. None where it skips none."""
+        return None
+
+    def plain_configs(self, problem: Any, gpu: Gpu) -> list[Config]:
+        """What plain compile tries, for a recording that does not say. Empty where it calls the library."""
+        return []
+
+    def fuses(self, fused_spills: int) -> bool:
+        """Whether Inductor keeps an epilogue in a kernel that then spills this much."""
+        return True
+
+    def likely_fuses(self, configs: ConfigArray, problem: Any, gpu: Gpu) -> Mask:
+        """Whether each config is expected to take a fused epilogue, for when it was not compiled with one."""
+        return np.ones(len(configs), bool)
