@@ -16,11 +16,12 @@ from autotune_configs.conditions import Condition
 from autotune_configs.configs import Config
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet
-from roofline.config_array import ConfigArray, Floats, Mask
+from roofline.config_array import Floats
 from roofline.gpus import Gpu
 from tuner.families import OPS, clamped
 from tuner.legality import breaches, probes
 from tuner.results import FAILED_SLOWDOWN, RunResult, ShapeResult
+from tuner.selection.fusion import costing_a_fusion
 
 FAILED = math.log(FAILED_SLOWDOWN)
 _SLOWEST = math.log(FAILED_SLOWDOWN - 1)  # so that any config that works beats one that does not
@@ -42,7 +43,6 @@ class Losses:
     problems: list[Problem]
     weights: Floats  # each shape's calls
     configs: list[Config]
-    has_headroom: Mask  # for each config: registers to spare for a fused epilogue
     timed: Floats  # as timed, for the figures reported
     judged: Floats  # for choosing: with the handicaps, and without leads that may be luck
 
@@ -59,12 +59,12 @@ _UNUSABLE = _Loss(FAILED, FAILED, math.nan)
 def tabulate(
     run: RunResult, shapes: Sequence[ShapeResult], coverage: Condition, present: Sequence[ConfigSet]
 ) -> Losses:
-    """The table for one group's shapes, without configs that could not run somewhere in `coverage`."""
+    """The table for one group's shapes, without configs that cost a fusion or could not run somewhere in `coverage`."""
     op = OPS[run.op]
     hardest = next(iter(probes(op, coverage, run.gpu)), shapes[0].problem)
     pool = _pool(shapes)
     unsafe = breaches(op, pool, hardest, run.gpu)
-    configs = [config for config in pool if config not in unsafe]
+    configs = _keeping_fusions([config for config in pool if config not in unsafe], shapes, run.gpu)
 
     timed, judged = np.full((2, len(shapes), len(configs)), FAILED)
     leads = np.full_like(timed, np.nan)
@@ -83,7 +83,6 @@ def tabulate(
         problems=[shape.problem for shape in shapes],
         weights=np.array([shape.count for shape in shapes], float),
         configs=configs,
-        has_headroom=op.model.has_headroom(ConfigArray.of(op.config_type, configs), hardest, run.gpu),
         timed=timed,
         judged=judged,
     )
@@ -105,6 +104,15 @@ def judged_loss(run: RunResult, shape: ShapeResult, configs: Sequence[Config], p
     """A shape's loss with the best of `configs`, when the tree now offers it `present`."""
     losses = _shape_losses(run, shape, present)
     return min((losses[config].judged for config in configs if config in losses), default=FAILED)
+
+
+def _keeping_fusions(configs: list[Config], shapes: Sequence[ShapeResult], gpu: Gpu) -> list[Config]:
+    """Leave out each config that would cost some shape its fusion. One of Inductor's own can win without us too."""
+    columns, costly = _ClampedColumns(configs, gpu), set[int]()
+    for shape in shapes:
+        for config in costing_a_fusion(shape).difference(shape.stock):
+            costly.update(columns.for_problem(shape.problem).get(config, ()))
+    return [config for column, config in enumerate(configs) if column not in costly]
 
 
 def _shape_losses(run: RunResult, shape: ShapeResult, present: Sequence[Config]) -> dict[Config, _Loss]:

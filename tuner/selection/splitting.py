@@ -60,19 +60,19 @@ class Leaf:
         losses = self.group.losses
         own_losses, own_weights = losses.judged[self.rows], losses.weights[self.rows]
         useful_inside = own_losses.min(axis=0) < _NEAR_BEST
-        useful_inside[choose(own_losses, own_weights, budget, losses.has_headroom)] = True
+        useful_inside[choose(own_losses, own_weights, budget)] = True
         pool = useful_inside.nonzero()[0]
 
         nearness = _NEIGHBOUR_WEIGHT * np.exp(-self.distances / _NEIGHBOUR_DOUBLINGS)
         weights = np.where(self.members, losses.weights, np.median(own_weights) * nearness)
-        picks = choose(losses.judged[self.training][:, pool], weights[self.training], budget, losses.has_headroom[pool])
+        picks = choose(losses.judged[self.training][:, pool], weights[self.training], budget)
         return pool[picks].tolist()
 
     @cached_property
     def own_columns(self) -> list[int]:
         """The best configs for its own shapes alone, by which splits are judged."""
         losses = self.group.losses
-        return choose(losses.judged[self.rows], losses.weights[self.rows], self.budget, losses.has_headroom)
+        return choose(losses.judged[self.rows], losses.weights[self.rows], self.budget)
 
     @cached_property
     def loss(self) -> float:

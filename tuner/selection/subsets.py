@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roofline.config_array import Floats, Mask
+from roofline.config_array import Floats
 from tuner.selection.losses import FAILED
 
 _LEAST_GAIN = 1e-4  # of the mean loss; a candidate that gains less is not worth its compile
 
 
-def choose(losses: Floats, weights: Floats, budget: int, has_headroom: Mask) -> list[int]:
-    """At most `budget` columns, one of them with headroom if any such column works."""
-    table = _Table(losses, weights / weights.sum(), has_headroom & (losses.min(axis=0) < FAILED))
+def choose(losses: Floats, weights: Floats, budget: int) -> list[int]:
+    """At most `budget` columns."""
+    table = _Table(losses, weights / weights.sum())
     chosen, total = table.greedy(budget)
     return table.without_idle(table.swapped(chosen, total))
 
@@ -26,19 +26,15 @@ def served(losses: Floats, columns: list[int]) -> Floats:
 class _Table:
     losses: Floats
     weights: Floats  # of the rows; they add up to 1
-    roomy: Mask  # the columns with headroom that work on some row
 
     def greedy(self, budget: int) -> tuple[list[int], float]:
         """Add the column that gains most, until none gains enough. Returns the columns and their mean loss."""
         chosen: list[int] = []
         total = np.inf
         while len(chosen) < budget:
-            is_last = len(chosen) == budget - 1
-            column, new_total = self._best_addition(chosen, ensure_headroom=is_last)
+            column, new_total = self._best_addition(chosen)
             if total - new_total < _LEAST_GAIN:
-                if not self._lacks_headroom(chosen):
-                    break
-                column, new_total = self._best_addition(chosen, ensure_headroom=True)
+                break
             chosen, total = [*chosen, column], new_total
         return chosen, total
 
@@ -47,7 +43,7 @@ class _Table:
         unbeaten = 0
         while unbeaten < len(chosen):
             oldest, *others = chosen
-            column, new_total = self._best_addition(others, ensure_headroom=True)
+            column, new_total = self._best_addition(others)
             if new_total < total - 1e-9:
                 chosen, total, unbeaten = [*others, column], new_total, 1
             else:
@@ -59,16 +55,10 @@ class _Table:
         for column in list(chosen):
             others = [other for other in chosen if other != column]
             gain = self.weights @ (served(self.losses, others) - served(self.losses, chosen))
-            keeps_headroom = self._lacks_headroom(others) == self._lacks_headroom(chosen)
-            if others and keeps_headroom and gain < _LEAST_GAIN / 2:
+            if others and gain < _LEAST_GAIN / 2:
                 chosen = others
         return chosen
 
-    def _best_addition(self, chosen: list[int], ensure_headroom: bool) -> tuple[int, float]:
+    def _best_addition(self, chosen: list[int]) -> tuple[int, float]:
         totals = self.weights @ np.minimum(self.losses, served(self.losses, chosen)[:, None])
-        if ensure_headroom and self._lacks_headroom(chosen):
-            totals[~self.roomy] = np.inf
         return int(totals.argmin()), float(totals.min())
-
-    def _lacks_headroom(self, chosen: list[int]) -> bool:
-        return bool(self.roomy.any() and not self.roomy[chosen].any())

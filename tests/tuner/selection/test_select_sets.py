@@ -149,10 +149,11 @@ def test_a_config_that_fits_only_the_tuned_shape_is_not_offered_to_its_class(mak
     assert served(select(make_run({mm(1001, 1001, 1001): {hungry: 5, LARGE: 10}}), EMPTY, 4), mm(1024)) == {LARGE}
 
 
-def test_a_class_keeps_a_config_with_registers_to_spare(make_run):
-    tight, roomy = GemmConfig(256, 256, 32, 2, 8), GemmConfig(64, 64, 32, 2, 4)
-    run = make_run({mm(m): {tight: 10, roomy: 15} for m in (2048, 4096)}, gpu="MI300X")
-    assert served(select(run, EMPTY, 4), mm(4096)) == {tight, roomy}
+@pytest.mark.parametrize(("unfusable", "expected"), [({LARGE}, {SMALL}), ({LARGE, MEDIUM}, {LARGE})])
+def test_a_winner_that_takes_no_epilogue_is_left_out_unless_stocks_winner_takes_none(make_run, unfusable, expected):
+    run = make_run({mm(m): {LARGE: 10, SMALL: 12, MEDIUM: 15} for m in (2048, 4096)}, stock=[MEDIUM])
+    run.shapes[0].unfusable = unfusable
+    assert served(select(run, EMPTY, 4), mm(4096)) == expected
 
 
 def test_loop_kernels_are_classed_by_what_inductor_knows(make_run):
