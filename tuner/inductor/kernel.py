@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import torch
 
 from autotune_configs.configs import Config
+from autotune_configs.offers import MAX_AUTOTUNE, Mode
 from tuner.inductor.baseline import Baseline
 
 
@@ -55,10 +56,17 @@ class Kernel(Protocol):
 
     def operands(self, device: torch.device) -> Operands: ...
 
-    def offered_by_inductor(self) -> list[Config]:
+    def offered_by_inductor(self, mode: Mode = MAX_AUTOTUNE) -> list[Config]:
         """The configs that Inductor's own lowering comes up with now, with any table that is installed."""
 
-    def as_emitted(self, config: Any, fused: bool) -> Rendered:
+    def as_emitted(self, config: Any, fused: bool, mode: Mode = MAX_AUTOTUNE) -> Rendered:
         """The kernel that `torch.compile` would emit now if this config won. Raises Rejected if it would not fuse."""
 
     def program(self, device: torch.device) -> EagerProgram: ...
+
+
+class FusingKernel(Kernel, Protocol):
+    """The kernel of an op that has `fuses_epilogue`."""
+
+    def render_fused(self, config: Any) -> Rendered:
+        """The config with a typical epilogue fused in, with no table installed. Raises Rejected if there is none."""

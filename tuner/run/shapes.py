@@ -5,10 +5,10 @@ from collections import Counter
 from pathlib import Path
 
 from autotune_configs.errors import InputError, unknown
-from autotune_configs.problems import Workload
+from autotune_configs.problems import Problem, Workload
 from autotune_configs.sets import ConfigTree
 from roofline.gpus import Gpu
-from tuner.families import OPS
+from tuner.families import OPS, family_of
 from tuner.run.settings import Settings
 from tuner.workers.compilers import Compilers
 from tuner.workloads import load_workload, only_op, representative
@@ -65,14 +65,18 @@ def gather_workload(specs: list[str], op: str, compilers: Compilers | None) -> W
 
 
 def by_op(workload: Workload, op_name: str, gpu: Gpu, notes: list[str]) -> dict[str, Workload]:
-    """Divide a workload by op. A shape that the GPU cannot run is refused, or with `--op all` left out with a note."""
+    """Divide a workload by op.
+
+    A shape that the GPU cannot run, or for which Inductor never uses the op there, is refused. With `--op all` it is
+    left out with a note.
+    """
     if not workload:
         raise InputError("the workload is empty")
     runnable: dict[str, Workload] = {}
     refusals: Counter[str] = Counter()
     for problem, count in (workload if op_name == "all" else only_op(workload, op_name)).items():
         try:
-            OPS[problem.op].model.check_problem(problem, gpu)
+            _check_runnable(problem, gpu)
             runnable.setdefault(problem.op, {})[problem] = count
         except InputError as error:
             if op_name != "all":
@@ -82,6 +86,12 @@ def by_op(workload: Workload, op_name: str, gpu: Gpu, notes: list[str]) -> dict[
     if not runnable:
         raise InputError(f"{gpu.name} can run nothing in the workload. {notes[-1]}")
     return {op: runnable[op] for op in OPS if op in runnable}
+
+
+def _check_runnable(problem: Problem, gpu: Gpu) -> None:
+    if reason := family_of(problem.op).autotuning.why_unused(gpu):
+        raise InputError(reason)
+    OPS[problem.op].model.check_problem(problem, gpu)
 
 
 def within_limit(workload: Workload, limit: int, gpu: Gpu, notes: list[str]) -> Workload:

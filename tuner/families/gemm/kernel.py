@@ -1,11 +1,13 @@
 """Inductor's own GEMM templates, rendered as its lowerings render them. Only workers import this."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import sympy
 import torch
+from msgspec.structs import replace
 from torch._inductor import config as inductor_config
 from torch._inductor import ir, lowering  # noqa: F401 - importing the lowerings registers the templates
 from torch._inductor.codecache import PyCodeCache
@@ -19,11 +21,20 @@ from torch.fx.experimental.proxy_tensor import make_fx
 
 from autotune_configs.configs import Config
 from autotune_configs.errors import TunerError
+from autotune_configs.offers import MAX_AUTOTUNE, Mode
+from roofline.config_array import ConfigArray
+from roofline.estimator import unbroken
+from tuner.families import clamped
+from tuner.families.gemm import model
+from tuner.families.gemm.autotuning import GemmAutotuning
 from tuner.families.gemm.hook import amd_knob_patches, choice_with, compiled_knobs
-from tuner.families.gemm.lowering import lower
+from tuner.families.gemm.lowering import lower, lower_with
+from tuner.families.gemm.rules import AMD_DEFAULTS
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.inductor import setup
+from tuner.inductor.baseline import Baseline
 from tuner.inductor.binaries import Rejected
+from tuner.inductor.codegen import Generated
 from tuner.inductor.kernel import EagerProgram, Operands, Rendered
 from tuner.inductor.tracing import Traced
 
@@ -68,6 +79,24 @@ class Mm:
         with self._lowering():
             return list(dict.fromkeys(GemmConfig(**compiled_knobs(choice)) for choice in self._stock_choices()))
 
+    def baseline(self) -> Baseline[Config]:
+        """Plain compile calls the library, so all there is to add is the list with the AMD knobs that it names."""
+        gpu = setup.role.gpu
+        if not gpu.is_amd:
+            return Baseline()
+        with self._lowering():
+            named = list(dict.fromkeys(map(_as_named, self._stock_choices())))
+        if not named:
+            return Baseline()
+        legal = unbroken(model.hard_limits(ConfigArray.of(GemmConfig, named), self.problem, gpu), len(named))
+        in_stock = {self._as_compiler_reads(config) for config in self.stock_configs()}
+        forwarded = [
+            clamped(config, self.problem, gpu.arch)
+            for config in itertools.compress(named, legal)
+            if self._as_compiler_reads(config) not in in_stock
+        ]
+        return Baseline(forwarded=tuple(dict.fromkeys(forwarded)))
+
     def render(self, config: GemmConfig) -> Rendered:
         with self._lowering():
             if not (stock := self._stock_choices()):
@@ -79,6 +108,15 @@ class Mm:
         module = PyCodeCache.load_by_key_path(request.module_cache_key, request.module_path)
         autotuner = getattr(module, request.kernel_name)
         return Rendered(autotuner, autotuner.configs[0], tuple(request.extra_args))
+
+    def render_fused(self, config: GemmConfig) -> Rendered:
+        if reason := GemmAutotuning().why_unused(setup.role.gpu):
+            raise Rejected(reason)
+        if not self.stock_configs():
+            raise Rejected(f"Inductor has no Triton kernel for {self.problem}")
+        with _amd_knobs_forwarded():
+            code = lower_with(self.traced(fused=True), self.template, self.problem.dtype, config)
+        return _template_in(code, fused=True)
 
     def operands(self, device: torch.device) -> Operands:
         inputs = self.inputs(device)
@@ -101,16 +139,11 @@ class Mm:
             check_types=True,
         )
 
-    def offered_by_inductor(self) -> list[Config]:
-        return lower(self.traced(fused=False), self.template, self.problem.dtype, winner=None).offered
+    def offered_by_inductor(self, mode: Mode = MAX_AUTOTUNE) -> list[Config]:
+        return lower(self.traced(fused=False), self.template, self.problem.dtype, None, mode).offered
 
-    def as_emitted(self, config: GemmConfig, fused: bool) -> Rendered:
-        code = lower(self.traced(fused), self.template, self.problem.dtype, winner=config).code
-        index = next(index for index, source in enumerate(code.sources) if "heuristics.template(" in source)
-        if fused and "erf" not in code.sources[index]:
-            raise Rejected("Inductor did not fuse the epilogue")
-        autotuner = code.autotuner(index)
-        return Rendered(autotuner, autotuner.configs[0])
+    def as_emitted(self, config: GemmConfig, fused: bool, mode: Mode = MAX_AUTOTUNE) -> Rendered:
+        return _template_in(lower(self.traced(fused), self.template, self.problem.dtype, config, mode).code, fused)
 
     def program(self, device: torch.device) -> EagerProgram:
         inputs = self.inputs(device)
@@ -135,6 +168,10 @@ class Mm:
     @property
     def _tolerance(self) -> float:
         return 1e-2 if self.problem.dtype == "tf32" else 0.0
+
+    def _as_compiler_reads(self, config: Config) -> Config:
+        """Equal for configs that differ only in a knob that the compiler ignores, or would have chosen itself."""
+        return clamped(config.with_compiler_defaults(), self.problem, setup.role.gpu.arch)
 
     def _matrix(self, rows: int, columns: int, letter: str, device: torch.device | str) -> torch.Tensor:
         batch = (self.problem.batch,) if self.problem.op == "bmm" else ()
@@ -165,13 +202,12 @@ class Mm:
 
     @contextlib.contextmanager
     def _lowering(self) -> Iterator[None]:
-        with contextlib.ExitStack() as stack:
-            stack.enter_context(V.set_graph_handler(self._graph))
-            stack.enter_context(inductor_config.patch(max_autotune=True, max_autotune_gemm_search_space="DEFAULT"))
-            stack.enter_context(setup.matmul_precision(self.problem.dtype))
-            for owner, name, value in amd_knob_patches():
-                stack.callback(setattr, owner, name, getattr(owner, name))
-                setattr(owner, name, value)
+        with (
+            V.set_graph_handler(self._graph),
+            inductor_config.patch(max_autotune=True, max_autotune_gemm_search_space="DEFAULT"),
+            setup.matmul_precision(self.problem.dtype),
+            _amd_knobs_forwarded(),
+        ):
             yield
 
 
@@ -237,3 +273,29 @@ class IntMm(Mm):
     def exact(self, *inputs: torch.Tensor) -> torch.Tensor:
         """The expected output. The values are small, so that their sums are whole numbers in fp32."""
         return torch.mm(*(tensor.float() for tensor in inputs)).int()
+
+
+@contextlib.contextmanager
+def _amd_knobs_forwarded() -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        for owner, name, value in amd_knob_patches():
+            stack.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+        yield
+
+
+def _as_named(choice: Any) -> GemmConfig:
+    """The config that one of Inductor's choices prints, whether or not its AMD knobs reach the compiler."""
+    kwargs = choice.params.to_kwargs()
+    amd = {name: kwargs.get(name, default) for name, default in AMD_DEFAULTS.items()}
+    return replace(GemmConfig(**compiled_knobs(choice)), **amd)
+
+
+def _template_in(code: Generated, fused: bool) -> Rendered:
+    for index, source in enumerate(code.sources):
+        if "heuristics.template(" in source:
+            if fused and "erf" not in source:
+                raise Rejected("Inductor did not fuse the epilogue")
+            autotuner = code.autotuner(index)
+            return Rendered(autotuner, autotuner.configs[0])
+    raise Rejected("Inductor uses no template for this shape")
