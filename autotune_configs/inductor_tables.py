@@ -3,10 +3,12 @@
     import inductor_tables
     inductor_tables.install()    # before torch.compile
 
-A measured set replaces Inductor's list on the GPU and Triton that it names. Every other set is added to that list.
+A measured set replaces Inductor's configs on the GPU and Triton that it names, and where a transfer test vouches for
+it. Every other set is added to max-autotune's list, and leaves plain compile alone.
 """
 
 import ast
+import copy
 import hashlib
 import inspect
 import math
@@ -19,7 +21,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
-__all__ = ["candidates", "install", "uninstall"]
+__all__ = ["candidates", "decisions", "install", "uninstall"]
 
 # By arch or vendor, op and variant.
 SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
@@ -2933,7 +2935,36 @@ GPUS: dict[str, tuple[str, int, float, list[str]]] = {
     "RTX 5090": ("sm_120", 170, 32.0, ["NVIDIA GeForce RTX 5090"]),
 }
 
-CODE_HASH = "12ce20f9c342f2de"
+# Each GPU's names and short forms, as `gpu_spelling` spells them.
+GPU_SPELLINGS: dict[str, list[str]] = {
+    "MI210": ["mi210"],
+    "MI250X (one GCD)": ["mi250x", "mi250xmi250", "mi250xonegcd"],
+    "MI300X": ["mi300x", "mi300xvf"],
+    "MI300A": ["mi300a"],
+    "MI308X": ["mi308x"],
+    "MI325X": ["mi325x"],
+    "MI350X": ["mi350x"],
+    "MI355X": ["mi355oam", "mi355x"],
+    "RX 7900 XTX": ["7900xtx"],
+    "RX 9070 XT": ["9070xt"],
+    "Radeon AI PRO R9700": ["aipror9700", "r9700"],
+    "A100 SXM 40GB": ["a10040gb", "a100sxm40gb", "a100sxm440gb"],
+    "A100 SXM 80GB": ["a100", "a10080gb", "a100sxm", "a100sxm480gb", "a100sxm80gb"],
+    "A100 PCIe 40GB": ["a100pcie40gb"],
+    "A100 PCIe 80GB": ["a10080gbpcie", "a100pcie80gb"],
+    "A10G": ["a10g"],
+    "L4": ["l4"],
+    "L40S": ["l40s"],
+    "RTX 4090": ["4090"],
+    "H100 SXM": ["h100", "h10080gbhbm3", "h100sxm", "h100sxm5"],
+    "H100 PCIe": ["h100pcie"],
+    "H200 SXM": ["h200", "h200sxm"],
+    "B200": ["b200"],
+    "GB200 (one GPU)": ["gb200", "gb200onegpu"],
+    "RTX 5090": ["5090"],
+}
+
+CODE_HASH = "068bebad6159a7f0"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -2969,6 +3000,7 @@ TORCH_DTYPES = {
     "torch.int8": "int8",
 }
 MAX_THREADS = 1024  # in a block
+GPU_BRANDS = re.compile(r"\b(nvidia|geforce|amd|instinct|radeon|rtx|rx)")
 
 
 def next_power_of_two(size: int) -> int:
@@ -2978,6 +3010,11 @@ def next_power_of_two(size: int) -> int:
 def major_minor(version: str) -> str:
     """`3.8.0` as `3.8`, which is as much of a Triton version as a set names."""
     return ".".join(version.split(".")[:2])
+
+
+def gpu_spelling(name: str) -> str:
+    """A GPU's name without brand, case or punctuation: `NVIDIA H200` is `h200`."""
+    return re.sub(r"[^a-z0-9]", "", GPU_BRANDS.sub("", name.lower()))
 
 
 def vendor_of(arch: str) -> str:
@@ -2990,6 +3027,81 @@ def wave_size(arch: str) -> int:
 
 
 Entry = dict[str, Any]  # a config set, with the keys of its YAML
+
+
+class Machine(NamedTuple):
+    """Where Inductor runs, and what its user chose. For a `gpu` or `triton` of None, the latest set's is assumed."""
+
+    arch: str
+    gpu: str | None = None
+    triton: str | None = None  # as major.minor
+    replace: bool = False  # sets measured anywhere on the arch count as if they were measured here
+    unmeasured: bool = False  # predicted, imported and variant sets may replace plain compile's default
+
+
+def trusted_groups(machine: Machine, measured: list[Entry]) -> Iterator[list[Entry]]:
+    """The sets that may replace Inductor's configs, one origin at a time, the best suited first."""
+    machine = _completed(machine, measured)
+    yield [entry for entry in measured if _is_from(entry, machine.gpu, machine.triton)]
+    trusted = [entry for entry in measured if machine.replace or transfers_to(machine, entry)]
+    ranked = sorted(trusted[::-1], key=lambda entry: _remoteness(machine, entry))  # among equals, the latest first
+    for origin in dict.fromkeys(map(_origin, ranked)):
+        yield [entry for entry in trusted if _origin(entry) == origin]
+
+
+def transfers_to(machine: Machine, entry: Entry) -> bool:
+    """Whether a set's passed transfer tests vouch for it on a machine.
+
+    They do on its own GPU and those tested. A set that outlived one upgrade of Triton is trusted to outlive the
+    others of that major version.
+    """
+    tests = entry.get("transfers", [])
+    if not tests or machine.gpu not in (entry.get("gpu", machine.gpu), *(test["gpu"] for test in tests)):
+        return False
+    if machine.triton in (entry.get("triton", machine.triton), *(test["triton"] for test in tests)):
+        return True
+    own, running = _version(entry["triton"]), _version(machine.triton)
+    if own is None or running is None or running < own:
+        return False
+    tested = filter(None, (_version(test["triton"]) for test in tests))
+    return any(version > own and version[0] == running[0] for version in tested)
+
+
+def _completed(machine: Machine, measured: list[Entry]) -> Machine:
+    """The machine with any GPU or Triton that it leaves open taken from the latest set that fits the rest."""
+    gpu = machine.gpu or _latest(measured, "gpu")
+    of_gpu = [entry for entry in measured if entry.get("gpu", gpu) == gpu]
+    triton = machine.triton or _latest(of_gpu, "triton") or _latest(measured, "triton")
+    return machine._replace(gpu=gpu, triton=triton)
+
+
+def _latest(entries: list[Entry], key: str) -> str | None:
+    return next((entry[key] for entry in reversed(entries) if key in entry), None)
+
+
+def _is_from(entry: Entry, gpu: str | None, triton: str | None) -> bool:
+    """A set that names no GPU, or no Triton, matches any."""
+    return entry.get("gpu", gpu) == gpu and entry.get("triton", triton) == triton
+
+
+def _origin(entry: Entry) -> tuple[str | None, str | None]:
+    return entry.get("gpu"), entry.get("triton")
+
+
+def _remoteness(machine: Machine, entry: Entry) -> tuple[bool, bool, float]:
+    """A sort key: this GPU's own sets come first, then other GPUs' that were tested here; each by nearest Triton."""
+    is_foreign = entry.get("gpu", machine.gpu) != machine.gpu
+    is_untested = is_foreign and not transfers_to(machine, entry)
+    own, running = _version(entry.get("triton", machine.triton)), _version(machine.triton)
+    if own is None or running is None:
+        return is_foreign, is_untested, math.inf
+    return is_foreign, is_untested, abs((own[0] - running[0]) * 100 + own[1] - running[1])
+
+
+def _version(text: str | None) -> tuple[int, int] | None:
+    found = re.fullmatch(r"(\d{1,4})\.(\d{1,4})", text or "")
+    return (int(found[1]), int(found[2])) if found else None
+
 
 Mode = Literal["plain", "max-autotune"]  # of `torch.compile`; plain is its default mode
 PLAIN: Mode = "plain"
@@ -3030,14 +3142,6 @@ class Table(NamedTuple):
     rules: Mapping[str, Rules]  # by op
 
 
-class Machine(NamedTuple):
-    """A `gpu` or `triton` of None matches every set."""
-
-    arch: str
-    gpu: str | None = None
-    triton: str | None = None
-
-
 class Offer(NamedTuple):
     configs: list[Knobs]
     replaces: bool  # Inductor's own list; otherwise the configs are added to it
@@ -3052,24 +3156,35 @@ def offer(
     symbolic: bool,
     mode: Mode = MAX_AUTOTUNE,
 ) -> Offer:
-    """The table's configs for a shape. Only sets measured on this machine, for static sizes, replace Inductor's."""
-    entries = _covering(table, machine.arch, op, traits, None, mode)
-    measured = [entry for entry in entries if entry["evidence"] == "measured"]
-    measured_here = [] if symbolic else _measured_on(machine, measured)
-    replaces = bool(_runnable(table, machine.arch, op, traits, measured_here))
-    if mode == PLAIN:
-        return Offer(_runnable(table, machine.arch, op, traits, measured_here), replaces)
-    if replaces:
-        entries = measured_here + [entry for entry in entries if entry not in measured]
-    if variant:
-        entries += _covering(table, machine.arch, op, traits, variant, mode)
-    return Offer(_runnable(table, machine.arch, op, traits, entries), replaces)
+    """The table's configs for a shape."""
+    entries, replaces = offered_sets(table, machine, op, traits, variant, symbolic, mode)
+    return Offer(runnable(table, machine.arch, op, traits, entries), replaces)
 
 
-def tried(table: Table, machine: Machine, op: str, traits: Traits, variant: str | None) -> list[Knobs]:
-    """All that Inductor tries: what is left of its own list, then the table's configs."""
-    ours = offer(table, machine, op, traits, variant, symbolic=False)
-    stock = [] if ours.replaces else stock_list(table, machine.arch, op, traits)
+def offered_sets(
+    table: Table, machine: Machine, op: str, traits: Traits, variant: str | None, symbolic: bool, mode: Mode
+) -> tuple[list[Entry], bool]:
+    """The sets that a shape gets, and whether they replace Inductor's configs. For symbolic sizes none does."""
+    base = _covering(table, machine.arch, op, traits, None, mode)
+    overlay = _covering(table, machine.arch, op, traits, variant, mode) if variant else []
+    unmeasured = [entry for entry in base if entry["evidence"] != "measured"]
+    rivals = list(trusted_groups(machine, _measured(base)))
+    if mode == PLAIN and machine.unmeasured:
+        # Measured sets go before the rest. Among equals the variant's go first, since the user asked for it.
+        rivals = [*trusted_groups(machine, _measured(overlay)), *rivals, overlay, unmeasured]
+    for entries in [] if symbolic else rivals:
+        if runnable(table, machine.arch, op, traits, entries):
+            return (entries if mode == PLAIN else entries + unmeasured + overlay), True
+    # Nothing is ever added in plain compile, where a second config would start a benchmark.
+    return ([] if mode == PLAIN else base + overlay), False
+
+
+def tried(
+    table: Table, machine: Machine, op: str, traits: Traits, variant: str | None, mode: Mode = MAX_AUTOTUNE
+) -> list[Knobs]:
+    """All that Inductor tries: what is left of max-autotune's own list, then the table's configs."""
+    ours = offer(table, machine, op, traits, variant, symbolic=False, mode=mode)
+    stock = [] if ours.replaces or mode == PLAIN else stock_list(table, machine.arch, op, traits)
     return _distinct([knobs for knobs in stock if fits(table, machine.arch, op, knobs, traits)] + ours.configs)
 
 
@@ -3086,6 +3201,12 @@ def fits(table: Table, arch: str, op: str, knobs: Knobs, traits: Traits) -> bool
     return table.rules[op].fits(arch, op, knobs, traits, table.shared_bytes.get(arch, math.inf))
 
 
+def runnable(table: Table, arch: str, op: str, traits: Traits, entries: list[Entry]) -> list[Knobs]:
+    """The sets' configs, clamped to the shape, without those that are sure to fail."""
+    clamped = [table.rules[op].clamp(arch, op, knobs, traits) for entry in entries for knobs in entry["configs"]]
+    return _distinct(knobs for knobs in clamped if fits(table, arch, op, knobs, traits))
+
+
 def _covering(table: Table, arch: str, op: str, traits: Traits, variant: str | None, mode: Mode) -> list[Entry]:
     entries = [*table.sets.get((vendor_of(arch), op, variant), []), *table.sets.get((arch, op, variant), [])]
     return [entry for entry in entries if entry.get("mode", MAX_AUTOTUNE) == mode and _covers(entry, traits)]
@@ -3095,19 +3216,8 @@ def _covers(entry: Entry, traits: Traits) -> bool:
     return covers(entry.get("when", {}), entry.get("within", []), entry.get("unless", []), traits)
 
 
-def _measured_on(machine: Machine, measured: list[Entry]) -> list[Entry]:
-    """The sets that match the machine. Where it leaves its GPU or Triton open, that of the latest set is assumed."""
-    for key, actual in (("gpu", machine.gpu), ("triton", machine.triton)):
-        latest = next((entry[key] for entry in reversed(measured) if key in entry), None)
-        wanted = actual or latest
-        measured = [entry for entry in measured if entry.get(key, wanted) == wanted]
-    return measured
-
-
-def _runnable(table: Table, arch: str, op: str, traits: Traits, entries: list[Entry]) -> list[Knobs]:
-    """The sets' configs, clamped to the shape, without those that are sure to fail."""
-    clamped = [table.rules[op].clamp(arch, op, knobs, traits) for entry in entries for knobs in entry["configs"]]
-    return _distinct(knobs for knobs in clamped if fits(table, arch, op, knobs, traits))
+def _measured(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry["evidence"] == "measured"]
 
 
 def _distinct(configs: Iterable[Knobs]) -> list[Knobs]:
@@ -3482,48 +3592,88 @@ def _offering(heuristics: Any, op: str, offered: Any, replaces: bool) -> Any:
     return patched
 
 
+# Ours, and the other names that `torch.compile` takes.
+_MODE_NAMES: dict[str, Mode] = {
+    "plain": PLAIN,
+    "default": PLAIN,
+    "reduce-overhead": PLAIN,
+    "max-autotune": MAX_AUTOTUNE,
+    "max-autotune-no-cudagraphs": MAX_AUTOTUNE,
+}
+_decided: dict[str, dict[str, Any]] = {}  # since the last `install`, by the line that tells of each
+
+
 def candidates(
-    arch: str, op: str, *, variant: str | None = None, gpu: str | None = None, triton: str | None = None, **shape: Any
+    arch: str,
+    op: str,
+    *,
+    variant: str | None = None,
+    gpu: str | None = None,
+    triton: str | None = None,
+    mode: str = MAX_AUTOTUNE,
+    replace: bool = False,
+    unmeasured: bool = False,
+    **shape: Any,
 ) -> list[Knobs]:
     """What Inductor will try, clamped to the shape, on a machine that matches the sets unless `gpu` or `triton` differ.
 
-    The shape's keywords are the CSV's columns for the op, as in `dtype="bf16", m=16, n=4096, k=4096`. Where Inductor
-    computes its own list from the kernel, only the table's configs are listed.
+    The shape's keywords are the CSV's columns for the op, as in `dtype="bf16", m=16, n=4096, k=4096`. In plain mode,
+    and where Inductor computes its own list from the kernel, only the table's configs are listed. `variant`, `replace`
+    and `unmeasured` are as for `install`.
     """
     table = _table()
-    if op not in table.rules:
-        raise ValueError(f"unknown op {op!r}; choose from {', '.join(table.rules)}")
+    _require_known("op", op, table.rules)
+    _require_known("mode", mode, _MODE_NAMES)
     dtype = str(shape.pop("dtype", "")).lower()
     dtype = TORCH_DTYPES.get(dtype) or TORCH_DTYPES.get(f"torch.{dtype}", dtype)
     lowered = {key: value.lower() if isinstance(value, str) else value for key, value in shape.items()}
     traits = table.rules[op].traits(op, dtype, **lowered)
-    machine = Machine(re.sub(r"^sm_?(\d+)[af]?$", r"sm_\1", arch.lower().partition(":")[0]), gpu, triton)
-    return tried(table, machine, op, traits, _known_variant(variant))
+    arch = re.sub(r"^sm_?(\d+)[af]?$", r"sm_\1", arch.lower().partition(":")[0])
+    machine = Machine(arch, gpu and _gpu_named(gpu), triton and major_minor(str(triton)), replace, unmeasured)
+    return tried(table, machine, op, traits, _known_variant(variant), _MODE_NAMES[mode])
 
 
-def install(variant: str | None = None, *, replace: bool = False) -> None:
+def install(
+    variant: str | None = None,
+    *,
+    replace: bool = False,
+    unmeasured: bool = False,
+    ops: Iterable[str] | None = None,
+    verbose: bool = False,
+) -> None:
     """Make Inductor use the sets for the GPU in hand, in place of any table installed before.
 
-    `variant` adds an overlay. `replace` lets measured sets replace Inductor's list on any GPU and Triton of their arch.
+    variant     Adds an overlay.
+    replace     Lets measured sets replace Inductor's configs on any GPU and Triton of their arch.
+    unmeasured  Lets predicted, imported and variant sets replace plain compile's default.
+    ops         Leaves every other op to Inductor.
+    verbose     Prints each of `decisions()` to standard error as it is made.
+
     Functions that were already compiled are compiled again at their next call.
     """
-    variant = _known_variant(variant)
+    variant, wanted = _known_variant(variant), _known_ops(ops)
     import torch
 
     table = _table()
 
     def ask(device: Any, op: str, traits: Traits, symbolic: bool, mode: Mode = MAX_AUTOTUNE) -> Offer:
-        machine = _machine_of(device)
+        machine = _machine_of(device) if op in wanted else None
         if machine is None:
             return Offer([], False)
-        return offer(table, Machine(machine.arch) if replace else machine, op, traits, variant, symbolic, mode)
+        machine = machine._replace(replace=replace, unmeasured=unmeasured)
+        entries, replaces = offered_sets(table, machine, op, traits, variant, symbolic, mode)
+        offered = Offer(runnable(table, machine.arch, op, traits, entries), replaces)
+        _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, verbose)
+        return offered
 
     uninstall()
-    key = hashlib.sha256(repr((CODE_HASH, SETS, variant, replace)).encode()).hexdigest()
+    _decided.clear()
+    key = hashlib.sha256(repr((CODE_HASH, SETS, variant, replace, unmeasured, wanted)).encode()).hexdigest()
     patches = _probed("all", lambda _: _cache_key_patches(key), ask)
     if patches:
-        for title, _, hook in FAMILIES:
-            patches += _probed(title, hook, ask)
+        for title, rules, hook in FAMILIES:
+            if any(op in wanted for op in rules.OPS):
+                patches += _probed(title, hook, ask)
     # Kept on torch, so that another copy of this file can undo them.
     torch._inductor_tables_undo = [(owner, name, getattr(owner, name)) for owner, name, _ in patches]
     _apply(patches)
@@ -3534,6 +3684,31 @@ def uninstall() -> None:
     torch = sys.modules.get("torch")
     if torch and (undo := vars(torch).pop("_inductor_tables_undo", None)):
         _apply(undo)
+
+
+def decisions() -> list[dict[str, Any]]:
+    """What the table answered for each distinct kernel shape since the last `install`, in the order of compiling.
+
+    Each has `op`, `shape`, `symbolic`, `mode`, `action` (`replaced`, `added` or `left alone`), the names of the `sets`,
+    and the `configs` offered. A graph that is served from Inductor's cache asks nothing, and so is not here.
+    """
+    return copy.deepcopy(list(_decided.values()))
+
+
+def _note(question: dict[str, Any], entries: list[Entry], offered: Offer, verbose: bool) -> None:
+    """Keep a decision for `decisions`, and print it if it is new."""
+    shape = " ".join(f"{name}={value}" for name, value in question["shape"].items() if value != "")
+    symbolic = " (symbolic)" if question["symbolic"] else ""
+    if offered.configs:
+        action, names = "replaced" if offered.replaces else "added", [entry["name"] for entry in entries]
+        count = "1 config" if len(offered.configs) == 1 else f"{len(offered.configs)} configs"
+        outcome = f"{action}, {count} from {', '.join(map(repr, names))}"
+    else:
+        action, names, outcome = "left alone", [], "left alone"
+    line = f"inductor_tables: {question['op']} {shape}{symbolic}, {question['mode']}: {outcome}"
+    if verbose and line not in _decided:
+        print(line, file=sys.stderr)
+    _decided[line] = question | {"action": action, "sets": names, "configs": copy.deepcopy(offered.configs)}
 
 
 def _table() -> Table:
@@ -3574,6 +3749,27 @@ def _known_variant(variant: str | None) -> str | None:
     if variant and variant.lower() not in known:
         raise ValueError(f"unknown variant {variant!r}; this table has {', '.join(known) or 'none'}")
     return variant.lower() if variant else None
+
+
+def _known_ops(ops: Iterable[str] | None) -> list[str]:
+    """The ops that `install` is limited to, in one order. A lone name counts as a list of one."""
+    known = _table().rules
+    if ops is None:
+        return sorted(known)
+    wanted = [ops] if isinstance(ops, str) else list(ops)
+    for op in wanted:
+        _require_known("op", op, known)
+    return sorted(set(wanted))
+
+
+def _require_known(kind: str, name: str, known: Iterable[str]) -> None:
+    if name not in known:
+        raise ValueError(f"unknown {kind} {name!r}; choose from {', '.join(known)}")
+
+
+def _gpu_named(text: str) -> str:
+    """The name that sets know a GPU by. One that this table does not list keeps its own."""
+    return next((name for name, spellings in GPU_SPELLINGS.items() if gpu_spelling(text) in spellings), text)
 
 
 def _machine_of(device: Any) -> Machine | None:

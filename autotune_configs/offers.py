@@ -9,9 +9,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from autotune_configs.conditions import Knobs, Traits, covers
+from autotune_configs.origins import Entry, Machine, trusted_groups
 from autotune_configs.targets import vendor_of
-
-Entry = dict[str, Any]  # a config set, with the keys of its YAML
 
 Mode = Literal["plain", "max-autotune"]  # of `torch.compile`; plain is its default mode
 PLAIN: Mode = "plain"
@@ -52,14 +51,6 @@ class Table(NamedTuple):
     rules: Mapping[str, Rules]  # by op
 
 
-class Machine(NamedTuple):
-    """A `gpu` or `triton` of None matches every set."""
-
-    arch: str
-    gpu: str | None = None
-    triton: str | None = None
-
-
 class Offer(NamedTuple):
     configs: list[Knobs]
     replaces: bool  # Inductor's own list; otherwise the configs are added to it
@@ -74,24 +65,35 @@ def offer(
     symbolic: bool,
     mode: Mode = MAX_AUTOTUNE,
 ) -> Offer:
-    """The table's configs for a shape. Only sets measured on this machine, for static sizes, replace Inductor's."""
-    entries = _covering(table, machine.arch, op, traits, None, mode)
-    measured = [entry for entry in entries if entry["evidence"] == "measured"]
-    measured_here = [] if symbolic else _measured_on(machine, measured)
-    replaces = bool(_runnable(table, machine.arch, op, traits, measured_here))
-    if mode == PLAIN:
-        return Offer(_runnable(table, machine.arch, op, traits, measured_here), replaces)
-    if replaces:
-        entries = measured_here + [entry for entry in entries if entry not in measured]
-    if variant:
-        entries += _covering(table, machine.arch, op, traits, variant, mode)
-    return Offer(_runnable(table, machine.arch, op, traits, entries), replaces)
+    """The table's configs for a shape."""
+    entries, replaces = offered_sets(table, machine, op, traits, variant, symbolic, mode)
+    return Offer(runnable(table, machine.arch, op, traits, entries), replaces)
 
 
-def tried(table: Table, machine: Machine, op: str, traits: Traits, variant: str | None) -> list[Knobs]:
-    """All that Inductor tries: what is left of its own list, then the table's configs."""
-    ours = offer(table, machine, op, traits, variant, symbolic=False)
-    stock = [] if ours.replaces else stock_list(table, machine.arch, op, traits)
+def offered_sets(
+    table: Table, machine: Machine, op: str, traits: Traits, variant: str | None, symbolic: bool, mode: Mode
+) -> tuple[list[Entry], bool]:
+    """The sets that a shape gets, and whether they replace Inductor's configs. For symbolic sizes none does."""
+    base = _covering(table, machine.arch, op, traits, None, mode)
+    overlay = _covering(table, machine.arch, op, traits, variant, mode) if variant else []
+    unmeasured = [entry for entry in base if entry["evidence"] != "measured"]
+    rivals = list(trusted_groups(machine, _measured(base)))
+    if mode == PLAIN and machine.unmeasured:
+        # Measured sets go before the rest. Among equals the variant's go first, since the user asked for it.
+        rivals = [*trusted_groups(machine, _measured(overlay)), *rivals, overlay, unmeasured]
+    for entries in [] if symbolic else rivals:
+        if runnable(table, machine.arch, op, traits, entries):
+            return (entries if mode == PLAIN else entries + unmeasured + overlay), True
+    # Nothing is ever added in plain compile, where a second config would start a benchmark.
+    return ([] if mode == PLAIN else base + overlay), False
+
+
+def tried(
+    table: Table, machine: Machine, op: str, traits: Traits, variant: str | None, mode: Mode = MAX_AUTOTUNE
+) -> list[Knobs]:
+    """All that Inductor tries: what is left of max-autotune's own list, then the table's configs."""
+    ours = offer(table, machine, op, traits, variant, symbolic=False, mode=mode)
+    stock = [] if ours.replaces or mode == PLAIN else stock_list(table, machine.arch, op, traits)
     return _distinct([knobs for knobs in stock if fits(table, machine.arch, op, knobs, traits)] + ours.configs)
 
 
@@ -108,6 +110,12 @@ def fits(table: Table, arch: str, op: str, knobs: Knobs, traits: Traits) -> bool
     return table.rules[op].fits(arch, op, knobs, traits, table.shared_bytes.get(arch, math.inf))
 
 
+def runnable(table: Table, arch: str, op: str, traits: Traits, entries: list[Entry]) -> list[Knobs]:
+    """The sets' configs, clamped to the shape, without those that are sure to fail."""
+    clamped = [table.rules[op].clamp(arch, op, knobs, traits) for entry in entries for knobs in entry["configs"]]
+    return _distinct(knobs for knobs in clamped if fits(table, arch, op, knobs, traits))
+
+
 def _covering(table: Table, arch: str, op: str, traits: Traits, variant: str | None, mode: Mode) -> list[Entry]:
     entries = [*table.sets.get((vendor_of(arch), op, variant), []), *table.sets.get((arch, op, variant), [])]
     return [entry for entry in entries if entry.get("mode", MAX_AUTOTUNE) == mode and _covers(entry, traits)]
@@ -117,19 +125,8 @@ def _covers(entry: Entry, traits: Traits) -> bool:
     return covers(entry.get("when", {}), entry.get("within", []), entry.get("unless", []), traits)
 
 
-def _measured_on(machine: Machine, measured: list[Entry]) -> list[Entry]:
-    """The sets that match the machine. Where it leaves its GPU or Triton open, that of the latest set is assumed."""
-    for key, actual in (("gpu", machine.gpu), ("triton", machine.triton)):
-        latest = next((entry[key] for entry in reversed(measured) if key in entry), None)
-        wanted = actual or latest
-        measured = [entry for entry in measured if entry.get(key, wanted) == wanted]
-    return measured
-
-
-def _runnable(table: Table, arch: str, op: str, traits: Traits, entries: list[Entry]) -> list[Knobs]:
-    """The sets' configs, clamped to the shape, without those that are sure to fail."""
-    clamped = [table.rules[op].clamp(arch, op, knobs, traits) for entry in entries for knobs in entry["configs"]]
-    return _distinct(knobs for knobs in clamped if fits(table, arch, op, knobs, traits))
+def _measured(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry["evidence"] == "measured"]
 
 
 def _distinct(configs: Iterable[Knobs]) -> list[Knobs]:

@@ -15,10 +15,15 @@ FORMAT = 2  # the latest. It adds a set's `mode`, `within` and `transfers`; a fi
 EVIDENCE = ("measured", "predicted", "imported")
 Evidence = Literal["measured", "predicted", "imported"]
 
+# What a transfer test must show. They are choices, not fits: a loss of 1% is about a recording's noise.
+TRANSFER_LEAST_SHAPES = 20
+TRANSFER_LEAST_SPEED = 0.99
+TRANSFER_LEAST_WORST = 0.95
+
 
 @dataclass(frozen=True)
 class Transfer:
-    """A test that a measured set passed on another GPU or Triton. Speeds are shares of stock's, library included."""
+    """A test of a measured set on another GPU or Triton. Speeds are shares of stock's, library included."""
 
     gpu: str
     triton: str
@@ -26,6 +31,17 @@ class Transfer:
     speed: float  # the geometric mean
     worst: float
     source: str  # the recording
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why these figures are no pass. None if they are one."""
+        if self.shapes < TRANSFER_LEAST_SHAPES:
+            return f"it needs {TRANSFER_LEAST_SHAPES} shapes, and has {self.shapes}"
+        if self.speed < TRANSFER_LEAST_SPEED:
+            return f"the mean speed is {self.speed:.3f}x, under {TRANSFER_LEAST_SPEED}x"
+        if self.worst < TRANSFER_LEAST_WORST:
+            return f"the worst speed is {self.worst:.3f}x, under {TRANSFER_LEAST_WORST}x"
+        return None
 
 
 @dataclass(frozen=True)
@@ -46,6 +62,16 @@ class ConfigSet:
     transfers: tuple[Transfer, ...] = ()
     line: int | None = field(default=None, compare=False)
     config_lines: tuple[int, ...] = field(default=(), compare=False)
+
+    @property
+    def can_transfer(self) -> bool:
+        """Whether a transfer test could let it replace Inductor's list. Plain compile's default is never so lost."""
+        return self.evidence == "measured" and self.mode == MAX_AUTOTUNE
+
+    @property
+    def passed_transfers(self) -> list[Transfer]:
+        """Those of its `transfers` that count."""
+        return [transfer for transfer in self.transfers if self.can_transfer and not transfer.shortfall]
 
     def covers(self, problem: Problem) -> bool:
         return self.covers_traits(problem.traits())

@@ -1,7 +1,9 @@
-"""Facts about dtypes, archs and Triton that hold for every kernel.
+"""Facts about dtypes, GPUs and Triton that hold for every kernel.
 
 The generated table carries this file, so it imports only the standard library.
 """
+
+import re
 
 DTYPE_BYTES = {"fp16": 2, "bf16": 2, "fp32": 4, "tf32": 4, "fp8": 1, "int8": 1}
 TORCH_DTYPES = {
@@ -13,6 +15,7 @@ TORCH_DTYPES = {
     "torch.int8": "int8",
 }
 MAX_THREADS = 1024  # in a block
+GPU_BRANDS = re.compile(r"\b(nvidia|geforce|amd|instinct|radeon|rtx|rx)")
 
 
 def next_power_of_two(size: int) -> int:
@@ -22,6 +25,11 @@ def next_power_of_two(size: int) -> int:
 def major_minor(version: str) -> str:
     """`3.8.0` as `3.8`, which is as much of a Triton version as a set names."""
     return ".".join(version.split(".")[:2])
+
+
+def gpu_spelling(name: str) -> str:
+    """A GPU's name without brand, case or punctuation: `NVIDIA H200` is `h200`."""
+    return re.sub(r"[^a-z0-9]", "", GPU_BRANDS.sub("", name.lower()))
 
 
 def vendor_of(arch: str) -> str:

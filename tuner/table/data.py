@@ -35,7 +35,7 @@ def table_of(tree: ConfigTree) -> offers.Table:
     rules = {op: family_of(op).rules for op in OPS}
     for file in tree:
         if file.role != "stock" or file.variant:
-            sets[file.arch, file.op, file.variant] += map(_entry, file.sets)
+            sets[file.arch, file.op, file.variant] += map(table_entry, file.sets)
         elif rules[file.op].stock_list_of(file.op):
             stock[file.arch, file.op] = [config.knobs() for entry in file.sets for config in entry.configs]
     shared_bytes = {gpu.arch: gpu.shared_bytes_per_block for gpu in all_gpus() if gpu.stands_for_arch}
@@ -43,14 +43,17 @@ def table_of(tree: ConfigTree) -> offers.Table:
     return _recent[-1][1]
 
 
-def _entry(entry: ConfigSet) -> offers.Entry:
+def table_entry(entry: ConfigSet) -> offers.Entry:
+    """A set as the table holds it. Of its transfer tests, only the machines of those that count are kept."""
+    transfers = [{"gpu": listed_name(test.gpu), "triton": major_minor(test.triton)} for test in entry.passed_transfers]
     keys = {
         "name": entry.name,
         "evidence": entry.evidence,
         "source": entry.source,
-        "gpu": entry.gpu and _listed_name(entry.gpu),
+        "gpu": entry.gpu and listed_name(entry.gpu),
         "triton": entry.triton and major_minor(entry.triton),
         "note": entry.note,
+        "transfers": transfers,
         "mode": entry.mode if entry.mode != offers.MAX_AUTOTUNE else None,
         "when": entry.when,
         "within": entry.within,
@@ -60,7 +63,7 @@ def _entry(entry: ConfigSet) -> offers.Entry:
     return {key: value for key, value in keys.items() if value or key in ("name", "source")}
 
 
-def _listed_name(gpu: str) -> str:
+def listed_name(gpu: str) -> str:
     """The GPU's name in gpus.yaml. One that is not there keeps its name, to be matched with what torch reports."""
     try:
         return listed_gpu(gpu).name

@@ -6,18 +6,21 @@ from collections.abc import Iterator
 from typing import Any
 
 from autotune_configs.offers import Table
+from autotune_configs.origins import Entry
 from autotune_configs.sets import ConfigTree
+from autotune_configs.targets import gpu_spelling
 from roofline.gpus import all_gpus
 from tuner.families import FAMILIES
 from tuner.families.base import Family
 from tuner.table.bundle import bundled
-from tuner.table.data import table_of
+from tuner.table.data import listed_name, table_of
 
 TABLE_NAME = "inductor_tables.py"
 
 _SHARED_MODULES = (
     "autotune_configs.conditions",
     "autotune_configs.targets",
+    "autotune_configs.origins",
     "autotune_configs.offers",
     "tuner.families.hooks",
 )
@@ -35,7 +38,7 @@ def render_table(tree: ConfigTree) -> str:
         "",
         *bundle.imports,
         "",
-        '__all__ = ["candidates", "install", "uninstall"]',
+        '__all__ = ["candidates", "decisions", "install", "uninstall"]',
         "",
         *_data_lines(table_of(tree)),
         f'CODE_HASH = "{hashlib.sha256(code.encode()).hexdigest()[:16]}"',
@@ -58,11 +61,7 @@ def _data_lines(table: Table) -> Iterator[str]:
     for place, entries in table.sets.items():
         yield f"    {_literal(place)}: ["
         for entry in entries:
-            yield "        {"
-            yield from (f'            "{key}": {_literal(value)},' for key, value in entry.items() if key != "configs")
-            yield '            "configs": ['
-            yield from (f"                {_literal(knobs)}," for knobs in entry["configs"])
-            yield from ("            ],", "        },")
+            yield from _entry_lines(entry)
         yield "    ],"
     yield from ("}", "", "# Inductor's own lists, imported from its source. Only `candidates` reads them.")
     yield "STOCK: dict[tuple[str, str], list[dict[str, int]]] = {"
@@ -73,7 +72,24 @@ def _data_lines(table: Table) -> Iterator[str]:
     yield "GPUS: dict[str, tuple[str, int, float, list[str]]] = {"
     for gpu in all_gpus():
         yield f"    {_literal(gpu.name)}: {_literal((gpu.arch, gpu.reported_cus, gpu.mem_gb, [*gpu.device_names]))},"
+    yield from ("}", "", "# Each GPU's names and short forms, as `gpu_spelling` spells them.")
+    yield "GPU_SPELLINGS: dict[str, list[str]] = {"
+    for gpu in all_gpus():
+        names = [name for name in (gpu.name, *gpu.short_names, *gpu.device_names) if listed_name(name) == gpu.name]
+        yield f"    {_literal(gpu.name)}: {_literal(sorted(set(map(gpu_spelling, names))))},"
     yield from ("}", "")
+
+
+def _entry_lines(entry: Entry) -> Iterator[str]:
+    yield "        {"
+    for key, value in entry.items():
+        if key in ("within", "configs"):  # these can be long, so each item gets a line
+            yield f'            "{key}": ['
+            yield from (f"                {_literal(item)}," for item in value)
+            yield "            ],"
+        else:
+            yield f'            "{key}": {_literal(value)},'
+    yield "        },"
 
 
 def _literal(value: Any) -> str:

@@ -3,21 +3,25 @@
     import inductor_tables
     inductor_tables.install()    # before torch.compile
 
-A measured set replaces Inductor's list on the GPU and Triton that it names. Every other set is added to that list.
+A measured set replaces Inductor's configs on the GPU and Triton that it names, and where a transfer test vouches for
+it. Every other set is added to max-autotune's list, and leaves plain compile alone.
 """
 
+import copy
 import hashlib
 import os
 import re
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 from autotune_configs.conditions import Knobs, Traits
-from autotune_configs.offers import MAX_AUTOTUNE, Entry, Machine, Mode, Offer, Rules, Table, offer, tried
-from autotune_configs.targets import TORCH_DTYPES, major_minor
+from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode, Offer, Rules, Table, offered_sets, runnable, tried
+from autotune_configs.origins import Entry, Machine
+from autotune_configs.targets import TORCH_DTYPES, gpu_spelling, major_minor
 from tuner.families.hooks import Ask, Hook, Patch, warn_of_missing_hook
 
-__all__ = ["candidates", "install", "uninstall"]
+__all__ = ["candidates", "decisions", "install", "uninstall"]
 
 # The generator writes these.
 FAMILIES: list[tuple[str, Rules, Hook]] = []
@@ -25,51 +29,91 @@ SETS: dict[tuple[str, str, str | None], list[Entry]] = {}
 STOCK: dict[tuple[str, str], list[Knobs]] = {}
 SHARED_BYTES: dict[str, int] = {}
 GPUS: dict[str, tuple[str, int, float, list[str]]] = {}
+GPU_SPELLINGS: dict[str, list[str]] = {}
 CODE_HASH = ""
+
+# Ours, and the other names that `torch.compile` takes.
+_MODE_NAMES: dict[str, Mode] = {
+    "plain": PLAIN,
+    "default": PLAIN,
+    "reduce-overhead": PLAIN,
+    "max-autotune": MAX_AUTOTUNE,
+    "max-autotune-no-cudagraphs": MAX_AUTOTUNE,
+}
+_decided: dict[str, dict[str, Any]] = {}  # since the last `install`, by the line that tells of each
 
 
 def candidates(
-    arch: str, op: str, *, variant: str | None = None, gpu: str | None = None, triton: str | None = None, **shape: Any
+    arch: str,
+    op: str,
+    *,
+    variant: str | None = None,
+    gpu: str | None = None,
+    triton: str | None = None,
+    mode: str = MAX_AUTOTUNE,
+    replace: bool = False,
+    unmeasured: bool = False,
+    **shape: Any,
 ) -> list[Knobs]:
     """What Inductor will try, clamped to the shape, on a machine that matches the sets unless `gpu` or `triton` differ.
 
-    The shape's keywords are the CSV's columns for the op, as in `dtype="bf16", m=16, n=4096, k=4096`. Where Inductor
-    computes its own list from the kernel, only the table's configs are listed.
+    The shape's keywords are the CSV's columns for the op, as in `dtype="bf16", m=16, n=4096, k=4096`. In plain mode,
+    and where Inductor computes its own list from the kernel, only the table's configs are listed. `variant`, `replace`
+    and `unmeasured` are as for `install`.
     """
     table = _table()
-    if op not in table.rules:
-        raise ValueError(f"unknown op {op!r}; choose from {', '.join(table.rules)}")
+    _require_known("op", op, table.rules)
+    _require_known("mode", mode, _MODE_NAMES)
     dtype = str(shape.pop("dtype", "")).lower()
     dtype = TORCH_DTYPES.get(dtype) or TORCH_DTYPES.get(f"torch.{dtype}", dtype)
     lowered = {key: value.lower() if isinstance(value, str) else value for key, value in shape.items()}
     traits = table.rules[op].traits(op, dtype, **lowered)
-    machine = Machine(re.sub(r"^sm_?(\d+)[af]?$", r"sm_\1", arch.lower().partition(":")[0]), gpu, triton)
-    return tried(table, machine, op, traits, _known_variant(variant))
+    arch = re.sub(r"^sm_?(\d+)[af]?$", r"sm_\1", arch.lower().partition(":")[0])
+    machine = Machine(arch, gpu and _gpu_named(gpu), triton and major_minor(str(triton)), replace, unmeasured)
+    return tried(table, machine, op, traits, _known_variant(variant), _MODE_NAMES[mode])
 
 
-def install(variant: str | None = None, *, replace: bool = False) -> None:
+def install(
+    variant: str | None = None,
+    *,
+    replace: bool = False,
+    unmeasured: bool = False,
+    ops: Iterable[str] | None = None,
+    verbose: bool = False,
+) -> None:
     """Make Inductor use the sets for the GPU in hand, in place of any table installed before.
 
-    `variant` adds an overlay. `replace` lets measured sets replace Inductor's list on any GPU and Triton of their arch.
+    variant     Adds an overlay.
+    replace     Lets measured sets replace Inductor's configs on any GPU and Triton of their arch.
+    unmeasured  Lets predicted, imported and variant sets replace plain compile's default.
+    ops         Leaves every other op to Inductor.
+    verbose     Prints each of `decisions()` to standard error as it is made.
+
     Functions that were already compiled are compiled again at their next call.
     """
-    variant = _known_variant(variant)
+    variant, wanted = _known_variant(variant), _known_ops(ops)
     import torch
 
     table = _table()
 
     def ask(device: Any, op: str, traits: Traits, symbolic: bool, mode: Mode = MAX_AUTOTUNE) -> Offer:
-        machine = _machine_of(device)
+        machine = _machine_of(device) if op in wanted else None
         if machine is None:
             return Offer([], False)
-        return offer(table, Machine(machine.arch) if replace else machine, op, traits, variant, symbolic, mode)
+        machine = machine._replace(replace=replace, unmeasured=unmeasured)
+        entries, replaces = offered_sets(table, machine, op, traits, variant, symbolic, mode)
+        offered = Offer(runnable(table, machine.arch, op, traits, entries), replaces)
+        _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, verbose)
+        return offered
 
     uninstall()
-    key = hashlib.sha256(repr((CODE_HASH, SETS, variant, replace)).encode()).hexdigest()
+    _decided.clear()
+    key = hashlib.sha256(repr((CODE_HASH, SETS, variant, replace, unmeasured, wanted)).encode()).hexdigest()
     patches = _probed("all", lambda _: _cache_key_patches(key), ask)
     if patches:
-        for title, _, hook in FAMILIES:
-            patches += _probed(title, hook, ask)
+        for title, rules, hook in FAMILIES:
+            if any(op in wanted for op in rules.OPS):
+                patches += _probed(title, hook, ask)
     # Kept on torch, so that another copy of this file can undo them.
     torch._inductor_tables_undo = [(owner, name, getattr(owner, name)) for owner, name, _ in patches]
     _apply(patches)
@@ -80,6 +124,31 @@ def uninstall() -> None:
     torch = sys.modules.get("torch")
     if torch and (undo := vars(torch).pop("_inductor_tables_undo", None)):
         _apply(undo)
+
+
+def decisions() -> list[dict[str, Any]]:
+    """What the table answered for each distinct kernel shape since the last `install`, in the order of compiling.
+
+    Each has `op`, `shape`, `symbolic`, `mode`, `action` (`replaced`, `added` or `left alone`), the names of the `sets`,
+    and the `configs` offered. A graph that is served from Inductor's cache asks nothing, and so is not here.
+    """
+    return copy.deepcopy(list(_decided.values()))
+
+
+def _note(question: dict[str, Any], entries: list[Entry], offered: Offer, verbose: bool) -> None:
+    """Keep a decision for `decisions`, and print it if it is new."""
+    shape = " ".join(f"{name}={value}" for name, value in question["shape"].items() if value != "")
+    symbolic = " (symbolic)" if question["symbolic"] else ""
+    if offered.configs:
+        action, names = "replaced" if offered.replaces else "added", [entry["name"] for entry in entries]
+        count = "1 config" if len(offered.configs) == 1 else f"{len(offered.configs)} configs"
+        outcome = f"{action}, {count} from {', '.join(map(repr, names))}"
+    else:
+        action, names, outcome = "left alone", [], "left alone"
+    line = f"inductor_tables: {question['op']} {shape}{symbolic}, {question['mode']}: {outcome}"
+    if verbose and line not in _decided:
+        print(line, file=sys.stderr)
+    _decided[line] = question | {"action": action, "sets": names, "configs": copy.deepcopy(offered.configs)}
 
 
 def _table() -> Table:
@@ -120,6 +189,27 @@ def _known_variant(variant: str | None) -> str | None:
     if variant and variant.lower() not in known:
         raise ValueError(f"unknown variant {variant!r}; this table has {', '.join(known) or 'none'}")
     return variant.lower() if variant else None
+
+
+def _known_ops(ops: Iterable[str] | None) -> list[str]:
+    """The ops that `install` is limited to, in one order. A lone name counts as a list of one."""
+    known = _table().rules
+    if ops is None:
+        return sorted(known)
+    wanted = [ops] if isinstance(ops, str) else list(ops)
+    for op in wanted:
+        _require_known("op", op, known)
+    return sorted(set(wanted))
+
+
+def _require_known(kind: str, name: str, known: Iterable[str]) -> None:
+    if name not in known:
+        raise ValueError(f"unknown {kind} {name!r}; choose from {', '.join(known)}")
+
+
+def _gpu_named(text: str) -> str:
+    """The name that sets know a GPU by. One that this table does not list keeps its own."""
+    return next((name for name, spellings in GPU_SPELLINGS.items() if gpu_spelling(text) in spellings), text)
 
 
 def _machine_of(device: Any) -> Machine | None:
