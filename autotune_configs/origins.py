@@ -26,8 +26,8 @@ def trusted_groups(machine: Machine, measured: list[Entry]) -> Iterator[list[Ent
     machine = _completed(machine, measured)
     yield [entry for entry in measured if _is_from(entry, machine.gpu, machine.triton)]
     trusted = [entry for entry in measured if machine.replace or transfers_to(machine, entry)]
-    ranked = sorted(trusted[::-1], key=lambda entry: _remoteness(machine, entry))  # among equals, the latest first
-    for origin in dict.fromkeys(map(_origin, ranked)):
+    latest_first = trusted[::-1]
+    for origin in dict.fromkeys(map(_origin, sorted(latest_first, key=lambda entry: _remoteness(machine, entry)))):
         yield [entry for entry in trusted if _origin(entry) == origin]
 
 
