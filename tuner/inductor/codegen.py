@@ -17,6 +17,7 @@ from torch._inductor.graph import GraphLowering
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 
+from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode
 from tuner.inductor.tracing import Traced, on_device, trace
 
 OnLaunch = Callable[[int, list[Any]], object]  # a kernel's index, and its arguments
@@ -34,6 +35,11 @@ _SETTINGS = {
     "shape_padding": False,
     "joint_graph_constant_folding": False,
 }
+# What each mode changes in those. Plain compile names every switch, since the environment can turn them on.
+MODE_SETTINGS: dict[Mode, dict[str, Any]] = {
+    MAX_AUTOTUNE: {},
+    PLAIN: {"max_autotune": False, "max_autotune_pointwise": False, "coordinate_descent_tuning": False},
+}
 
 
 class Stop(BaseException):
@@ -49,7 +55,9 @@ class Generated:
         self.sources: list[str] = [ast.literal_eval(node.value.args[1]) for node in self._definitions]  # type: ignore[attr-defined]
 
     def autotuner(self, index: int) -> Any:
-        return getattr(PyCodeCache.load(self.sources[index]), self._name(index))
+        # Where torch 2.11 sees no CUDA device, it gives a persistent reduction the default of an Intel GPU.
+        with mock.patch("torch.cuda.is_available", return_value=True):
+            return getattr(PyCodeCache.load(self.sources[index]), self._name(index))
 
     def run(self, inputs: list[Any], device: torch.device, on_launch: OnLaunch) -> Any:
         """Run the wrapper on `device`, with `on_launch` in place of each kernel."""
@@ -74,9 +82,9 @@ class Generated:
 
 
 @functools.lru_cache(maxsize=64)
-def generated(program: str) -> Generated:
+def generated(program: str, mode: Mode = MAX_AUTOTUNE) -> Generated:
     """The code for a program, without any table installed. It is cached, so never call this under one."""
-    return Generated(trace(program))
+    return Generated(trace(program), MODE_SETTINGS[mode])
 
 
 def generate_code(traced: Traced, settings: dict[str, Any]) -> tuple[str, dict[str, torch.Tensor]]:

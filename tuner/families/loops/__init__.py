@@ -2,6 +2,7 @@
 
 from tuner.families.base import Family, Op
 from tuner.families.loops import model
+from tuner.families.loops.autotuning import LoopAutotuning
 from tuner.families.loops.computed_stock import LoopStock
 from tuner.families.loops.hook import loop_patches
 from tuner.families.loops.rules import LOOP_OPS, LoopRules
@@ -32,6 +33,7 @@ FAMILY = Family(
     source_lists=tuple(loop_lists()),
     programs=PROGRAMS_BY_WORKLOAD,
     capture="tuner.families.loops.capture:loops_in",
+    autotuning=LoopAutotuning(),
     computed_stock=LoopStock(),
     caveat="The model of pointwise and reduction kernels has been checked only on 42 kernels, on one H200.",
 )

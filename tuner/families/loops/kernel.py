@@ -10,11 +10,14 @@ from torch.utils import _pytree as pytree
 
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
+from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode
 from tuner.families.loops.hook import config_arguments, loop_traits_of
+from tuner.families.loops.rivals import halved_rivals
 from tuner.families.loops.types import LoopConfig, LoopProblem
 from tuner.inductor import setup
+from tuner.inductor.baseline import Baseline
 from tuner.inductor.binaries import Rejected, compile_kernel, launcher
-from tuner.inductor.codegen import Generated, Stop, generated
+from tuner.inductor.codegen import MODE_SETTINGS, Generated, Stop, generated
 from tuner.inductor.kernel import EagerProgram, Operands, Rendered
 from tuner.inductor.tracing import on_device, trace
 
@@ -33,14 +36,23 @@ class LoopKernel:
         self._program, _, number = problem.kernel.rpartition("#")
         if not number.isdecimal():
             raise InputError(f"kernel {problem.kernel!r} names no generated kernel, so only --replay can tune it")
-        self._code, self._index = generated(self._program), int(number)
-        sources = self._code.sources[self._index :]
-        if not sources or loop_traits_of(sources[0]) != (problem.op, problem.traits()):
+        self._problem, self._code, self._index = problem, generated(self._program), int(number)
+        if not self._is_in(self._code):
             raise InputError(f"this torch and GPU generate another kernel for {problem}")
         self._autotuner = self._code.autotuner(self._index)
 
     def stock_configs(self) -> list[Config]:
         return list(dict.fromkeys(map(as_loop_config, self._autotuner.configs)))
+
+    def baseline(self) -> Baseline[LoopConfig]:
+        rivals = tuple(self._rivals(self._autotuner))
+        plain = self._plain_autotuner()
+        if plain is None:
+            return Baseline(rivals=rivals)
+        return Baseline((*map(as_loop_config, plain.configs), *self._rivals(plain)), rivals)
+
+    def config_of(self, config: Any) -> LoopConfig:
+        return as_loop_config(config)
 
     def render(self, config: LoopConfig) -> Rendered:
         named, warps, stages = config_arguments(config.knobs(), self._code.sources[self._index])
@@ -66,12 +78,15 @@ class LoopKernel:
             self._code.run(self._code.traced.inputs(device), device, on_launch)
         return seen[0]
 
-    def offered_by_inductor(self) -> list[Config]:
-        return [as_loop_config(config) for config in self._fresh_autotuner().configs]
+    def offered_by_inductor(self, mode: Mode = MAX_AUTOTUNE) -> list[Config]:
+        return [as_loop_config(config) for config in self._fresh_autotuner(mode).configs]
 
-    def as_emitted(self, config: LoopConfig, fused: bool) -> Rendered:
-        autotuner = self._fresh_autotuner()
-        return Rendered(autotuner, next(offered for offered in autotuner.configs if as_loop_config(offered) == config))
+    def as_emitted(self, config: LoopConfig, fused: bool, mode: Mode = MAX_AUTOTUNE) -> Rendered:
+        autotuner = self._fresh_autotuner(mode)
+        for offered in autotuner.configs:
+            if as_loop_config(offered) == config:
+                return Rendered(autotuner, offered)
+        raise Rejected("Inductor is not offered it")
 
     def program(self, device: torch.device) -> EagerProgram:
         traced = trace(self._program)
@@ -79,9 +94,27 @@ class LoopKernel:
         expected = function(*pytree.tree_map_only(torch.Tensor, torch.clone, inputs))
         return EagerProgram(function, inputs, expected, _COMPILED_TOLERANCE)
 
-    def _fresh_autotuner(self) -> Any:
+    def _is_in(self, code: Generated) -> bool:
+        if self._index >= len(code.sources):
+            return False
+        return loop_traits_of(code.sources[self._index]) == (self._problem.op, self._problem.traits())
+
+    def _plain_autotuner(self) -> Any:
+        """None if plain compile generates another kernel, whose configs would say nothing about this one."""
+        code = generated(self._program, PLAIN)
+        if not self._is_in(code):
+            return None
+        autotuner = code.autotuner(self._index)
+        return autotuner if autotuner.fn.src == self._autotuner.fn.src else None
+
+    def _rivals(self, autotuner: Any) -> list[LoopConfig]:
+        if self._problem.op != "reduction":  # no other has a block to halve, so nothing need be compiled
+            return []
+        return [as_loop_config(config) for config in halved_rivals(autotuner)]
+
+    def _fresh_autotuner(self, mode: Mode) -> Any:
         """Generate the kernel again, so that a table which is installed now takes effect."""
-        return Generated(trace(self._program)).autotuner(self._index)
+        return Generated(trace(self._program), MODE_SETTINGS[mode]).autotuner(self._index)
 
 
 def as_loop_config(config: Any) -> LoopConfig:

@@ -28,7 +28,11 @@ _reference_due = 0.0
 
 
 def measure(
-    problem: Problem, configs: Sequence[Config | None], best_us: float | None, shipped: Sequence[CacheEntry] = ()
+    problem: Problem,
+    configs: Sequence[Config | None],
+    best_us: float | None,
+    shipped: Sequence[CacheEntry] = (),
+    final: bool = False,
 ) -> Measured:
     """Check and time configs.
 
@@ -48,7 +52,7 @@ def measure(
             timings[config] = Timing(error=str(error))
     if not setup.on_gpu():
         return Measured(timings | dict.fromkeys(launches, Timing()))
-    timings |= time_in_turns(clock().sample_us, launches, best_us)
+    timings |= time_in_turns(clock().sample_us, launches, best_us, final)
     return Measured(timings, setup.role.label, _reference_if_due())
 
 

@@ -17,13 +17,13 @@ _LEAST_NOISE = 0.003  # of a time: rounds in one process agree better than runs 
 
 
 def time_in_turns(
-    sample_us: Sample, launches: dict[Config | None, Launch], best_us: float | None
+    sample_us: Sample, launches: dict[Config | None, Launch], best_us: float | None, final: bool = False
 ) -> dict[Config | None, Timing]:
     """Time several launches in rounds.
 
     Each round starts one place further on, so that drifting clocks favour no config.
     """
-    rounds = _ROUNDS if len(launches) > 1 else 1
+    rounds = _ROUNDS if final or len(launches) > 1 else 1
     first_us = {config: sample_us(launch, _FEWEST_REPEATS) for config, launch in launches.items()}
     bar_us = _LOSER * (best_us or min((time_us for config, time_us in first_us.items() if config), default=0))
     # With nothing to beat, or for the library, there is no losing.
