@@ -1,6 +1,7 @@
 """Reading text as people save it, and writing it so that a crash loses nothing."""
 
 import codecs
+import errno
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -27,6 +28,24 @@ def read_text(path: Path, max_bytes: int) -> str:
         return data.decode("cp1252", errors="replace")
 
 
+def require_unbroken(path: Path) -> None:
+    """Refuse a symbolic link that leads nowhere, or back to itself."""
+    if not path.is_symlink():
+        return
+    try:
+        path.stat()
+    except OSError as error:
+        cause = "which makes a loop" if error.errno == errno.ELOOP else f"which cannot be read: {error.strerror}"
+        raise InputError(f"it is a link to {path.readlink()}, {cause}", path) from None
+
+
+def real_path(path: Path) -> Path:
+    """Where a file is, or would be made. A broken link on the way is refused."""
+    for part in (*reversed(path.parents), path):
+        require_unbroken(part)
+    return path.resolve()
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replace a file in one step.
 
@@ -35,21 +54,25 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     write_together({path: content})
 
 
-def write_together(contents: Mapping[Path, str | bytes]) -> None:
-    """Replace several files.
+def write_together(contents: Mapping[Path, str | bytes], durable: bool = True) -> None:
+    """Replace several files. A link stays, and the file that it leads to is replaced.
 
-    Every file is written out before the first is replaced, so a full disk changes none of them.
+    Every file is written out before the first is replaced, so a full disk changes none of them. Files that are
+    easily made again need not be `durable`, which is to outlast a power cut.
     """
     drafts: dict[Path, Path] = {}
     try:
         for path, content in contents.items():
-            target = path.resolve()
+            target = _target_of(path)
+            if target in drafts:
+                raise InputError("a link makes it the same file as another that is to be written", path)
             target.parent.mkdir(parents=True, exist_ok=True)
             draft = drafts[target] = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
             with draft.open("wb") as file:
                 file.write(content.encode() if isinstance(content, str) else content)
-                file.flush()
-                os.fsync(file.fileno())
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
             if target.exists():
                 draft.chmod(target.stat().st_mode)
         for target, draft in drafts.items():
@@ -59,3 +82,9 @@ def write_together(contents: Mapping[Path, str | bytes]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def _target_of(path: Path) -> Path:
+    """A link may be made ahead of its file, so only the folders on the way must be sound."""
+    is_made_ahead = path.is_symlink() and not os.path.lexists(os.path.realpath(path))
+    return path.resolve() if is_made_ahead else real_path(path)

@@ -11,7 +11,8 @@ from autotune_configs.conditions import Condition
 from autotune_configs.configs import Config, make_config
 from autotune_configs.errors import InputError
 from autotune_configs.files import read_text
-from autotune_configs.names import VENDORS, canonical_arch, one_of
+from autotune_configs.layout import config_paths, folder_arch
+from autotune_configs.names import one_of
 from autotune_configs.offers import MAX_AUTOTUNE, MODES, Mode
 from autotune_configs.schema import OpSchema, Schemas
 from autotune_configs.sets import EVIDENCE, FORMAT, ConfigFile, ConfigSet, ConfigTree, Evidence, Transfer
@@ -27,23 +28,13 @@ _TRANSFER_KEYS = ("gpu", "triton", "shapes", "speed", "worst", "source")
 
 def load_tree(root: Path, schemas: Schemas) -> ConfigTree:
     """Read every config file under `root`. A file for an op that `schemas` lacks is refused."""
-    if not root.is_dir():
-        raise InputError("no such config folder", root)
     files: dict[PurePath, ConfigFile] = {}
-    for path in sorted(root.rglob("*")):
-        if not is_config_path(path.relative_to(root)):
-            continue
+    for path in config_paths(root):
         file = parse_file(read_text(path, MAX_FILE_BYTES), path.relative_to(root), path, schemas)
-        if twin := files.get(file.relative_path):
+        twin = files.setdefault(file.relative_path, file)
+        if twin.path and twin is not file and not twin.path.samefile(path):
             raise InputError(f"it is another spelling of {twin.path}; keep one of them", path)
-        files[file.relative_path] = file
     return ConfigTree(tuple(files[name] for name in sorted(files)))
-
-
-def is_config_path(relative: PurePath) -> bool:
-    """Whether a file belongs to a config tree. Editors' and archivers' hidden files do not."""
-    hidden = any(part.startswith((".", "__")) for part in relative.parts)
-    return relative.suffix.lower() in (".yaml", ".yml") and not hidden
 
 
 def parse_file(text: str, relative: PurePath, path: Path, schemas: Schemas) -> ConfigFile:
@@ -75,7 +66,7 @@ def _parse_place(relative: PurePath, schemas: Schemas) -> tuple[str, str | None,
     *folders, _ = relative.parts
     if len(folders) not in (1, 2):
         raise InputError("a config file belongs at <arch>/<op>.yaml or <arch>/<variant>/<op>.yaml")
-    arch = folders[0].lower() if folders[0].lower() in VENDORS else canonical_arch(folders[0])
+    arch = folder_arch(folders[0])
     op, _, role = relative.stem.lower().partition(".")
     variant = canonical_variant(folders[1]) if len(folders) == 2 else None
     return arch, variant, one_of("op", op, tuple(schemas)), role

@@ -68,7 +68,7 @@ class _StderrHandler(logging.Handler):
 
 def _log_to_stderr() -> None:
     handler = _StderrHandler()
-    for package in ("tuner", "roofline"):
+    for package in ("tuner", "roofline", "autotune_configs"):
         logger = logging.getLogger(package)
         logger.handlers = [handler]
         logger.setLevel(logging.INFO)

@@ -1,9 +1,11 @@
 """Where the tuner may write."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from autotune_configs.errors import InputError
+from autotune_configs.files import real_path
 
 
 def cache_dir() -> Path:
@@ -11,7 +13,7 @@ def cache_dir() -> Path:
 
 
 def is_installed(path: Path) -> bool:
-    return not {"site-packages", "dist-packages"}.isdisjoint(path.resolve().parts)
+    return not {"site-packages", "dist-packages"}.isdisjoint(real_path(path).parts)
 
 
 def require_own_tree(root: Path) -> None:
@@ -25,3 +27,12 @@ def require_own_tree(root: Path) -> None:
             "make your own with `inductor-tuner init DIR`, and pass --configs DIR",
             root,
         )
+
+
+def is_replaceable(path: Path, is_ours: Callable[[bytes], bool]) -> bool:
+    """Whether writing a file loses nothing of the user's: it is missing, empty, or by its first bytes one of ours."""
+    if not path.is_file():
+        return not path.exists()
+    with path.open("rb") as file:
+        head = file.read(4096)
+    return not head or is_ours(head)

@@ -1,11 +1,13 @@
 """Fit a correction to the model from recordings, and say how it does on shapes held out."""
 
 import argparse
+import os
 import shlex
 from pathlib import Path
 
 from autotune_configs.errors import InputError
 from tuner.commands import options
+from tuner.paths import is_replaceable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,8 +29,10 @@ def run(arguments: argparse.Namespace) -> None:
     from tuner.evaluation.calibrate import calibrate
 
     files, out = arguments.files, arguments.out
-    if out.is_dir() or out.resolve() in map(Path.resolve, files):
+    if out.is_dir() or os.path.realpath(out) in map(os.path.realpath, files):
         raise InputError("--out must name a file other than the recordings", out)
+    if not is_replaceable(out, _is_calibration):
+        raise InputError("it is not a calibration, so it is not overwritten; choose another --out", out)
     gpu = options.chosen_gpu(arguments) if arguments.gpu or arguments.arch else None
     recording = load_timed_shapes(files, gpu, arguments.op)
     try:
@@ -39,3 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Speed against the best recorded config, and error in time, on {result.held_out:,} shapes held out:\n")
     print(scores_table({"Physics alone": result.before, "Calibrated": result.after}))
     print(f"\nWrote {out}. Use it with --calibration {shlex.quote(str(out))}")
+
+
+def _is_calibration(head: bytes) -> bool:
+    return all(key in head for key in (b'"format"', b'"arch"', b'"ops"'))

@@ -1,10 +1,12 @@
 """Exercise everything on this machine's GPU, and leave one archive."""
 
 import argparse
+import os
 import time
 from pathlib import Path
 
 from autotune_configs.errors import InputError
+from autotune_configs.files import real_path
 from roofline.gpus import identify
 from tuner.commands import options
 
@@ -30,6 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError(f"no {gpu.name} is present; found {devices[0].name}")
         device = indices[0]
     folder = arguments.out or Path("runs", f"hardware-check-{gpu.arch}-{time.strftime('%Y%m%d-%H%M%S')}")
+    if os.path.lexists(earlier := f"{real_path(folder)}.tar.gz"):
+        raise InputError("the archive would overwrite it; choose another --out", earlier)
     archive, summary, passed = HardwareCheck(gpu, arguments.gpu or gpu.name, device, folder).run()
     print(f"{summary}\nAll of it is in {archive}")
     return 0 if passed else 1

@@ -2,12 +2,13 @@
 
 import argparse
 import logging
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autotune_configs.files import real_path
 from autotune_configs.load import load_tree
 from autotune_configs.sets import ConfigTree
-from autotune_configs.write import write_file
 from tuner.commands import options
 from tuner.families import SCHEMAS
 from tuner.paths import require_own_tree
@@ -27,16 +28,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from tuner.pytorch_tree import import_lists
+    from tuner.table.updating import update_tree
 
     root = arguments.configs
     imported = import_lists(arguments.pytorch)
-    tree = load_tree(root, SCHEMAS) if root.exists() else ConfigTree()
+    tree = load_tree(root, SCHEMAS) if real_path(root).exists() else ConfigTree()
     changed = [file for file in imported.files if tree.find(file.arch, file.op, file.role, file.variant) != file]
     writes = bool(changed) and not arguments.dry_run
     if writes:
         require_own_tree(root)
-        for file in changed:
-            write_file(root, file, SCHEMAS)
+        root.mkdir(parents=True, exist_ok=True)
+        update_tree(root, lambda current: reduce(ConfigTree.with_file, imported.files, current), with_table=False)
 
     verb_if_changed = "wrote" if writes else "would write"
     for file in imported.files:

@@ -26,15 +26,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from tuner.table import TABLE_NAME, render_table
+    from tuner.table.locks import locked
 
     folder: Path = arguments.folder
     require_own_tree(folder)
-    if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
-        raise InputError("it is not empty, and init overwrites nothing", folder)
     tree = ConfigTree(
         tuple(file for file in load_tree(SHIPPED_TREE, SCHEMAS) if file.role == "stock" or not arguments.empty)
     )
     copies = {folder / file.relative_path: (SHIPPED_TREE / file.relative_path).read_bytes() for file in tree}
-    write_together({**copies, folder / TABLE_NAME: render_table(tree)})
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked([folder]):
+        if any(not path.name.startswith(".") for path in folder.iterdir()):
+            raise InputError("it is not empty, and init overwrites nothing", folder)
+        write_together({**copies, folder / TABLE_NAME: render_table(tree)})
     print(f"Made {folder}, with {len(copies)} config files and {TABLE_NAME}. Next:")
     print(f"  inductor-tuner tune --arch ARCH --op mm --configs {shlex.quote(str(folder))} --write")

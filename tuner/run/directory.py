@@ -1,6 +1,7 @@
 """A run directory: held by one run at a time, and holding the times of one machine and kernel."""
 
 import contextlib
+import fnmatch
 import json
 import re
 from collections.abc import Iterator
@@ -11,14 +12,25 @@ import msgspec
 
 from autotune_configs.errors import InputError
 from autotune_configs.files import read_text, write_atomically
+from autotune_configs.layout import config_paths
 from roofline.gpus import Gpu
 from tuner.paths import require_own_tree
+from tuner.run.own_files import RECORD
 from tuner.run.settings import Settings
+from tuner.table import TABLE_NAME
 
 FORMAT = 1
 MEASUREMENTS = "measurements.csv"
 _MANIFEST = "run.json"
+PROPOSAL = Path("configs")
+_LOCK = ".lock"
 _NOTHING_MEASURED = ("predict", "rehearsal")
+# All that a run writes in its directory, as patterns. It adds to the logs, and writes the others anew.
+_LOGS = (MEASUREMENTS, "earlier.csv")
+_REWRITTEN = (_MANIFEST, str(PROPOSAL), TABLE_NAME, RECORD, "report.md", "report.html", "report-*.html")
+# What every release's run.json says of its times, and what it adds for each timer.
+_IDENTITY_KEYS = ("gpu", "op", "timer")
+_TIMER_KEYS = {"replay": ("recording",), "gpu": ("torch", "triton")}
 
 
 class _Manifest(msgspec.Struct):
@@ -41,10 +53,10 @@ def claim(folder: Path, configs: Path, identity: dict[str, str], physics: dict[s
     Yields the versions of the physics to use: `physics`, unless the run is resumed.
     """
     require_own_tree(folder)
-    if folder.resolve().is_relative_to(configs.resolve()) or (folder / "configs").resolve() == configs.resolve():
-        raise InputError("the run would write into its config tree; choose another --out", folder)
+    _require_apart(folder, configs)
     folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / ".lock", timeout=0)
+    _require_nothing_to_lose(folder)
+    lock = filelock.FileLock(folder / _LOCK, timeout=0)
     try:
         lock.acquire()
     except filelock.Timeout:
@@ -57,21 +69,58 @@ def claim(folder: Path, configs: Path, identity: dict[str, str], physics: dict[s
         lock.release()
 
 
+def _require_apart(folder: Path, configs: Path) -> None:
+    """Refuse a directory inside the config tree, or whose proposal holds any of the tree; links count."""
+    files = config_paths(configs)
+    real_folder = folder.resolve()
+    tree_folders = {configs.resolve(), *(path.parent.resolve() for path in files)}
+    is_inside = any(real_folder.is_relative_to(tree_folder) for tree_folder in tree_folders)
+    holds_tree = any(path.resolve().is_relative_to(real_folder / PROPOSAL) for path in (configs, *files))
+    if is_inside or holds_tree:
+        raise InputError("the run would write into its config tree; choose another --out", folder)
+
+
+def _require_nothing_to_lose(folder: Path) -> None:
+    """Refuse a directory in which a run would replace a file that is not a run's, or write through a link."""
+    paths = sorted(folder.iterdir())
+    for path in paths:
+        if path.is_symlink() and _is_named(path, (*_REWRITTEN, _LOCK)):
+            raise InputError("it is a link, and a run would write through it; remove it, or choose another --out", path)
+    if (folder / _MANIFEST).exists():
+        return
+    for path in paths:
+        is_foreign_lock = path.name == _LOCK and path.stat().st_size > 0
+        if is_foreign_lock or _is_named(path, (*_LOGS, *_REWRITTEN)):
+            cause = f"this folder holds {path.name} but no {_MANIFEST}, so it cannot be resumed; choose another --out"
+            raise InputError(cause, folder)
+
+
+def _is_named(path: Path, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatch.fnmatch(path.name, pattern) for pattern in patterns)
+
+
+def _read_manifest(path: Path) -> _Manifest:
+    refusal = "it is not the run.json that a run writes: {}; choose another --out"
+    try:
+        manifest = msgspec.json.decode(read_text(path, 16 << 20), type=_Manifest)
+    except msgspec.DecodeError as error:
+        raise InputError(refusal.format(error), path) from None
+    except RecursionError:
+        raise InputError(refusal.format("it is nested too deeply"), path) from None
+    if manifest.format != FORMAT:
+        raise InputError(f"format {manifest.format} is not one that this release reads; upgrade inductor-tuner", path)
+    needed = (*_IDENTITY_KEYS, *_TIMER_KEYS.get(manifest.identity.get("timer", ""), ()))
+    if missing := [key for key in needed if key not in manifest.identity]:
+        raise InputError(refusal.format(f"its `identity` lacks {', '.join(missing)}"), path)
+    return manifest
+
+
 def _merged(folder: Path, identity: dict[str, str], physics: dict[str, int]) -> _Manifest:
     """What run.json will hold. A resumed run may bring kernels that are new to it, but none that differs."""
     path = folder / _MANIFEST
     if not path.exists():
-        for name in (MEASUREMENTS, "configs"):
-            if (folder / name).exists():
-                cause = f"this folder holds {name} but no {_MANIFEST}, so it cannot be resumed; choose another --out"
-                raise InputError(cause, folder)
         return _Manifest(FORMAT, identity, physics)
-    try:
-        manifest = msgspec.json.decode(read_text(path, 16 << 20), type=_Manifest)
-    except msgspec.DecodeError as error:
-        raise InputError(f"it is not the run.json that a run writes: {error}", path) from None
-    if manifest.format != FORMAT:
-        raise InputError(f"format {manifest.format} is not one that this release reads; upgrade inductor-tuner", path)
+    manifest = _read_manifest(path)
     if manifest.identity.get("timer") in _NOTHING_MEASURED:
         (folder / MEASUREMENTS).unlink(missing_ok=True)
         return _Manifest(FORMAT, identity, physics)

@@ -1,20 +1,18 @@
 """Writes a run's config sets: as a proposal in its directory and, with `--write`, into the config tree."""
 
-import hashlib
-import shutil
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-import filelock
-
-from autotune_configs.files import write_atomically, write_together
-from autotune_configs.load import load_tree
+from autotune_configs.layout import is_config_path
 from autotune_configs.sets import ConfigTree
-from autotune_configs.write import dump_file
-from tuner.families import SCHEMAS
-from tuner.paths import cache_dir
+from tuner.run.directory import PROPOSAL
+from tuner.run.own_files import write_own_files
 from tuner.selection import Outcome, merge
 from tuner.table import TABLE_NAME, render_table
+from tuner.table.updating import changed_texts, update_tree
+
+log = logging.getLogger(__name__)
 
 
 def write_proposal(folder: Path, root: Path, tree: ConfigTree, outcomes: Sequence[Outcome]) -> list[Path]:
@@ -23,44 +21,25 @@ def write_proposal(folder: Path, root: Path, tree: ConfigTree, outcomes: Sequenc
     Returns the files that differ, as paths within the tree. The others are copied byte for byte.
     """
     proposal = _merged(tree, outcomes)
-    changed = _changed(root, tree, proposal)
-    shutil.rmtree(folder / "configs", ignore_errors=True)
-    (folder / "configs").mkdir()
-    for file in tree:
-        assert file.path
-        copy = folder / "configs" / file.path.relative_to(root)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file.path, copy)
+    changed = changed_texts(root, tree, proposal)
     table = render_table(proposal)
-    for path, text in {**changed, Path(TABLE_NAME): table}.items():
-        write_atomically(folder / "configs" / path, text)
-    write_atomically(folder / TABLE_NAME, table)
+    copies = {file.path.relative_to(root): file.path.read_bytes() for file in tree if file.path}
+    contents: dict[Path, str | bytes] = {**copies, **changed, Path(TABLE_NAME): table}
+    in_proposal = {PROPOSAL / path: content for path, content in contents.items()}
+    write_own_files(folder, {**in_proposal, Path(TABLE_NAME): table}, whole=PROPOSAL)
+    for path in (folder / PROPOSAL).rglob("*"):
+        relative = path.relative_to(folder / PROPOSAL)
+        if is_config_path(relative) and relative not in contents:
+            log.warning("%s is not this run's: it is left as it is, and its sets are not in the run's table", path)
     return list(changed)
 
 
 def write_tree(root: Path, outcomes: Sequence[Outcome]) -> None:
     """Merge the new sets into the config tree. It is read again under a lock, as other runs may have written to it."""
-    lock = cache_dir() / "locks" / hashlib.sha256(bytes(root.resolve())).hexdigest()
-    lock.parent.mkdir(parents=True, exist_ok=True)
-    with filelock.FileLock(lock):
-        tree = load_tree(root, SCHEMAS)
-        proposal = _merged(tree, outcomes)
-        texts = {**_changed(root, tree, proposal), Path(TABLE_NAME): render_table(proposal)}
-        write_together({root / path: text for path, text in texts.items()})
+    update_tree(root, lambda tree: _merged(tree, outcomes))
 
 
 def _merged(tree: ConfigTree, outcomes: Sequence[Outcome]) -> ConfigTree:
     for outcome in outcomes:
         tree = merge(tree, outcome.run, outcome.selection)
     return tree
-
-
-def _changed(root: Path, tree: ConfigTree, proposal: ConfigTree) -> dict[Path, str]:
-    """The text of each new or changed file, by its path in the tree. A file keeps the name that it was read under."""
-    texts = {}
-    for file in proposal:
-        if any(file is old for old in tree):
-            continue
-        path = file.path.relative_to(root) if file.path else Path(file.relative_path)
-        texts[path] = dump_file(file, SCHEMAS)
-    return texts

@@ -1,0 +1,63 @@
+"""The one way to change a config tree on disk."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from autotune_configs.files import real_path, write_together
+from autotune_configs.load import load_tree
+from autotune_configs.sets import ConfigTree
+from autotune_configs.write import dump_file
+from tuner.families import SCHEMAS
+from tuner.paths import require_own_tree
+from tuner.table.locks import locked
+from tuner.table.render import TABLE_NAME, render_table
+
+
+def update_tree(root: Path, change: Callable[[ConfigTree], ConfigTree], *, with_table: bool = True) -> list[Path]:
+    """Read a tree, apply `change` and write the result, under a lock. Returns the changed files' paths in the tree.
+
+    Each folder that is written in is locked as well as the root, since another tree may link to it. Those folders are
+    known only once the change is, so the tree is then read again.
+    """
+    folders = {real_path(root)}
+    tree = None
+    while True:
+        for folder in folders:
+            require_own_tree(folder)
+        with locked(folders):
+            current = load_tree(root, SCHEMAS)
+            if current != tree:
+                tree, proposal = current, change(current)
+                texts = changed_texts(root, tree, proposal)
+            needed = {real_path(root / path).parent for path in texts}
+            if needed <= folders:
+                _write(root, texts, proposal, with_table)
+                return list(texts)
+        folders |= needed
+
+
+def changed_texts(root: Path, tree: ConfigTree, proposal: ConfigTree) -> dict[Path, str]:
+    """The text of each new or changed file, by its path in the tree. A file keeps the name that it was read under."""
+    earlier = {file.relative_path: file for file in tree}
+    texts = {}
+    for file in proposal:
+        old = earlier.get(file.relative_path)
+        if file != old:
+            path = old.path.relative_to(root) if old and old.path else Path(file.relative_path)
+            texts[path] = dump_file(file, SCHEMAS)
+    return texts
+
+
+def _write(root: Path, texts: dict[Path, str], proposal: ConfigTree, with_table: bool) -> None:
+    contents = {root / path: text for path, text in texts.items()}
+    if not with_table:
+        write_together(contents)
+        return
+    write_together({**contents, root / TABLE_NAME: render_table(proposal)})
+    if texts and _has_links(root, proposal):  # a file that was written may be in the tree under a second name too
+        write_together({root / TABLE_NAME: render_table(load_tree(root, SCHEMAS))})
+
+
+def _has_links(root: Path, tree: ConfigTree) -> bool:
+    real_root = root.resolve()
+    return any(file.path.resolve() != real_root / file.path.relative_to(root) for file in tree if file.path)
