@@ -9,6 +9,7 @@ import re
 from typing import Any
 
 from autotune_configs.conditions import Knobs, Traits
+from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode
 from tuner.families.hooks import Ask, Patch, embeddable
 from tuner.families.loops.rules import LOOP_OPS, loop_traits
 
@@ -20,18 +21,22 @@ def loop_patches(ask: Ask) -> list[Patch]:
 
     if any("cached_autotune" not in getattr(triton_heuristics, op).__code__.co_names for op in LOOP_OPS):
         raise AttributeError("triton_heuristics no longer calls cached_autotune")
-    stock_source, offering = TritonKernel.codegen_kernel, embeddable(has_own_constraints, _offering)
+    stock_source, offering = TritonKernel.codegen_kernel, embeddable(_offering)
 
     def codegen_kernel(self: Any, *args: Any, **kwargs: Any) -> str:
         source = stock_source(self, *args, **kwargs)
         if not (found := loop_traits_of(source)):
             return source
+        if has_own_constraints(self.inductor_meta, self.triton_meta) or keeps_its_default(self.inductor_meta):
+            return source
         op, traits = found
+        mode = _mode_of(self.inductor_meta)
         symbolic = any(getattr(size, "free_symbols", ()) for size in self.numels.values())
-        configs, replaces = ask(V.graph.get_current_device_or_throw(), op, traits, symbolic)
+        configs, replaces = ask(V.graph.get_current_device_or_throw(), op, traits, symbolic, mode)
         if not configs:
             return source
-        arguments = f"{op!r}, {[config_arguments(knobs, source) for knobs in configs]}, {replaces}"
+        offered = [config_arguments(knobs, source) for knobs in configs]
+        arguments = f"{op!r}, {offered}, replaces={replaces}, plain={mode == PLAIN}"
         # Inductor tells a kernel's kind by searching for its own decorator, so that stays as a comment.
         stock = f"@triton_heuristics.{op}("
         return source.replace(stock, f"{offering}# {stock}\n@_offering(triton_heuristics, {arguments})(", 1)
@@ -66,7 +71,21 @@ def has_own_constraints(inductor_meta: Any, triton_meta: Any) -> bool:
     return any(inductor_meta.get(key) for key in marks + limits) or bool(triton_meta.get("native_matmul"))
 
 
-def _offering(heuristics: Any, op: str, offered: Any, replaces: bool) -> Any:
+def keeps_its_default(inductor_meta: Any) -> bool:
+    """Whether this is plain compile, doing something that a set for plain compile was not measured against.
+
+    Coordinate descent from another start may take more steps, and end on a slower config. A hint means that Inductor
+    knows of something unusual in the kernel, which no trait shows.
+    """
+    is_unusual = inductor_meta.get("coordinate_descent_tuning") or inductor_meta.get("autotune_hints")
+    return _mode_of(inductor_meta) == PLAIN and bool(is_unusual)
+
+
+def _mode_of(inductor_meta: Any) -> Mode:
+    return MAX_AUTOTUNE if inductor_meta.get("max_autotune") or inductor_meta.get("max_autotune_pointwise") else PLAIN
+
+
+def _offering(heuristics: Any, op: str, offered: Any, replaces: bool, plain: bool) -> Any:
     # A copy of one of Inductor's decorators that passes our configs on. Its module is not changed.
     import types
 
@@ -76,9 +95,13 @@ def _offering(heuristics: Any, op: str, offered: Any, replaces: bool) -> Any:
 
     def cached_autotune(size_hints: Any, configs: Any, **kwargs: Any) -> Any:
         ours = [triton.Config(named, num_warps=warps, num_stages=stages) for named, warps, stages in offered]
-        if not has_own_constraints(kwargs["inductor_meta"], kwargs["triton_meta"]):
-            autotunes = len(heuristics.unique_configs(configs)) > 1
-            configs = ours if replaces else configs + ours * autotunes
+        stock_count = len(heuristics.unique_configs(configs))
+        if replaces:
+            configs = ours[:stock_count] if plain else ours
+            # Otherwise a reduction may gain a rival with half its block when it is loaded, which nobody has timed.
+            kwargs["inductor_meta"]["dynamic_scale_rblock"] = False
+        elif stock_count > 1 and not plain:
+            configs = configs + ours
         return heuristics.cached_autotune(size_hints, configs, **kwargs)
 
     scope = stock.__globals__ | {"cached_autotune": cached_autotune}

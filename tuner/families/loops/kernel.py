@@ -11,7 +11,7 @@ from torch.utils import _pytree as pytree
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
 from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode
-from tuner.families.loops.hook import config_arguments, loop_traits_of
+from tuner.families.loops.hook import config_arguments, keeps_its_default, loop_traits_of
 from tuner.families.loops.rivals import halved_rivals
 from tuner.families.loops.types import LoopConfig, LoopProblem
 from tuner.inductor import setup
@@ -100,12 +100,14 @@ class LoopKernel:
         return loop_traits_of(code.sources[self._index]) == (self._problem.op, self._problem.traits())
 
     def _plain_autotuner(self) -> Any:
-        """None if plain compile generates another kernel, whose configs would say nothing about this one."""
+        """None if plain compile generates another kernel, or one whose default no table replaces."""
         code = generated(self._program, PLAIN)
         if not self._is_in(code):
             return None
         autotuner = code.autotuner(self._index)
-        return autotuner if autotuner.fn.src == self._autotuner.fn.src else None
+        if autotuner.fn.src != self._autotuner.fn.src or keeps_its_default(autotuner.inductor_meta):
+            return None
+        return autotuner
 
     def _rivals(self, autotuner: Any) -> list[LoopConfig]:
         if self._problem.op != "reduction":  # no other has a block to halve, so nothing need be compiled
