@@ -17,6 +17,7 @@ Launch = Callable[[], object]
 
 _HOST_US_PER_LAUNCH = 60
 _SHORTEST_HIP_EVENT_US = 10  # below this HIP's events are unreliable, down to zero and less
+_FEWEST_IN_A_BURST = 20
 
 
 class DeviceClock:
@@ -24,6 +25,15 @@ class DeviceClock:
         self._gpu, self._device = gpu, device
         # Twice the cache, since no GPU evicts strictly the oldest line.
         self._cache = torch.empty(2 * gpu.last_level_cache_bytes // 4, dtype=torch.int32, device=device)
+
+    def sampler(self, floor_us: float) -> Callable[[Launch, int], float]:
+        """The one way to time every launch of a problem that takes at least `floor_us`.
+
+        A pair of events adds a microsecond or two that a difference does not, so their times cannot be compared. The
+        choice therefore rests on no reading, and is the same for every config, worker and run.
+        """
+        may_be_too_short = self._gpu.is_amd and floor_us < _SHORTEST_HIP_EVENT_US
+        return self.by_difference_us if may_be_too_short else self.sample_us
 
     def sample_us(self, launch: Launch, repeats: int) -> float:
         """The median of `repeats` launches, each after a flush that is outside its pair of events."""
@@ -35,13 +45,11 @@ class DeviceClock:
             launch()
             end.record()
         torch.cuda.synchronize()
-        time_us = statistics.median(1e3 * start.elapsed_time(end) for start, end in events)
-        if self._gpu.is_amd and time_us < _SHORTEST_HIP_EVENT_US:
-            return self.by_difference_us(launch, max(repeats, 20))
-        return time_us
+        return float(statistics.median(1e3 * start.elapsed_time(end) for start, end in events))
 
     def by_difference_us(self, launch: Launch, repeats: int) -> float:
         """Time a launch as many flushes with a launch after each, less the same flushes alone."""
+        repeats = max(repeats, _FEWEST_IN_A_BURST)
         together_us = self._burst_us(lambda: (self._cache.zero_(), launch()), repeats)
         return together_us - self._burst_us(self._cache.zero_, repeats)
 

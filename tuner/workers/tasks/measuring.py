@@ -1,24 +1,26 @@
 """Check and time configs on the worker's device."""
 
+import contextlib
 import functools
 import time
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import torch
 
 from autotune_configs.configs import Config
 from autotune_configs.errors import TunerError
 from autotune_configs.problems import Problem
+from tuner.families import OPS
 from tuner.inductor import setup
 from tuner.inductor.binaries import CacheEntry, check_arguments, check_binary, compile_kernel, fill_cache, launcher
 from tuner.inductor.clock import DeviceClock
 from tuner.inductor.compare_outputs import check_output
 from tuner.inductor.kernel import Operands
-from tuner.results import Timing
+from tuner.results import PASSING_FAILURE, Timing
 from tuner.workers.answers import Measured
 from tuner.workers.tasks.compiling import kernel_for
-from tuner.workers.tasks.turns import Launch, time_in_turns
+from tuner.workers.tasks.turns import Launch, Sample, time_in_turns
 
 _REFERENCE_EVERY_S = 2.0
 _OPERAND_SHARE = 0.3  # of the device's memory
@@ -34,9 +36,9 @@ def measure(
     shipped: Sequence[CacheEntry] = (),
     final: bool = False,
 ) -> Measured:
-    """Check and time configs.
+    """Check and time configs. None is the library.
 
-    One config is a trial, given up early against `best_us`. Several are timed in turns. None is the library.
+    One config is a trial, given up early against `best_us`. Several, or one with `final`, take a final round's turns.
     """
     for entry in shipped:
         fill_cache(entry)
@@ -44,21 +46,28 @@ def measure(
     launches: dict[Config | None, Launch] = {}
     for config in configs:
         try:
-            launches[config] = checked_launch(problem, config) if config else _library(problem)
-        except torch.OutOfMemoryError:
-            _operands.clear()
-            timings[config] = Timing(error="out of GPU memory")
+            with _noting_lack_of_memory():
+                launches[config] = checked_launch(problem, config) if config else _library(problem)
         except TunerError as error:
             timings[config] = Timing(error=str(error))
     if not setup.on_gpu():
         return Measured(timings | dict.fromkeys(launches, Timing()))
-    timings |= time_in_turns(clock().sample_us, launches, best_us, final)
-    return Measured(timings, setup.role.label, _reference_if_due())
+    try:
+        with _noting_lack_of_memory():
+            timed = time_in_turns(sampler_for(problem), launches, best_us, final)
+            return Measured(timings | timed, setup.role.label, _reference_if_due())
+    except TunerError as error:
+        return Measured(timings | dict.fromkeys(launches, Timing(error=str(error))), setup.role.label)
 
 
 @functools.cache
 def clock() -> DeviceClock:
     return DeviceClock(setup.role.gpu, setup.device())
+
+
+def sampler_for(problem: Problem) -> Sample:
+    """The clock that times everything on this problem."""
+    return clock().sampler(OPS[problem.op].model.floor_us(problem, setup.role.gpu))
 
 
 def checked_launch(problem: Problem, config: Config) -> Launch:
@@ -84,8 +93,27 @@ def _library(problem: Problem) -> Launch:
     try:
         launch()
     except RuntimeError as error:
+        if _is_lack_of_memory(error):
+            raise
         raise TunerError(f"the library refuses it: {str(error).splitlines()[0][:120]}") from None
     return launch
+
+
+@contextlib.contextmanager
+def _noting_lack_of_memory() -> Iterator[None]:
+    """Turn a lack of GPU memory into a passing failure. Operands and other processes fill it, and no config does."""
+    try:
+        yield
+    except RuntimeError as error:
+        if not _is_lack_of_memory(error):
+            raise
+        _operands.clear()
+        raise TunerError(f"{PASSING_FAILURE}out of GPU memory") from None
+
+
+def _is_lack_of_memory(error: RuntimeError) -> bool:
+    """Only torch's allocator has an exception for it. The driver and the BLAS libraries say it in words."""
+    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error) or "ALLOC_FAILED" in str(error)
 
 
 def _operands_for(problem: Problem) -> Operands:
