@@ -29,6 +29,7 @@ LIMIT_S = 8.5 * 60
 _CHECKOUT = Path(__file__).resolve().parents[2]
 _CLOCK_SIZES = (64, 1024, 4096)
 _MOST_BLOCK_ERROR = 0.05
+_TORCH_MODES = {"plain compile": "default", "max-autotune": "max-autotune-no-cudagraphs"}
 
 
 class StepSkipped(TunerError):
@@ -109,17 +110,19 @@ class HardwareCheck:
         return _fenced(self._tuner("tune", "--op", "all", "--out", str(self.folder / "run"), *how, *budget))
 
     def _block(self) -> str:
-        """Compile and time a transformer block with and without the table, each in a process of its own.
+        """Compile and time a transformer block in both modes, with and without the table.
 
-        Only Triton's GEMMs compete, since the library would hide a difference.
+        Each side has a process of its own, and takes the modes in the same order, so both pay the same warm-up.
         """
         figures = {}
-        for name, installation in (("stock", None), ("with the table", Installation(str(self._tree() / TABLE_NAME)))):
+        for side, installation in (("stock", None), ("with the table", Installation(str(self._tree() / TABLE_NAME)))):
             with self._worker() as worker:
-                figures[name] = self._ask(worker, "compile_block", installation, "TRITON")
+                for mode, torch_mode in _TORCH_MODES.items():
+                    figures[f"{mode}, {side}"] = self._ask(worker, "compile_block", installation, torch_mode)
+        figures = dict(sorted(figures.items()))  # each mode's two sides together
         table = self._table("block", "Inductor", figures)
         if wrong := [name for name, found in figures.items() if not found["relative_error"] < _MOST_BLOCK_ERROR]:
-            raise TunerError(f"the block differs from eager ({', '.join(wrong)}); see block.json")
+            raise TunerError(f"the block differs from eager ({'; '.join(wrong)}); see block.json")
         return table
 
     def _verify(self) -> str:

@@ -34,15 +34,18 @@ class _Block(torch.nn.Module):
         return x + self.down(F.silu(gate) * up)
 
 
-def compile_block(installation: Installation | None, backends: str) -> dict[str, float]:
-    """Compile time from empty caches, the error against eager and, on a GPU, the time of one call."""
+def compile_block(installation: Installation | None, torch_mode: str) -> dict[str, float]:
+    """Compile time from empty caches, the error against eager and, on a GPU, the time of one call.
+
+    On a GPU every other setting is Inductor's own, so the library is a choice for each GEMM.
+    """
     tokens, width, dtype = (2048, 4096, torch.bfloat16) if setup.on_gpu() else (32, 32, torch.float32)
     torch.manual_seed(0)
     with setup.device():
         block, x = _Block(width).to(dtype), torch.randn(1, tokens, width, dtype=dtype)
     few = {} if setup.on_gpu() else {"test_configs.max_mm_configs": 2}  # the interpreter is slow
-    with installed(installation), max_autotune({"max_autotune_gemm_backends": backends} | few):
-        compiled, started = torch.compile(block, mode="max-autotune-no-cudagraphs"), time.perf_counter()
+    with installed(installation), max_autotune(few):
+        compiled, started = torch.compile(block, mode=torch_mode), time.perf_counter()
         actual, expected = compiled(x).float(), block(x).float()
         figures = {"relative_error": float((actual - expected).norm() / expected.norm())}
         if setup.on_gpu():

@@ -1,5 +1,6 @@
 """The check's own logic. `hardware-check --rehearse` takes its real steps."""
 
+import json
 import tarfile
 
 from autotune_configs.errors import TunerError
@@ -33,3 +34,17 @@ def test_without_a_gpu_it_points_to_the_rehearsal(cli, monkeypatch):
     result = cli("hardware-check")
     assert result.status == 2
     assert "--rehearse" in result.err
+
+
+def test_the_block_is_compiled_in_both_modes_with_and_without_the_table(monkeypatch, tmp_path):
+    def compile_block(check, worker, function, installation, torch_mode):
+        return {"relative_error": 0.0, "time_us": (100 if torch_mode == "default" else 90) - bool(installation)}
+
+    monkeypatch.setattr(HardwareCheck, "_ask", compile_block)
+    HardwareCheck(find_gpu("H100"), "H100", 0, tmp_path)._block()
+    assert {name: found["time_us"] for name, found in json.loads((tmp_path / "block.json").read_text()).items()} == {
+        "plain compile, stock": 100,
+        "plain compile, with the table": 99,
+        "max-autotune, stock": 90,
+        "max-autotune, with the table": 89,
+    }

@@ -67,3 +67,14 @@ def emitted(installation, problem, mode):
     with installed(installation):
         offered = loop_kernel.offered_by_inductor(mode)
         return [*offered[:-1], loop_kernel.config_of(loop_kernel.as_emitted(offered[-1], False, mode).config)]
+
+
+def loaded_on_the_device(problem, mode):
+    """The configs that Inductor has launchers for, once it has really loaded the kernel."""
+    from torch._inductor.utils import fresh_cache
+
+    program, _, number = problem.kernel.rpartition("#")
+    with fresh_cache():  # so that the kernel which other tasks share stays as it is
+        autotuner = Generated(trace(program), MODE_SETTINGS[mode]).autotuner(int(number))
+        autotuner.precompile()
+    return [kernel.as_loop_config(launcher.config) for launcher in autotuner.launchers]
