@@ -24,9 +24,9 @@ def sets(split: HeldOutSplit, max_candidates: int) -> str:
     ours, inductors = [], []
     for fold in split.folds:
         ops = {shape.problem.op for shape in fold.test}
-        chosen = {op: _select(op, gpu, fold.train, max_candidates) for op in ops}
+        chosen = {op: _select(op, gpu, fold.train, tree, max_candidates) for op in ops}
         for shape in fold.test:
-            stock = shape.stock or stock_configs(tree, gpu, shape.problem)
+            stock = _stock(shape, tree, gpu)
             inductors.append((shape, stock))
             ours.append((shape, configs_for(chosen[shape.problem.op], shape.problem, gpu) or stock))
     header = ("Offered", "Speed", "Candidates for a shape", f"Shapes with at most {max_candidates}")
@@ -37,16 +37,22 @@ def sets(split: HeldOutSplit, max_candidates: int) -> str:
     return markdown.table(header, rows, numeric=header[1:])
 
 
-def _select(op: str, gpu: Gpu, shapes: list[TimedShape], max_candidates: int) -> tuple[ConfigSet, ...]:
-    results = [_as_result(shape) for shape in shapes if shape.problem.op == op]
+def _select(
+    op: str, gpu: Gpu, shapes: list[TimedShape], tree: ConfigTree, max_candidates: int
+) -> tuple[ConfigSet, ...]:
+    results = [_as_result(shape, _stock(shape, tree, gpu)) for shape in shapes if shape.problem.op == op]
     return select(RunResult(op, gpu, "measured", "benchmark", None, results), ConfigTree(()), max_candidates).sets
 
 
-def _as_result(shape: TimedShape) -> ShapeResult:
+def _stock(shape: TimedShape, tree: ConfigTree, gpu: Gpu) -> list[Config]:
+    return shape.stock or stock_configs(tree, gpu, shape.problem)
+
+
+def _as_result(shape: TimedShape, stock: list[Config]) -> ShapeResult:
     times = {}
     for config, time_us in zip(shape.configs, shape.times_us.tolist(), strict=True):
         times[config] = Timing(time_us if time_us < math.inf else None)
-    return ShapeResult(shape.problem, 1, Funnel(0, 0, 0), times=times, eligible=set(times))
+    return ShapeResult(shape.problem, 1, Funnel(0, 0, 0), times=times, eligible=set(times), stock=stock)
 
 
 def _row(name: str, offers: list[tuple[TimedShape, list[Config]]], max_candidates: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from tuner.reports.plots.canvas import as_svg, look_of
 from tuner.reports.plots.roofline import roofline_axes
 from tuner.reports.plots.run import candidates_axes, gain_axes, trials_axes
 from tuner.reports.roofline_points import RooflinePoint, roofline_point
-from tuner.reports.verdict import mean_stock_candidates
-from tuner.reports.wording import mean_count
+from tuner.reports.verdict import modes_compared
+from tuner.reports.wording import IN_MODE, mean_count
 from tuner.results import FAILED_SLOWDOWN, RunResult
 from tuner.selection import Outcome
 
@@ -33,10 +34,10 @@ def draw_charts(outcome: Outcome) -> list[Chart]:
         caption = "Each shape with the best config of its set. A mark's area shows its share of the time."
         plots.append(("Roofline", caption, roofline_axes(run.gpu, points, look)))
 
-    speedups = [shape.speedup for shape in outcome.comparison.shapes if shape.speedup]
-    if speedups:
-        caption = "The best config of each shape's set, against the best of Inductor's own."
-        plots.append(("Gain over Inductor's own configs", caption, gain_axes(speedups, look)))
+    for mode in modes_compared(outcome):
+        speedups = [shape.gains[mode].speedup for shape in outcome.comparison.compared(mode)]
+        caption = "What Inductor picks for each shape with the table, against what it picks without."
+        plots.append((f"Gain {IN_MODE[mode]}", caption, gain_axes(speedups, look)))
 
     speeds = trial_speeds(run)
     if speeds.size:
@@ -44,7 +45,7 @@ def draw_charts(outcome: Outcome) -> list[Chart]:
         plots.append(("Speed against trials", caption, trials_axes(speeds, look)))
 
     if outcome.selection.curve:
-        label = f"Inductor's own {mean_count(mean_stock_candidates(outcome))} configs"
+        label = f"Inductor's own {mean_count(fmean(len(shape.stock) for shape in run.shapes))} configs"
         axes = candidates_axes(outcome.selection.curve, stock_speed(outcome), label, look)
         caption = "As a share of the best found. Each candidate costs every user a compile."
         plots.append(("Speed against candidates", caption, axes))

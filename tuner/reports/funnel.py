@@ -21,7 +21,7 @@ class FunnelStage:
 def funnel_of(outcome: Outcome) -> list[FunnelStage]:
     """The stages in order. A shape that no set covers keeps Inductor's own list, which does not count as chosen."""
     shapes = outcome.run.shapes
-    set_sizes = [shape.candidates for shape in outcome.comparison.shapes if shape.set_name]
+    set_sizes = [shape.set_size for shape in outcome.comparison.shapes if shape.set_name]
     stages = [
         ("space", "every config considered", [shape.funnel.space for shape in shapes]),
         ("legal", "within the GPU's hard limits", [shape.funnel.legal for shape in shapes]),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from autotune_configs.sets import Evidence
 from tuner.formats.numbers import counted
+from tuner.reports.caveats import caveats_of
 from tuner.reports.funnel import FunnelStage, funnel_of
 from tuner.reports.sections import ReportSection, sections_of
 from tuner.reports.verdict import Verdict, verdict_of
@@ -43,7 +44,7 @@ def build_report(outcome: Outcome) -> OpReport:
         target=printable(target),
         evidence=run.evidence,
         banner=_banner(run.evidence, printable(run.source)),
-        notes=[printable(note) for note in run.notes],
+        notes=[printable(note) for note in [*caveats_of(outcome), *run.notes]],
         scope=f"{counted(len(run.shapes), 'shape')}, {counted(len(outcome.selection.sets), 'config set')}",
         verdict=verdict_of(outcome),
         funnel=funnel_of(outcome),

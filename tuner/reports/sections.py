@@ -5,11 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode
+from autotune_configs.sets import ConfigSet
 from autotune_configs.write import flow
 from tuner.formats.numbers import counted
 from tuner.reports.verdict import LEVEL_WITHIN, shape_verdict
 from tuner.reports.wording import printable
 from tuner.selection import Outcome, ShapeComparison
+from tuner.selection.gains import Gain
 
 _MOST_SHAPES = 200
 _EXTREMES_SHOWN = 20  # a table that is cut short still has this many of the best shapes, and of the worst
@@ -41,7 +44,13 @@ class ReportSection:
 
 def sections_of(outcome: Outcome) -> list[ReportSection]:
     """The sections that have something to show."""
-    sections = [_sets(outcome), _speed_against_candidates(outcome), _shapes(outcome), _failures(outcome)]
+    sections = [
+        _sets(outcome),
+        _speed_against_candidates(outcome),
+        _plain_shapes(outcome),
+        _shapes(outcome),
+        _failures(outcome),
+    ]
     return [section for section in sections if section.columns]
 
 
@@ -50,17 +59,23 @@ def _sets(outcome: Outcome) -> ReportSection:
     caption = "Inductor is offered a set's configs for the shapes that meet its condition."
     if not outcome.selection.coverage:
         caption += " These sets are already in the config tree. New ones would do no better, so nothing changes."
-    shapes_in = Counter(shape.set_name for shape in outcome.comparison.shapes)
+    traits = [shape.problem.traits() for shape in outcome.run.shapes]
     configs = [list(map(printable, entry.configs)) for entry in sets]
     return _section(
         "Config sets",
         caption,
         _column("Set", "code", (entry.name for entry in sets)),
         _column("Evidence", "text", (entry.evidence for entry in sets)),
-        _numbers("Shapes", "{:,}", (shapes_in[entry.name] for entry in sets)),
+        _column("Mode", "text", (entry.mode for entry in sets)),
+        _numbers("Shapes", "{:,}", (sum(map(entry.covers_traits, traits)) for entry in sets)),
         ReportColumn("Configs", "code", configs),
         _column("Condition", "code", (flow(entry.when) for entry in sets)),
+        _column("Only within", "text", (_neighbourhoods(entry) for entry in sets)),
     )
+
+
+def _neighbourhoods(entry: ConfigSet) -> str | None:
+    return f"{len(entry.within):,} ranges around tuned shapes" if entry.within else None
 
 
 def _speed_against_candidates(outcome: Outcome) -> ReportSection:
@@ -80,26 +95,36 @@ def _speed_against_candidates(outcome: Outcome) -> ReportSection:
     )
 
 
-def _shapes(outcome: Outcome) -> ReportSection:
-    every_shape = outcome.comparison.shapes
-    shapes = _shapes_to_show(every_shape)
-    caption = (
-        "The shapes that take the most time come first. Stock is Inductor's own list of configs. "
-        f"Level means within {LEVEL_WITHIN:.0%} of it, or within the noise."
-    )
-    if len(shapes) < len(every_shape):
-        caption += (
-            f" Of {len(every_shape):,} shapes, these are the {_MOST_SHAPES - 2 * _EXTREMES_SHOWN} costliest, then the"
-            f" {_EXTREMES_SHOWN} best and the {_EXTREMES_SHOWN} worst of the rest. measurements.csv has them all."
-        )
+def _plain_shapes(outcome: Outcome) -> ReportSection:
+    every_shape = outcome.comparison.compared(PLAIN)
+    shapes = _shapes_to_show(every_shape, PLAIN)
+    gains = [shape.gains[PLAIN] for shape in shapes]
     unit = f"{outcome.run.evidence} us"
     return _section(
-        "Shape by shape",
-        caption,
-        _column("Shape", "text", (shape.problem for shape in shapes)),
-        _numbers("Calls", "{:,.0f}", (shape.count for shape in shapes)),
-        _column("Result", "verdict", map(_result, shapes)),
-        _numbers("Speedup", "{:.3f}x", (shape.speedup for shape in shapes)),
+        "Shape by shape, in plain compile",
+        "A default is replaced only where one config beat it beyond the noise." + _what_is_cut(shapes, every_shape),
+        *_result_columns(shapes, PLAIN),
+        _numbers(f"With the table, {unit}", "{:,.2f}", (gain.time_us for gain in gains)),
+        _numbers(f"Without, {unit}", "{:,.2f}", (gain.stock_us for gain in gains)),
+        _column("Our config", "code", (shape.plain_config for shape in shapes)),
+        _column("Default", "code", (gain.stock for gain in gains)),
+    )
+
+
+def _shapes(outcome: Outcome) -> ReportSection:
+    every_shape = outcome.comparison.shapes
+    shapes = _shapes_to_show(every_shape, MAX_AUTOTUNE)
+    caption = (
+        "The shapes that take the most time come first. The gain is that of what Inductor picks with the table over "
+        f"what it picks without. Level means within {LEVEL_WITHIN:.0%}, or within the noise. The times are those that "
+        "chose the sets, and stock is the best of max-autotune's list alone."
+    )
+    unit = f"{outcome.run.evidence} us"
+    return _section(
+        "Shape by shape, under max-autotune",
+        caption + _what_is_cut(shapes, every_shape),
+        *_result_columns(shapes, MAX_AUTOTUNE),
+        _column("Winner", "text", (_winner(shape.gains.get(MAX_AUTOTUNE)) for shape in shapes)),
         _numbers(f"Set, {unit}", "{:,.2f}", (shape.time_us for shape in shapes)),
         _numbers(f"Stock, {unit}", "{:,.2f}", (shape.stock_us for shape in shapes)),
         _numbers(f"Library, {unit}", "{:,.2f}", (shape.library_us for shape in shapes)),
@@ -109,20 +134,54 @@ def _shapes(outcome: Outcome) -> ReportSection:
     )
 
 
-def _shapes_to_show(shapes: list[ShapeComparison]) -> list[ShapeComparison]:
-    """The shapes by cost. A long list is cut, but keeps its best and its worst, where no time at all is the worst."""
+def _result_columns(shapes: list[ShapeComparison], mode: Mode) -> list[ReportColumn]:
+    return [
+        _column("Shape", "text", (shape.problem for shape in shapes)),
+        _numbers("Calls", "{:,.0f}", (shape.count for shape in shapes)),
+        _column("Result", "verdict", (_result(shape, mode) for shape in shapes)),
+        _numbers("Gain", "{:.3f}x", (_speedup(shape, mode) for shape in shapes)),
+    ]
+
+
+def _shapes_to_show(shapes: list[ShapeComparison], mode: Mode) -> list[ShapeComparison]:
+    """The shapes by cost. A long list is cut, but keeps its best and its worst."""
     by_cost = sorted(shapes, key=lambda shape: shape.count * (shape.time_us or 0), reverse=True)
     if len(by_cost) <= _MOST_SHAPES:
         return by_cost
     costliest = _MOST_SHAPES - 2 * _EXTREMES_SHOWN
-    rest = sorted(by_cost[costliest:], key=lambda shape: shape.speedup or 0, reverse=True)
+    rest = sorted(by_cost[costliest:], key=lambda shape: _speedup(shape, mode) or 1, reverse=True)
     return [*by_cost[:costliest], *rest[:_EXTREMES_SHOWN], *rest[-_EXTREMES_SHOWN:]]
 
 
-def _result(shape: ShapeComparison) -> str:
-    if not shape.set_name:
+def _what_is_cut(shown: list[ShapeComparison], every_shape: list[ShapeComparison]) -> str:
+    if len(shown) == len(every_shape):
+        return ""
+    return (
+        f" Of {len(every_shape):,} shapes, these are the {_MOST_SHAPES - 2 * _EXTREMES_SHOWN} costliest, then the"
+        f" {_EXTREMES_SHOWN} best and the {_EXTREMES_SHOWN} worst of the rest. measurements.csv has them all."
+    )
+
+
+def _speedup(shape: ShapeComparison, mode: Mode) -> float | None:
+    return shape.gains[mode].speedup if mode in shape.gains else None
+
+
+def _result(shape: ShapeComparison, mode: Mode) -> str:
+    is_covered = shape.plain_config if mode == PLAIN else shape.set_name
+    if not is_covered:
         return "keeps stock"
-    return shape_verdict(shape) or "not compared"
+    return shape_verdict(shape, mode) or "not compared"
+
+
+def _winner(gain: Gain | None) -> str | None:
+    """What Inductor picks with the table, beside what it picks without."""
+    if gain is None:
+        return None
+    if gain.ours == gain.stock:
+        return "the same config" if gain.ours else "the library, as before"
+    if gain.ours is None:
+        return "now the library"
+    return "another config" if gain.stock else "the set, not the library"
 
 
 def _failures(outcome: Outcome) -> ReportSection:

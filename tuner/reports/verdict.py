@@ -1,13 +1,14 @@
-"""Whether a run's config sets beat Inductor's own configs, and by how much."""
+"""Whether a user's kernels run faster, or compile sooner, with a run's sets than without."""
 
 from collections import Counter
 from dataclasses import dataclass
-from statistics import fmean, geometric_mean
 from typing import Literal
 
+from autotune_configs.offers import MAX_AUTOTUNE, MODES, PLAIN, Mode
+from tuner.families import OPS, family_of
 from tuner.formats.numbers import counted
-from tuner.reports.wording import mean_count, printable
-from tuner.selection import Outcome, ShapeComparison
+from tuner.reports.wording import IN_MODE, mean_count, printable
+from tuner.selection import Basis, Outcome, ShapeComparison
 
 LEVEL_WITHIN = 0.01  # a smaller difference is called level, even where the noise is less or unknown
 
@@ -28,63 +29,107 @@ class Verdict:
     figures: list[KeyFigure]
 
 
-def shape_verdict(shape: ShapeComparison) -> ShapeVerdict | None:
-    """How a shape's set did against the best of Inductor's own configs. None if either has no time."""
-    if not shape.time_us or not shape.stock_us:
+def shape_verdict(shape: ShapeComparison, basis: Basis) -> ShapeVerdict | None:
+    """How a shape does with the table. None if it cannot be compared."""
+    gain = shape.gains.get(basis)
+    if gain is None:
         return None
-    gain_us = shape.stock_us - shape.time_us
-    if abs(gain_us) <= max(shape.noise_us, LEVEL_WITHIN * shape.stock_us):
+    saved_us = gain.stock_us - gain.time_us
+    if abs(saved_us) <= max(gain.noise_us, LEVEL_WITHIN * gain.stock_us):
         return "level"
-    return "faster" if gain_us > 0 else "slower"
+    return "faster" if saved_us > 0 else "slower"
+
+
+def modes_compared(outcome: Outcome) -> list[Mode]:
+    """The modes that have a gain. Plain compile comes first, as every user has it."""
+    return [mode for mode in MODES if outcome.comparison.compared(mode)]
 
 
 def verdict_of(outcome: Outcome) -> Verdict:
-    figures = [*_speedup_figures(outcome), *_held_out_figures(outcome), *_candidate_figures(outcome)]
-    return Verdict(_headline(outcome), figures)
-
-
-def mean_stock_candidates(outcome: Outcome) -> float:
-    """How many configs Inductor's own list has for a shape, on average."""
-    return fmean(shape.stock_candidates for shape in outcome.comparison.shapes)
-
-
-def _headline(outcome: Outcome) -> str:
     if not outcome.selection.sets:
-        return "No shape has a working config that a set may offer, so Inductor keeps its own configs."
-    shapes = outcome.comparison.shapes
-    tally = Counter(shape_verdict(shape) for shape in shapes)
-    compared = len(shapes) - tally[None]
-    if not compared:
-        return "No shape has a time for both its set and Inductor's own configs, so they cannot be compared."
+        return Verdict(_why_no_set(outcome), [])
+    modes = modes_compared(outcome)
+    figures = [figure for mode in modes for figure in _gain_figures(outcome, mode)]
+    figures += [*_knob_figures(outcome), *_triton_figures(outcome), *_held_out_figures(outcome)]
+    figures += [figure for mode in MODES for figure in _compile_figures(outcome, mode)]
+    sentences = [_tally(outcome, mode) for mode in modes] or ["No gain is stated, since no shape can be compared."]
+    return Verdict(" ".join([*sentences, *_about_plain_compile(outcome)]), figures)
 
-    evidence = outcome.run.evidence
+
+def _why_no_set(outcome: Outcome) -> str:
+    if any(shape.lacks_baseline for shape in outcome.comparison.shapes):
+        return "No gain is stated and no set is proposed, since the times of Inductor's own configs are incomplete."
+    if outcome.selection.left_alone:
+        return "No set would serve its shapes as well as Inductor's own configs do, so they stay."
+    return "No shape has a working config that a set may offer, so Inductor keeps its own configs."
+
+
+def _tally(outcome: Outcome, mode: Mode) -> str:
+    evidence, shapes = outcome.run.evidence, outcome.comparison.compared(mode)
+    tally = Counter(shape_verdict(shape, mode) for shape in shapes)
+    of_all = f"of {counted(len(shapes), 'shape')}"
     if tally["faster"]:
-        opening = f"{evidence.capitalize()} to be faster than Inductor's own configs on {tally['faster']:,}"
-        headline = f"{opening} of {counted(compared, 'shape')}, level on {tally['level']:,}"
+        result = f"{evidence} to be faster with the table on {tally['faster']:,} {of_all}, level on {tally['level']:,}"
     else:
-        opening = f"No {evidence} gain over Inductor's own configs: level on {tally['level']:,}"
-        headline = f"{opening} of {counted(compared, 'shape')}"
-    headline += f", slower on {tally['slower']:,}."
-    if tally[None]:
-        headline += f" The figures leave out {counted(tally[None], 'shape')} with no times to compare."
-    return headline
+        result = f"no {evidence} gain: level on {tally['level']:,} {of_all}"
+    changed = f"the winner changes on {outcome.comparison.winners_changed(mode):,}"
+    return f"{IN_MODE[mode].capitalize()}, {result}, slower on {tally['slower']:,}; {changed}."
 
 
-def _speedup_figures(outcome: Outcome) -> list[KeyFigure]:
-    evidence, comparison = outcome.run.evidence, outcome.comparison
-    compared = [shape for shape in comparison.shapes if shape.speedup]
-    if not compared or not outcome.selection.sets:
+def _about_plain_compile(outcome: Outcome) -> list[str]:
+    """Why it has no gain, where it has none."""
+    if outcome.comparison.compared(PLAIN):
         return []
-    worst = min(compared, key=lambda shape: shape.speedup or 0)
-    speedups = [
-        (comparison.geomean_speedup, "over the best of Inductor's own configs, geometric mean"),
-        (comparison.weighted_speedup, "of the total time, with shapes weighted by their calls"),
-        (worst.speedup, f"on the worst shape, {printable(worst.problem)}"),
+    if OPS[outcome.run.op].has_library:
+        return ["Plain compile calls the vendor library, with or without the table."]
+    if outcome.run.evidence == "predicted":
+        return ["Plain compile keeps its defaults, which only a measurement replaces."]
+    return ["Plain compile keeps its defaults, which have no times here."]
+
+
+def _gain_figures(outcome: Outcome, mode: Mode) -> list[KeyFigure]:
+    comparison, gain = outcome.comparison, f"{outcome.run.evidence} gain"
+    worst = min(comparison.compared(mode), key=lambda shape: shape.gains[mode].speedup)
+    return [
+        KeyFigure(
+            f"{comparison.gain(mode):.3f}x", f"{gain} {IN_MODE[mode]}, geometric mean, {_baseline(outcome, mode)}"
+        ),
+        KeyFigure(f"{comparison.weighted_gain(mode):.3f}x", f"{gain} of its total time, with shapes weighted by calls"),
+        KeyFigure(f"{worst.gains[mode].speedup:.3f}x", f"{gain} on its worst shape, {printable(worst.problem)}"),
     ]
-    over_library = [shape.library_us / shape.time_us for shape in compared if shape.library_us and shape.time_us]
-    if over_library:
-        speedups.append((geometric_mean(over_library), "over the vendor library, geometric mean"))
-    return [KeyFigure(f"{speedup:.3f}x", f"{evidence} speedup {scope}") for speedup, scope in speedups]
+
+
+def _baseline(outcome: Outcome, mode: Mode) -> str:
+    """What a mode's gain is measured against."""
+    run = outcome.run
+    if mode == PLAIN:
+        return "over Inductor's default"
+    if OPS[run.op].has_library:
+        if all(shape.library_us for shape in outcome.comparison.compared(mode)):
+            return "with the vendor library a choice on both sides"
+        return "at most: the vendor library, a choice on both sides, lacks times here"
+    if not family_of(run.op).autotuning.DESCENDS:
+        return "over Inductor's list"
+    if all(shape.baseline.descended for shape in run.shapes):
+        return "over Inductor's list and its coordinate descent"
+    return "at most: over Inductor's list and default, as its coordinate descent lacks times here"
+
+
+def _knob_figures(outcome: Outcome) -> list[KeyFigure]:
+    gain = outcome.comparison.gain("knobs")
+    if gain is None:
+        return []
+    meaning = "gain from the three AMD knobs alone: Inductor's own configs, with them reaching the compiler"
+    return [KeyFigure(f"{gain:.3f}x", f"{outcome.run.evidence} {meaning}")]
+
+
+def _triton_figures(outcome: Outcome) -> list[KeyFigure]:
+    """Triton against Triton, where that says something which the user's gain does not."""
+    gain, users_gain = (outcome.comparison.gain(basis) for basis in ("triton", MAX_AUTOTUNE))
+    if gain is None or round(gain, 3) == round(users_gain or 0, 3):
+        return []
+    meaning = "speedup of Triton against Triton, over max-autotune's list alone; a program gains less"
+    return [KeyFigure(f"{gain:.3f}x", f"{outcome.run.evidence} {meaning}")]
 
 
 def _held_out_figures(outcome: Outcome) -> list[KeyFigure]:
@@ -95,12 +140,16 @@ def _held_out_figures(outcome: Outcome) -> list[KeyFigure]:
     return [KeyFigure(f"{speed:.1%}", meaning)]
 
 
-def _candidate_figures(outcome: Outcome) -> list[KeyFigure]:
-    if not outcome.selection.sets:
+def _compile_figures(outcome: Outcome, mode: Mode) -> list[KeyFigure]:
+    comparison = outcome.comparison
+    candidates = comparison.candidates(mode)
+    if candidates is None:
         return []
-    candidates = mean_count(fmean(shape.candidates for shape in outcome.comparison.shapes))
-    stock_candidates = mean_count(mean_stock_candidates(outcome))
-    noun = "config" if candidates == "1" else "configs"
-    # Only a measured set may take the place of Inductor's list.
-    relation = "against" if outcome.run.evidence == "measured" else "added to"
-    return [KeyFigure(candidates, f"candidate {noun} for each shape, {relation} Inductor's own {stock_candidates}")]
+    with_table, change_s = mean_count(candidates.with_table), comparison.compile_change_s(mode)
+    noun = "config" if with_table == "1" else "configs"
+    counts = f"candidate {noun} for each shape {IN_MODE[mode]}, against {mean_count(candidates.without_table)}"
+    if change_s:
+        time = f"an estimated {mean_count(abs(change_s))} s {'more' if change_s > 0 else 'less'} compile time in all"
+    else:
+        time = "the same compile time"
+    return [KeyFigure(with_table, f"{counts} without the table: {time}")]

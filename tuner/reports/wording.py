@@ -1,4 +1,8 @@
-"""How a report writes averages, and text that came from outside."""
+"""How a report writes modes, averages, and text that came from outside."""
+
+from autotune_configs.offers import MAX_AUTOTUNE, PLAIN
+
+IN_MODE = {PLAIN: "in plain compile", MAX_AUTOTUNE: "under max-autotune"}
 
 
 def mean_count(mean: float) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autotune_configs.files import write_atomically
+from autotune_configs.offers import MODES
 from tuner.paths import is_installed
 from tuner.reports.markdown_report import render_markdown
 from tuner.reports.report import OpReport, build_report
@@ -14,7 +15,7 @@ from tuner.reports.terminal_summary import render_summary
 from tuner.run.context import Run
 from tuner.run.output import write_proposal, write_tree
 from tuner.run.tune_result import TuneResult
-from tuner.selection import Outcome
+from tuner.selection import Comparison, Outcome
 
 
 def publish(run: Run, outcomes: Sequence[Outcome]) -> TuneResult:
@@ -28,7 +29,22 @@ def publish(run: Run, outcomes: Sequence[Outcome]) -> TuneResult:
         write_tree(root, outcomes)
     summary = "\n".join([render_summary(reports), "", *_next_steps(run, outcomes, changed)])
     speedups = {outcome.run.op: outcome.comparison.geomean_speedup for outcome in outcomes}
-    return TuneResult(folder, run.gpu.name, run.timer.evidence, speedups, changed, summary)
+    result = TuneResult(folder, run.gpu.name, run.timer.evidence, speedups, changed, summary)
+    for outcome in outcomes:
+        _add_figures(result, outcome.run.op, outcome.comparison)
+    return result
+
+
+def _add_figures(result: TuneResult, op: str, comparison: Comparison) -> None:
+    for figures in (result.gains, result.winners_changed, result.candidates, result.compile_change_s):
+        figures[op] = {}
+    for mode in MODES:
+        if gain := comparison.gain(mode):
+            result.gains[op][mode] = gain
+            result.winners_changed[op][mode] = comparison.winners_changed(mode)
+        if candidates := comparison.candidates(mode):
+            result.candidates[op][mode] = candidates.without_table, candidates.with_table
+            result.compile_change_s[op][mode] = comparison.compile_change_s(mode)
 
 
 def _write_reports(folder: Path, outcomes: Sequence[Outcome], reports: Sequence[OpReport]) -> None:
@@ -58,8 +74,8 @@ def _collector_paused() -> Iterator[None]:
 def _next_steps(run: Run, outcomes: Sequence[Outcome], changed: list[Path]) -> list[str]:
     folder, root = run.folder, run.settings.configs
     steps = [f"read the report:  {folder / 'report.md'}, and the HTML one beside it"]
-    if not any(outcome.selection.sets for outcome in outcomes):
-        steps.append("there is no config set, so nothing is proposed; the report lists the failed configs")
+    if not changed and not any(outcome.selection.sets for outcome in outcomes):
+        steps.append("there is no config set, so nothing is proposed; the report says why")
     elif not changed:
         steps.append("the config tree already has sets as good as these, or measured ones, so nothing is proposed")
     elif run.settings.write:

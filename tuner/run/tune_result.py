@@ -1,14 +1,20 @@
 """What `tuner.tune` returns. It imports nothing heavy, so that `import tuner` stays quick."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class TuneResult:
+    """The last four fields go by op and then by mode, `plain` or `max-autotune`. A mode with no figure is absent."""
+
     directory: Path
     gpu: str
     evidence: str  # `measured` or `predicted`, and so is every figure of the run
-    speedups: dict[str, float | None]  # by op: the geometric mean over the best stock config
+    speedups: dict[str, float | None]  # by op: the geometric mean over the best of max-autotune's Triton list
     changed: list[Path]  # files of the config tree that the proposal changes
     summary: str  # as the command prints it
+    gains: dict[str, dict[str, float]] = field(default_factory=dict)  # over what the user gets without the table
+    winners_changed: dict[str, dict[str, int]] = field(default_factory=dict)  # on how many shapes
+    candidates: dict[str, dict[str, tuple[float, float]]] = field(default_factory=dict)  # without the table, and with
+    compile_change_s: dict[str, dict[str, float]] = field(default_factory=dict)  # estimated, over all the shapes

@@ -13,5 +13,5 @@ def costing_a_fusion(shape: ShapeResult) -> set[Config]:
     """The configs that take no epilogue on a shape where the fastest of Inductor's own takes one."""
     if not shape.unfusable:
         return set()
-    stock_winner = fastest(shape.times, shape.stock)
+    stock_winner = fastest(shape, shape.stock)
     return shape.unfusable if stock_winner and stock_winner not in shape.unfusable else set()

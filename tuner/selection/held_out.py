@@ -1,4 +1,4 @@
-"""Speed against candidates, on the tuned shapes and on shapes that selection did not see."""
+"""How sets do on shapes that selection did not see."""
 
 import math
 import zlib
@@ -10,9 +10,16 @@ from roofline.config_array import Ints, Mask
 from tuner.selection.splitting import Leaf, ShapeGroup, grow
 from tuner.selection.subsets import served
 
+HARMFUL_SLOWDOWN = 1.1
+FEWEST_SIZES_TO_GENERALISE = 200  # fewer cannot show that harm is rare
+
+_MOST_HARMED = 0.04  # of the held-out shapes; on dense recordings, 1% to 2% are
+_LEAST_SPEED = 0.997  # of Inductor's own configs
 _FOLDS = 4
 _FEWEST_SIZES = 2 * _FOLDS
 _BUDGETS = (1, 2, 3, 4, 6, 8)
+
+Judged = list[tuple[Leaf, Mask]]  # each leaf with the shapes that it is judged on
 
 
 @dataclass(frozen=True)
@@ -24,17 +31,53 @@ class CurvePoint:
     held_out_speed: float | None  # None when the run has too few shapes to hold any out
 
 
-def curve(groups: list[ShapeGroup], leaves: list[Leaf], budget: int) -> list[CurvePoint]:
-    """The speed for several budgets. Every point keeps the leaves grown for `budget`, with more or fewer configs."""
+@dataclass(frozen=True)
+class AgainstStock:
+    """The held-out shapes with their sets, against Inductor's own configs. Every shape counts alike."""
+
+    sizes: int  # distinct ones
+    speed: float
+    harmed: float  # the share that is over `HARMFUL_SLOWDOWN` times slower
+
+    @property
+    def generalises(self) -> bool:
+        """Whether the sets may decide for shapes that are not near a tuned one."""
+        enough = self.sizes >= FEWEST_SIZES_TO_GENERALISE
+        return enough and self.speed >= _LEAST_SPEED and self.harmed <= _MOST_HARMED
+
+
+def hold_out(groups: list[ShapeGroup], budget: int) -> Judged:
+    """Select again without each fold of the shapes in turn. Empty when there are too few."""
+    if _distinct_sizes(groups) < _FEWEST_SIZES:
+        return []
+    folds = [_folds(group) for group in groups]
     held_out = []
-    if sum(len(set(group.questions.size_ids.tolist())) for group in groups) >= _FEWEST_SIZES:
-        folds = [_folds(group) for group in groups]
-        for fold in range(_FOLDS):
-            for leaf in grow(groups, [of_group != fold for of_group in folds], budget):
-                held_out.append((leaf, leaf.members & ~leaf.training))
+    for fold in range(_FOLDS):
+        for leaf in grow(groups, [of_group != fold for of_group in folds], budget):
+            held_out.append((leaf, leaf.members & ~leaf.training))
+    return held_out
+
+
+def curve(leaves: list[Leaf], held_out: Judged, budget: int) -> list[CurvePoint]:
+    """The speed for several budgets. Every point keeps the leaves grown for `budget`, with more or fewer configs."""
     tuned = [(leaf, leaf.members) for leaf in leaves]
     budgets = sorted({*_BUDGETS, budget})
     return [CurvePoint(size, _speed(tuned, size), _speed(held_out, size) if held_out else None) for size in budgets]
+
+
+def against_stock(groups: list[ShapeGroup], held_out: Judged) -> AgainstStock | None:
+    log_slowdowns = []
+    for leaf, rows in held_out:
+        losses = leaf.group.losses
+        log_slowdowns += list(served(losses.timed[rows], leaf.final_columns(leaf.budget)) - losses.of_stock[rows])
+    if not log_slowdowns:
+        return None
+    harmed = np.array(log_slowdowns) > math.log(HARMFUL_SLOWDOWN)
+    return AgainstStock(_distinct_sizes(groups), math.exp(-np.mean(log_slowdowns)), float(harmed.mean()))
+
+
+def _distinct_sizes(groups: list[ShapeGroup]) -> int:
+    return sum(len(set(group.questions.size_ids.tolist())) for group in groups)
 
 
 def _folds(group: ShapeGroup) -> Ints:
@@ -44,7 +87,7 @@ def _folds(group: ShapeGroup) -> Ints:
     return (np.argsort(shuffled) % _FOLDS)[group.questions.size_ids]
 
 
-def _speed(judged_on: list[tuple[Leaf, Mask]], budget: int) -> float:
+def _speed(judged_on: Judged, budget: int) -> float:
     loss = weight = 0.0
     for leaf, rows in judged_on:
         losses = leaf.group.losses

@@ -14,6 +14,7 @@ from msgspec.structs import astuple
 
 from autotune_configs.conditions import Condition
 from autotune_configs.configs import Config
+from autotune_configs.offers import MAX_AUTOTUNE, Mode
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet
 from roofline.config_array import Floats
@@ -45,6 +46,7 @@ class Losses:
     configs: list[Config]
     timed: Floats  # as timed, for the figures reported
     judged: Floats  # for choosing: with the handicaps, and without leads that may be luck
+    of_stock: Floats  # each shape's loss with Inductor's own configs, as timed; 0 where none of them has a time
 
 
 class _Loss(NamedTuple):
@@ -67,13 +69,14 @@ def tabulate(
     configs = _keeping_fusions([config for config in pool if config not in unsafe], shapes, run.gpu)
 
     timed, judged = np.full((2, len(shapes), len(configs)), FAILED)
-    leads = np.full_like(timed, np.nan)
+    leads, of_stock = np.full_like(timed, np.nan), np.zeros(len(shapes))
     columns = _ClampedColumns(configs, run.gpu)
     for row, shape in enumerate(shapes):
         columns_of = columns.for_problem(shape.problem)
         losses = _shape_losses(run, shape, configs_for(present, shape.problem, run.gpu))
         # A config that was not worth timing on this shape is taken to be as slow as the slowest that was timed.
         timed[row] = max(loss.timed for loss in losses.values())
+        of_stock[row] = min((losses[config].timed for config in shape.stock if config in losses), default=0)
         for config in shape.times:
             for column in columns_of.get(config, ()):
                 timed[row, column], judged[row, column], leads[row, column] = losses.get(config, _UNUSABLE)
@@ -85,13 +88,20 @@ def tabulate(
         configs=configs,
         timed=timed,
         judged=judged,
+        of_stock=of_stock,
     )
 
 
-def configs_for(sets: Sequence[ConfigSet], problem: Problem, gpu: Gpu) -> list[Config]:
-    """The configs of those sets that cover a shape, clamped to it."""
-    configs = (config for entry in sets if entry.covers(problem) for config in entry.configs)
+def configs_for(sets: Sequence[ConfigSet], problem: Problem, gpu: Gpu, mode: Mode = MAX_AUTOTUNE) -> list[Config]:
+    """The configs of those sets that cover a shape in a mode, clamped to it."""
+    traits = problem.traits()
+    covering = [entry for entry in sets if entry.mode == mode and entry.covers_traits(traits)]
+    configs = (config for entry in covering for config in entry.configs)
     return list(dict.fromkeys(clamped(config, problem, gpu.arch) for config in configs))
+
+
+def covering_any(sets: Sequence[ConfigSet], problems: Sequence[Problem], mode: Mode) -> list[ConfigSet]:
+    return [entry for entry in sets if entry.mode == mode and any(map(entry.covers, problems))]
 
 
 def usable_times(shape: ShapeResult) -> dict[Config, float]:
@@ -120,7 +130,8 @@ def _shape_losses(run: RunResult, shape: ShapeResult, present: Sequence[Config])
     best_us, best_noise_us = min((timing.time_us, timing.noise_us) for timing in shape.times.values() if timing.time_us)
     least_noise_us = best_us * _LEAST_PREDICTED_GAIN if run.evidence == "predicted" else 0
     as_good_as_best_us = best_us + max(best_noise_us, least_noise_us)
-    in_use = dict.fromkeys(shape.stock, _HANDICAP_STOCK) | dict.fromkeys(present, _HANDICAP_IN_TREE)
+    inductors_own = [*shape.stock, *shape.baseline.plain, *shape.baseline.rivals]
+    in_use = dict.fromkeys(inductors_own, _HANDICAP_STOCK) | dict.fromkeys(present, _HANDICAP_IN_TREE)
     times = usable_times(shape)
     best_in_use_us = min((time_us for config, time_us in times.items() if config in in_use), default=math.inf)
 

@@ -9,6 +9,7 @@ from autotune_configs.regions import Regions
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from tuner.families import SCHEMAS
 from tuner.results import RunResult
+from tuner.selection.boxes import beyond, joined
 from tuner.selection.naming import unique
 from tuner.selection.select_sets import Selection
 from tuner.selection.splitting import MAX_SETS
@@ -29,12 +30,12 @@ def merge(tree: ConfigTree, run: RunResult, selection: Selection) -> ConfigTree:
         return tree
     regions = Regions(SCHEMAS[run.op])
     file = tree.find(run.gpu.arch, run.op, "tuned", run.variant) or _new_file(tree, run)
-    new = [entry for entry in selection.sets if any(regions.contains(box, entry.when) for box in selection.coverage)]
     remnants = []
     for entry in file.sets:
-        left = _outside(entry, selection.coverage, regions) if _gives_way(entry, run) else entry
-        if left:
+        taken_over = selection.coverage.get(entry.mode, []) if _gives_way(entry, run) else []
+        if left := _outside(entry, taken_over, regions):
             remnants.append(_Remnant(entry, left))
+    new = [entry for entry in selection.sets if _touching(entry, selection.coverage.get(entry.mode, []), regions)]
     sets = _without_scraps(remnants, MAX_SETS - len(new), regions)
     for entry in new:
         sets.append(replace(entry, name=unique(entry.name, [other.name for other in sets])))
@@ -51,39 +52,58 @@ def _new_file(tree: ConfigTree, run: RunResult) -> ConfigFile:
 
 
 def _gives_way(entry: ConfigSet, run: RunResult) -> bool:
-    """Whether the run may replace a set. A measured one yields only to a measurement on the same GPU."""
-    return entry.evidence != "measured" or (run.evidence == "measured" and entry.gpu in (None, run.gpu.name))
+    """Whether the run may replace a set. A measured one yields only to a measurement on the same GPU.
+
+    One that passed a transfer test serves other machines too, so a run with another Triton leaves it for them.
+    """
+    if entry.evidence != "measured":
+        return True
+    serves_others = entry.transfers and run.triton not in (None, entry.triton)
+    return run.evidence == "measured" and entry.gpu in (None, run.gpu.name) and not serves_others
+
+
+def _touching(entry: ConfigSet, boxes: list[Condition], regions: Regions) -> list[Condition]:
+    """The boxes that hold some shape of the set."""
+    near = [box for box in boxes if regions.intersect(box, entry.when) is not None]
+    return [box for box in near if regions.covered_by(replace(entry, when=regions.intersect(box, entry.when) or {}))]
 
 
 def _outside(entry: ConfigSet, coverage: list[Condition], regions: Regions) -> ConfigSet | None:
-    """The set without the shapes in `coverage`: a narrower `when` if one box holds the rest, or else `unless`."""
-    covered_now = regions.subtract(entry.when, entry.unless)
-    holes = [box for box in coverage if any(regions.intersect(piece, box) is not None for piece in covered_now)]
+    """The set without the shapes in `coverage`: with fewer boxes, a narrower `when`, or else more under `unless`."""
+    holes = _touching(entry, coverage, regions)
     if not holes:
         return entry
-    pieces = regions.subtract(entry.when, [*holes, *entry.unless])
+    if entry.within:
+        kept = [box for box in entry.within if _is_left(entry, box, holes, regions)]
+        if not kept:
+            return None
+        entry = replace(entry, within=kept)
+        holes = _touching(entry, holes, regions)
+    pieces = regions.covered_by(replace(entry, unless=[*holes, *entry.unless]))
     if not pieces:
         return None
     if len(pieces) == 1:
-        return replace(entry, when=pieces[0], unless=[])
+        return replace(entry, when=pieces[0], within=[], unless=[])
     still_needed = [box for box in entry.unless if regions.subtract(regions.intersect(box, entry.when) or box, holes)]
-    return replace(entry, unless=[*still_needed, *(_as_exception(hole, entry.when, regions) for hole in holes)])
+    return replace(entry, unless=[*still_needed, *joined(beyond(hole, entry.when, regions) for hole in holes)])
 
 
-def _as_exception(hole: Condition, when: Condition, regions: Regions) -> Condition:
-    """The hole without the tests that every shape of the set passes anyway."""
-    return {name: test for name, test in hole.items() if not regions.contains({name: test}, when)}
+def _is_left(entry: ConfigSet, box: Condition, holes: list[Condition], regions: Regions) -> bool:
+    """Whether the set keeps any shape of one of its boxes."""
+    return bool(regions.covered_by(replace(entry, within=[box], unless=[*holes, *entry.unless])))
 
 
 def _without_scraps(remnants: list[_Remnant], room: int, regions: Regions) -> list[ConfigSet]:
-    """Drop the smallest remnants of earlier sets while there are more than `room`, to keep the file reviewable."""
+    """Drop the smallest remnants of predicted sets while there are more than `room`, to keep the file reviewable.
+
+    A prediction can be made again. A measurement cannot, so whatever is left of a measured set stays.
+    """
     shares_left = {}
     for before, after in remnants:
-        if after is not before:
-            pieces = regions.subtract(after.when, after.unless)
-            shares_left[after.name] = sum(map(regions.volume, pieces)) / regions.volume(before.when)
+        if after is not before and after.evidence == "predicted" and len(remnants) > room:
+            shares_left[after.name] = sum(map(regions.volume, regions.covered_by(after))) / regions.volume(before.when)
     scraps = [name for name in sorted(shares_left, key=shares_left.__getitem__) if shares_left[name] < 0.5]
     dropped = scraps[: max(len(remnants) - room, 0)]
     if dropped:
-        log.info("earlier sets removed, as the new ones cover most of their shapes: %d", len(dropped))
+        log.info("predicted sets removed, as the new ones cover most of their shapes: %s", ", ".join(dropped))
     return [remnant.after for remnant in remnants if remnant.after.name not in dropped]

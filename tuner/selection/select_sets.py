@@ -1,42 +1,45 @@
 """A run's times become config sets."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from autotune_configs.conditions import Condition
-from autotune_configs.regions import Regions
+from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode
+from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet, ConfigTree
-from tuner.families import SCHEMAS, clamped
-from tuner.legality import largest
+from tuner.families import SCHEMAS
 from tuner.results import RunResult, ShapeResult
-from tuner.selection.coverage import coverage_of, exactly, group_of
-from tuner.selection.held_out import CurvePoint, curve
-from tuner.selection.losses import FAILED, configs_for, judged_loss, tabulate, usable_times
+from tuner.selection.boxes import joined
+from tuner.selection.coverage import group_of, wide_box
+from tuner.selection.drafts import Draft
+from tuner.selection.harm import harm_of, lacks_baseline
+from tuner.selection.held_out import AgainstStock, CurvePoint, against_stock, curve, hold_out
+from tuner.selection.losses import FAILED, configs_for, covering_any, judged_loss, tabulate, usable_times
 from tuner.selection.naming import set_name
+from tuner.selection.plain import plain_sets
 from tuner.selection.questions import Questions
-from tuner.selection.splitting import Leaf, ShapeGroup, grow
+from tuner.selection.reach import boxes_of
+from tuner.selection.splitting import ShapeGroup, grow
 
 _LEAST_GAIN = 0.002  # beyond the noise, for a change to the tree to be worth a review
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Selection:
-    sets: tuple[ConfigSet, ...]  # what serves the run's shapes: new sets, and any of the tree's that were not beaten
-    coverage: list[Condition]  # where the new sets replace earlier ones; empty when nothing changes
-    held_out_speed: float | None
-    curve: list[CurvePoint]
+    sets: tuple[ConfigSet, ...] = ()  # what serves the run's shapes: new sets, and the tree's that were not beaten
+    coverage: dict[Mode, list[Condition]] = field(default_factory=dict)  # where earlier sets give way; empty if nowhere
+    held_out_speed: float | None = None
+    curve: list[CurvePoint] = field(default_factory=list)
+    against_stock: AgainstStock | None = None
+    left_alone: dict[Problem, str] = field(default_factory=dict)  # tuned shapes that keep Inductor's list, and why
 
 
 class _TunedGroup(NamedTuple):
     shapes: list[ShapeResult]
-    coverage: Condition
     group: ShapeGroup
 
 
@@ -46,23 +49,35 @@ def select(run: RunResult, tree: ConfigTree, max_candidates: int) -> Selection:
     tuned = [_tabulated(run, shapes, present) for shapes in _by_group(run.shapes)]
     tuned = [one for one in tuned if one.group.losses.configs]
     if not tuned:
-        return Selection((), [], None, [])
+        return Selection()
     groups = [one.group for one in tuned]
     leaves = grow(groups, [np.ones(len(one.shapes), bool) for one in tuned], max_candidates)
+    held_out = hold_out(groups, max_candidates)
+    unseen = against_stock(groups, held_out)
+    boxes = _boxes(run, [group.losses.problems for group in groups], unseen)
 
     sets: list[ConfigSet] = []
-    replaced = []
-    for shapes, coverage, group in tuned:
-        new = [_as_set(run, coverage, leaf) for leaf in leaves if leaf.group is group]
-        old = [entry for entry in present if any(entry.covers(shape.problem) for shape in shapes)]
+    coverage: dict[Mode, list[Condition]] = {MAX_AUTOTUNE: [], PLAIN: []}
+    left_alone: dict[Problem, str] = {}
+    for shapes, group in tuned:
+        drafts = [Draft.of(run, shapes, leaf) for leaf in leaves if leaf.group is group]
+        new = list(filter(None, (draft.as_set(boxes) for draft in drafts)))
+        old = covering_any(present, group.losses.problems, MAX_AUTOTUNE)
         if _still_good(run, shapes, old, new, max_candidates):
             sets += [entry for entry in old if entry not in sets]
         else:
             sets += new
-            replaced.append(coverage)
-    points = curve(groups, leaves, max_candidates)
+            coverage[MAX_AUTOTUNE] += joined(box for draft in drafts for box in draft.own_boxes(boxes, draft.problems))
+            left_alone |= {problem: why for draft in drafts for problem, why in draft.harmed.items()}
+        if run.evidence == "measured":
+            for_plain, replaced = plain_sets(run, shapes, present)
+            sets += for_plain
+            coverage[PLAIN] += replaced
+
+    points = curve(leaves, held_out, max_candidates)
     held_out_speed = next(point.held_out_speed for point in points if point.candidates == max_candidates)
-    return Selection(tuple(sets), replaced, held_out_speed, points)
+    changed = {mode: boxes for mode, boxes in coverage.items() if boxes}
+    return Selection(tuple(sets), changed, held_out_speed, points, unseen, left_alone)
 
 
 def _present_sets(run: RunResult, tree: ConfigTree) -> list[ConfigSet]:
@@ -73,49 +88,27 @@ def _present_sets(run: RunResult, tree: ConfigTree) -> list[ConfigSet]:
 
 
 def _by_group(shapes: Sequence[ShapeResult]) -> list[list[ShapeResult]]:
-    """The shapes with a usable time. They are sorted, so that the order of a workload's rows does not matter."""
+    """The shapes that can be judged. They are sorted, so that the order of a workload's rows does not matter."""
     groups = defaultdict(list)
     for shape in sorted(shapes, key=lambda shape: shape.problem):
-        if usable_times(shape):
+        if usable_times(shape) and not lacks_baseline(shape):
             groups[set_name(SCHEMAS[shape.problem.op], group_of(shape.problem), {})].append(shape)
     return [groups[name] for name in sorted(groups)]
 
 
 def _tabulated(run: RunResult, shapes: list[ShapeResult], present: list[ConfigSet]) -> _TunedGroup:
     problems = [shape.problem for shape in shapes]
-    coverage = coverage_of(problems)
-    return _TunedGroup(shapes, coverage, ShapeGroup(tabulate(run, shapes, coverage, present), Questions(problems)))
+    return _TunedGroup(shapes, ShapeGroup(tabulate(run, shapes, wide_box(problems), present), Questions(problems)))
 
 
-def _as_set(run: RunResult, coverage: Condition, leaf: Leaf) -> ConfigSet:
-    schema, losses = SCHEMAS[run.op], leaf.group.losses
-    regions = Regions(schema)
-    tests: Condition = {}
-    for test in leaf.tests:
-        tests = regions.intersect(tests, test) or {}
-    when = regions.intersect(coverage, tests) or {}
-
-    columns = leaf.final_columns(leaf.budget)
-    widest = largest(losses.problems[0], when)
-    by_compiled = {clamped(losses.configs[column], widest, run.gpu.arch): losses.configs[column] for column in columns}
-
-    exceptions: list[Condition] = []
-    for row in leaf.rows:
-        if losses.judged[row, columns].min() >= FAILED:
-            problem = losses.problems[row]
-            log.warning("%s keeps Inductor's list: none of its set's configs is known to work on it", problem)
-            if exactly(problem) not in exceptions:
-                exceptions.append(exactly(problem))
-    return ConfigSet(
-        name=set_name(schema, group_of(losses.problems[0]), tests),
-        evidence=run.evidence,
-        source=run.source,
-        configs=tuple(sorted(by_compiled.values())),
-        gpu=run.gpu.name,
-        triton=run.triton,
-        when=when,
-        unless=exceptions,
-    )
+def _boxes(run: RunResult, groups: list[list[Problem]], unseen: AgainstStock | None) -> dict[Problem, Condition]:
+    """The box that each shape speaks for. A predicted set only adds to Inductor's list, so it may go far."""
+    if run.evidence == "measured":
+        return boxes_of(groups, generalises=bool(unseen and unseen.generalises))
+    boxes: dict[Problem, Condition] = {}
+    for problems in groups:
+        boxes |= dict.fromkeys(problems, wide_box(problems))
+    return boxes
 
 
 def _still_good(
@@ -127,8 +120,13 @@ def _still_good(
     gains = []
     for shape in shapes:
         before, after = (configs_for(sets, shape.problem, run.gpu) for sets in (old, new))
-        loss_before, loss_after = (judged_loss(run, shape, configs, before) for configs in (before, after))
-        if loss_before >= FAILED > loss_after:
+        if before and harm_of(run, shape, before) and set(after) != set(before):
+            return False
+        loss_before, loss_after = (
+            judged_loss(run, shape, configs or shape.stock, before) for configs in (before, after)
+        )
+        is_newly_covered = bool(after) and not before
+        if is_newly_covered or loss_before >= FAILED > loss_after:
             return False
         gains.append(loss_before - loss_after)
     return float(np.average(gains, weights=[shape.count for shape in shapes])) < _LEAST_GAIN

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from autotune_configs.configs import Config
+from autotune_configs.offers import MAX_AUTOTUNE
 from autotune_configs.sets import ConfigSet
 from roofline.config_array import ConfigArray
 from tuner.families import OPS, clamped
@@ -26,6 +27,8 @@ def keep_unjudged_stock(run: RunResult, selection: Selection, estimator: "Estima
 
 
 def _with_favoured(entry: ConfigSet, run: RunResult, timed: set[Config], estimator: "Estimator") -> ConfigSet:
+    if entry.mode != MAX_AUTOTUNE:
+        return entry
     op = OPS[run.op]
     shapes = [shape for shape in run.shapes if entry.covers(shape.problem)]
     unjudged = sorted({config for shape in shapes for config in shape.stock} - timed - set(entry.configs), reverse=True)

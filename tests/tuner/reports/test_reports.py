@@ -24,7 +24,7 @@ from tuner.selection import CurvePoint, Outcome, Selection, compare
 
 BROKEN, STOCK, CHOSEN = (GemmConfig(side, 64, 32, 2, 4) for side in (16, 32, 64))
 H100 = find_gpu("H100")
-NO_SETS = Selection((), [], None, [])
+NO_SETS = Selection()
 HOSTILE = "<script>alert('{{ 7 * 7 }}')</script> | `a` **b** [c](d) <img src=x> &amp; $\\frac$ @team"
 
 
@@ -41,7 +41,7 @@ def dead_shape(m):
 
 def one_set(evidence="measured", name="all", when=None):
     entry = ConfigSet(name, evidence, "test", (CHOSEN,), when=when or {})
-    return Selection((entry,), [entry.when], 0.97, [CurvePoint(1, 1.0, 0.97)])
+    return Selection((entry,), {"max-autotune": [entry.when]}, 0.97, [CurvePoint(1, 1.0, 0.97)])
 
 
 def outcome_of(shapes, selection=None, evidence="measured", **fields):
@@ -64,16 +64,19 @@ def results_of(page):
 
 
 def test_the_verdict_and_the_funnel_have_the_runs_figures():
-    page = page_of([replace(shape(64, 5.0), count=3, library=Timing(4.0)), shape(128, 12.5), shape(256, 10.0)])
+    shapes = [replace(shape(64, 5.0), count=3), shape(128, 12.5), shape(256, 10.0)]
+    page = page_of([replace(one, library=Timing(us)) for one, us in zip(shapes, (8.0, 20.0, 20.0), strict=True)])
     assert page.verdict == [
         "3 shapes, 1 config set. "
-        "Measured to be faster than Inductor's own configs on 1 of 3 shapes, level on 1, slower on 1.",
-        "1.170x measured speedup over the best of Inductor's own configs, geometric mean",
-        "1.333x measured speedup of the total time, with shapes weighted by their calls",
-        "0.800x measured speedup on the worst shape, 128x256x256 bf16 nn",
-        "0.800x measured speedup over the vendor library, geometric mean",
+        "Under max-autotune, measured to be faster with the table on 1 of 3 shapes, level on 1, slower on 1; "
+        "the winner changes on 3. Plain compile calls the vendor library, with or without the table.",
+        "1.086x measured gain under max-autotune, geometric mean, with the vendor library a choice on both sides",
+        "1.173x measured gain of its total time, with shapes weighted by calls",
+        "0.800x measured gain on its worst shape, 128x256x256 bf16 nn",
+        "1.170x measured speedup of Triton against Triton, over max-autotune's list alone; a program gains less",
         "97.0% of the best measured speed, on shapes held out when choosing the sets",
-        "1 candidate config for each shape, against Inductor's own 2",
+        "1 candidate config for each shape under max-autotune, against 2 without the table: "
+        "an estimated 0.9 s less compile time in all",
     ]
     assert page.funnel == {"space": "900", "legal": "700", "kept": "50", "tried": "3", "chosen": "1"}
     assert results_of(page) == ["faster", "slower", "level"]
@@ -81,12 +84,12 @@ def test_the_verdict_and_the_funnel_have_the_runs_figures():
 
 @pytest.mark.parametrize(
     ("chosen_us", "noise_us", "result"),
-    [(9.5, 0.6, "level"), (10.5, 0.6, "level"), (9.95, 0, "level"), (10.07, 0, "level"), (10.5, 0.4, "slower")],
+    [(9.5, 0.6, "level"), (10.5, 0.6, "level"), (9.95, 0, "level"), (10.07, 0, "level"), (10.8, 0.1, "slower")],
 )
 def test_a_gain_within_the_noise_or_one_percent_is_no_gain(chosen_us, noise_us, result):
     markdown, html, summary = rendered(outcome_of([shape(64, chosen_us, noise_us)]))
     page = agreed_page(markdown, html, summary)
-    assert "No measured gain" in page.verdict[0] and f"{result} on 1" in page.verdict[0]
+    assert "no measured gain" in page.verdict[0] and f"{result} on 1" in page.verdict[0]
     assert results_of(page) == [result]
     assert ('class="verdict loss"' in html) == (result == "slower")
 
@@ -100,13 +103,13 @@ def test_a_shape_that_keeps_inductors_list_is_level_and_has_nothing_chosen():
 
 def test_a_shape_on_which_nothing_ran_is_left_out_and_said_to_be():
     page = page_of([shape(64), dead_shape(128)])
-    assert "on 1 of 1 shape," in page.verdict[0] and "leave out 1 shape" in page.verdict[0]
+    assert "on 1 of 1 shape," in page.verdict[0] and "leaves out 1 mm shape: one side has no time" in page.text
     assert results_of(page) == ["faster", "not compared"]
 
 
 def test_without_times_for_inductors_configs_there_is_no_speedup():
     page = page_of([replace(shape(64), times={CHOSEN: Timing(8.0)})])
-    assert "cannot be compared" in page.verdict[0] and "speedup" not in page.text
+    assert "No gain is stated" in page.verdict[0] and not re.search(r"\d\.\d+x", page.text)
 
 
 def test_a_run_in_which_everything_failed_gives_the_reasons():
@@ -125,7 +128,7 @@ def test_a_predicted_run_is_never_called_measured(chosen_us):
     assert '<body class="predicted">' in html
     for text in (markdown, Page(html).text, summary):
         assert "measured" not in text.lower().replace("not measured", "")
-        assert "predicted speedup" in text and "added to Inductor's own" in text
+        assert "predicted gain" in text and "s more compile time" in text
 
 
 class NamedKernel(GemmProblem, frozen=True):
