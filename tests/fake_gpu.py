@@ -15,6 +15,8 @@ from roofline.model import Binary
 from tests import worker_tasks
 from tuner.families import OPS
 from tuner.families.gemm.types import GemmConfig
+from tuner.families.loops.types import LoopConfig
+from tuner.inductor.baseline import Baseline
 from tuner.results import Timing
 from tuner.workers.answers import Measured
 from tuner.workers.process import Task, Worker
@@ -22,6 +24,8 @@ from tuner.workers.process import Task, Worker
 GPU = find_gpu("H100 SXM")
 DEVICE = Device("NVIDIA H100 80GB HBM3", "sm_90", 132, 80 << 30)
 STOCK = [GemmConfig(32, 32, 32, 2, 4), GemmConfig(64, 64, 32, 2, 4), GemmConfig(64, 128, 32, 3, 4)]
+LOOP_STOCK = [LoopConfig(1, rblock=1024, num_warps=8), LoopConfig(2, rblock=2048, num_warps=16)]
+LOOP_PLAIN, LOOP_RIVAL, LOOP_DESCENDED = (LoopConfig(4, rblock=rblock, num_warps=2) for rblock in (16, 32, 64))
 
 _label = ""
 
@@ -45,8 +49,21 @@ def _faults():
 
 
 def _suffer(step, config):
-    if fault := _faults().get(step, {}).get(str(config)):
-        getattr(worker_tasks, fault)()
+    """Run the fault that is set for this config, or for "all". With "strikes", only so many faults happen."""
+    faults = _faults()
+    fault = faults.get(step, {}).get(str(config)) or faults.get(step, {}).get("all")
+    if not fault:
+        return
+    with Path(os.environ["FAKE_GPU"]).with_suffix(".strikes").open("a") as strikes:
+        if strikes.tell() == faults.get("strikes"):
+            return
+        strikes.write("x")
+    getattr(worker_tasks, fault)()
+
+
+def _log(problem, configs):
+    with Path(os.environ["FAKE_GPU"]).with_suffix(".log").open("a") as log:
+        log.write(json.dumps([_label, os.environ["CUDA_VISIBLE_DEVICES"], str(problem), [*map(str, configs)]]) + "\n")
 
 
 def as_compiler(gpu):
@@ -67,28 +84,41 @@ def kernel_hash(problem):
 
 
 def stock_configs(problem):
-    return STOCK
+    return LOOP_STOCK if problem.op == "reduction" else STOCK
+
+
+def baseline(problem):
+    return Baseline(plain=(LOOP_PLAIN,), rivals=(LOOP_RIVAL,)) if problem.op == "reduction" else Baseline()
+
+
+def descend(problem, start):
+    _suffer("descending", start)
+    _log(problem, [f"descent from {start}"])
+    return LOOP_DESCENDED
+
+
+def fused_spills(problem, config):
+    return _faults().get("fused_spills", {}).get(str(config), 0)
 
 
 def compile_ahead(problem, config, ship):
     _suffer("compiling", config)
-    return Binary(1024, 64, 0), None
+    return Binary(1024, 64, _faults().get("spills", {}).get(str(config), 0)), None
 
 
 def binary_of(problem, config):
     return compile_ahead(problem, config, False)[0]
 
 
-def measure(problem, configs, best_us, shipped):
+def measure(problem, configs, best_us, shipped, final=False):
     faults = _faults()
     if _label in faults.get("broken", ()):
         worker_tasks.crash()
     timings = {}
     for config in configs:
         _suffer("running", config)
-        time_us = Estimator(OPS["mm"].model, GPU).time_us(config or STOCK[-1], problem)
+        time_us = Estimator(OPS[problem.op].model, GPU).time_us(config or STOCK[-1], problem) * faults.get("drift", 1)
         timings[config] = Timing(faults.get("times", {}).get(str(config), time_us), 0.001 * time_us)
         time.sleep(faults.get("wait_s", 0))
-    with Path(os.environ["FAKE_GPU"]).with_suffix(".log").open("a") as log:
-        log.write(json.dumps([_label, os.environ["CUDA_VISIBLE_DEVICES"], str(problem), [*map(str, configs)]]) + "\n")
+    _log(problem, configs)
     return Measured(timings, _label, faults.get("reference_us", 180))

@@ -1,5 +1,6 @@
 """Tasks that tests send to worker processes. They import torch themselves, since the test process never does."""
 
+import errno
 import os
 import signal
 import time
@@ -12,6 +13,10 @@ def crash():
 
 def get_killed():
     os.kill(os.getpid(), signal.SIGKILL)
+
+
+def fill_the_disk():
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def hang():

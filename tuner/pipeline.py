@@ -9,6 +9,7 @@ from autotune_configs.problems import Workload
 from tuner.results import Funnel, RunResult, ShapeResult
 from tuner.run.budget import Budget
 from tuner.run.context import Run, open_run
+from tuner.run.failure_report import require_a_working_config
 from tuner.run.finalists import choose_finalists
 from tuner.run.finals import time_finalists
 from tuner.run.progress import progress
@@ -32,6 +33,7 @@ def run_pipeline(settings: Settings, announce: Callable[[str], object] = log.inf
         timed = {}
         for op, workload in run.workloads.items():
             timed[op] = _time_op(run, op, workload, budget.for_op(op, run.workloads, run.gpu))
+        require_a_working_config(timed.values(), run.ledger, budget)
         outcomes = [_select(run, op, shapes) for op, shapes in timed.items() if shapes]
         if not outcomes:
             when = " within the time budget" if budget.limited else ""

@@ -4,7 +4,7 @@ import logging
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,14 +12,17 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autotune_configs.configs import Config
-from autotune_configs.errors import InputError
+from autotune_configs.errors import InputError, TunerError
 from autotune_configs.problems import Problem
 from autotune_configs.targets import major_minor
 from roofline.gpus import Gpu, is_file_name, listed_gpu
 from roofline.speed_limit import least_possible_us
 from tuner.families import OPS
+from tuner.inductor.baseline import Baseline
+from tuner.inductor.failures import commonest
 from tuner.records import Record
 from tuner.results import Timing, Timings
+from tuner.rounds import final_round, fresh_rounds, short_samples
 from tuner.workloads import read_timed_rows
 
 _IMPOSSIBLE = "impossible time"
@@ -35,18 +38,22 @@ class RecordedShape:
     timings: Timings
     side_by_side: list[Config | None]  # those that a run timed in turns; empty if the rows do not say
     stock: list[Config]  # those that the run found in Inductor's list
+    baseline: Baseline[Config] = field(default_factory=Baseline)  # as far as the rows name their roles
+    unconfirmed: list[Config] = field(default_factory=list)  # finalists that would win by one short sample
+    fresh: list[Timings] = field(default_factory=list)  # rounds timed after selection; they must choose nothing
 
     @cached_property
     def times_us(self) -> dict[Config, float]:
         """The configs' times that can be compared with each other. A config that failed takes forever.
 
         A time from the search alone is one short sample. It is left out if it would win over those that were timed
-        side by side, since nothing confirms it. So is a time that the GPU cannot have given.
+        side by side, since nothing confirms it. So is a time that the GPU cannot have given, and a failure that was
+        not the config's fault.
         """
         times_us = {
             config: timing.time_us or math.inf
             for config, timing in self.timings.items()
-            if config and not timing.error.startswith(_IMPOSSIBLE)
+            if config and not timing.error.startswith(_IMPOSSIBLE) and not timing.is_passing_failure
         }
         confirmed_us = [times_us[config] for config in self.side_by_side if config in times_us]
         best_us = min((time_us for time_us in confirmed_us if time_us < math.inf), default=0)
@@ -79,7 +86,13 @@ class Recording:
         """Refuse a recording in which no config has a time that counts."""
         if not any(shape.is_timed for shape in self.shapes.values()):
             complaints = [*self.impossible.values(), *self.unsupported.values()]
-            raise complaints[0] if complaints else InputError("it has no row with both a config and a time_us", path)
+            timings = [timing for shape in self.shapes.values() for config, timing in shape.timings.items() if config]
+            reasons = [timing.error for timing in timings if timing.error]
+            if complaints:
+                raise complaints[0]
+            if reasons:
+                raise TunerError(f"{path}: no config worked in this recording. {commonest(reasons)}")
+            raise InputError("it has no row with both a config and a time_us", path)
 
     def warn_of_doubts(self) -> None:
         """Say which rows do not count, and whether times of different compilers were mixed."""
@@ -98,7 +111,7 @@ def read_recording(paths: Sequence[Path], gpu: Gpu | None) -> Recording:
         raise InputError("it has no row with both a config and a time_us", paths[0])
     gpu = _agreed_gpu(rows, gpu, paths[0])
     least_us: dict[Problem, float] = {}
-    by_problem: dict[Problem, list[Record]] = defaultdict(list)
+    by_problem: dict[Problem, dict[Path, list[Record]]] = defaultdict(lambda: defaultdict(list))
     impossible: dict[Problem, InputError] = {}
     unsupported: dict[Problem, InputError] = {}
     for path, record in rows:
@@ -116,17 +129,50 @@ def read_recording(paths: Sequence[Path], gpu: Gpu | None) -> Recording:
             cause = f"{time_us:g} us is impossible: {gpu.name} needs over {least_us[problem]:.3g} us for {problem}"
             impossible.setdefault(problem, InputError(f"{cause}; check the GPU and the unit", path, record.line))
             record = replace(record, timing=believable(record.timing, problem, gpu))
-        by_problem[problem].append(record)
+        by_problem[problem][path].append(_without_ignored_knobs(record, gpu))
 
     compile_times = [record.timing.binary.compile_s for _, record in rows if record.timing.binary]
     compile_times = [seconds for seconds in compile_times if seconds]
     return Recording(
         gpu=gpu,
-        shapes={problem: _shape(records, gpu) for problem, records in by_problem.items()},
+        shapes={problem: recorded_shape(list(files.values())) for problem, files in by_problem.items()},
         tritons=sorted({major_minor(record.triton) for _, record in rows if record.triton}),
         compile_s=statistics.fmean(compile_times) if compile_times else None,
         impossible=impossible,
         unsupported=unsupported,
+    )
+
+
+def recorded_shape(files: Sequence[list[Record]]) -> RecordedShape:
+    """Fold one shape's rows. Each list has those of one file."""
+    rounds = [final_round(records) for records in files]
+    final_rows = [record for rows in rounds for record in rows]
+    other_rows = [record for rows in files for record in rows if not record.side_by_side and record.phase != "fresh"]
+    finals, others = _by_config(final_rows), _by_config(other_rows)
+    short = _by_config(record for rows in rounds for record in short_samples(rows))
+    only_short = [config for config in short if config and len(short[config]) == len(finals[config])]
+
+    timings: Timings = {}
+    for config in dict.fromkeys(record.config for records in files for record in records):
+        if config in only_short:
+            timings[config] = _least_stalled(finals[config], others.get(config, []))
+        elif config in finals or config in others:
+            timings[config] = _folded(finals.get(config) or others[config])
+
+    stock = list(dict.fromkeys(record.config for record in final_rows if record.config and record.phase == "stock"))
+    roles = {record.config: record.stock_in for record in final_rows or other_rows if record.config and record.stock_in}
+    finalists = [config for config in only_short if config not in stock and config not in roles]
+    confirmed_us = [timings[config].time_us or math.inf for config in finals if config and config not in only_short]
+    best_us = min(confirmed_us, default=0)
+    unconfirmed = [config for config in finalists if (timings[config].time_us or 0) <= best_us < math.inf]
+    return RecordedShape(
+        count=files[0][0].count,
+        timings=timings,
+        side_by_side=[config for config in timings if config in finals and config not in unconfirmed],
+        stock=stock,
+        baseline=Baseline.from_roles(roles),
+        unconfirmed=unconfirmed,
+        fresh=[fresh for records in files for fresh in fresh_rounds(records)],
     )
 
 
@@ -164,21 +210,21 @@ def _agreed_gpu(rows: list[tuple[Path, Record]], gpu: Gpu | None, first_path: Pa
     return gpu
 
 
-def _shape(records: list[Record], gpu: Gpu) -> RecordedShape:
-    repeats: dict[Config | None, list[Record]] = defaultdict(list)
-    stock: dict[Config, None] = {}
+def _without_ignored_knobs(record: Record, gpu: Gpu) -> Record:
+    config = record.config and record.config.without_ignored_knobs(gpu.arch)
+    return record if config is record.config else replace(record, config=config)
+
+
+def _by_config(records: Iterable[Record]) -> dict[Config | None, list[Timing]]:
+    repeats: dict[Config | None, list[Timing]] = {}
     for record in records:
-        config = record.config and record.config.without_ignored_knobs(gpu.arch)
-        repeats[config].append(record)
-        if config and record.phase == "stock":
-            stock[config] = None
-    timings, side_by_side = {}, []
-    for config, rows in repeats.items():
-        in_turns = [record for record in rows if record.side_by_side]
-        timings[config] = _folded([record.timing for record in in_turns or rows])
-        if in_turns:
-            side_by_side.append(config)
-    return RecordedShape(records[0].count, timings, side_by_side, list(stock))
+        repeats.setdefault(record.config, []).append(record.timing)
+    return repeats
+
+
+def _least_stalled(finals: list[Timing], trials: list[Timing]) -> Timing:
+    """The least of a config's short samples, since a stall only ever adds time."""
+    return replace(finals[0], time_us=min(timing.time_us for timing in (*finals, *trials) if timing.time_us))
 
 
 def _folded(repeats: list[Timing]) -> Timing:
@@ -187,7 +233,7 @@ def _folded(repeats: list[Timing]) -> Timing:
         return repeats[0]
     times_us = sorted(timing.time_us for timing in repeats if timing.time_us)
     if not times_us:
-        return repeats[0]
+        return next((timing for timing in repeats if not timing.is_passing_failure), repeats[0])
     median_us = statistics.median_low(times_us)
     middle = next(timing for timing in repeats if timing.time_us == median_us)
     quarter = len(times_us) // 4

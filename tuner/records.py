@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from autotune_configs.configs import Config, knobs_of, make_config
-from autotune_configs.errors import InputError
+from autotune_configs.errors import InputError, unknown
 from autotune_configs.names import canonical_dtype
 from autotune_configs.problems import Problem
 from roofline.model import Binary
@@ -20,9 +20,15 @@ from tuner.formats.cells import ASSUMED_DTYPE, MAX_COUNT, fields_of, typed_cells
 from tuner.formats.csv_table import CsvTable, Schema, as_cell, find_table, from_cell
 from tuner.formats.numbers import to_float
 from tuner.formats.stream import open_stream
+from tuner.inductor.baseline import ROLES
+from tuner.inductor.failures import labelled
 from tuner.results import Timing
 
-RESULT_COLUMNS = ("time_us", "predicted_us", "noise_us", "phase", "error", *Binary.__struct_fields__, "gpu", "triton")
+RESULT_COLUMNS = (
+    *("time_us", "predicted_us", "noise_us", "phase", "error"),
+    *Binary.__struct_fields__,
+    *("gpu", "triton", "stock_in", "round", "fused_spills"),
+)
 
 _ALIASES = {
     **dict.fromkeys(("operator", "operation"), "op"),
@@ -45,6 +51,8 @@ class Record(Struct, frozen=True):
     gpu: str = ""
     triton: str = ""
     line: int = 0
+    stock_in: tuple[str, ...] = ()  # the config's roles in what Inductor runs without us
+    round: int = 0  # a shape's rows with the same number were timed side by side; 0 where the row does not say
 
     @property
     def side_by_side(self) -> bool:
@@ -115,7 +123,9 @@ def parse_record(cells: Mapping[str, str], line: int, columns: Columns) -> Recor
     timing = _timing(cells, "predicted_us" if predicted else "time_us")
     count = _amount("count", cells["count"]) if cells.get("count") else 1
     phase, gpu, triton = (from_cell(cells.get(name) or "") for name in ("phase", "gpu", "triton"))
-    return Record(problem, config, timing, predicted, count, phase, gpu, triton, line)
+    stock_in = _roles(cells["stock_in"]) if cells.get("stock_in") else ()
+    round_number = _whole("round", cells["round"]) if cells.get("round") and phase else 0
+    return Record(problem, config, timing, predicted, count, phase, gpu, triton, line, stock_in, round_number)
 
 
 def parse_problem(cells: Mapping[str, str]) -> Problem:
@@ -140,7 +150,7 @@ def format_record(record: Record) -> dict[str, str]:
     timing = record.timing
     cells = {
         **asdict(record.problem),
-        "count": f"{record.count:.15g}",
+        "count": count_cell(record.count),
         **(asdict(record.config) if record.config else {}),
         "predicted_us" if record.predicted else "time_us": timing.time_us,
         "noise_us": timing.noise_us or None,
@@ -149,9 +159,16 @@ def format_record(record: Record) -> dict[str, str]:
         "phase": record.phase,
         "gpu": record.gpu,
         "triton": record.triton,
+        "stock_in": " ".join(record.stock_in) or None,
+        "round": record.round or None,
+        "fused_spills": timing.fused_spills,
     }
     filled = ((name, value) for name, value in cells.items() if value is not None)
     return {name: as_cell(value) if value and isinstance(value, str) else str(value) for name, value in filled}
+
+
+def count_cell(count: float) -> str:
+    return f"{count:.15g}"
 
 
 @functools.cache
@@ -172,9 +189,9 @@ def _columns_of(families: tuple[Family, ...]) -> Columns:
 
     schema = Schema(
         is_header=is_header,
-        whole=(*_field_names([*problem_types, Binary], int), *_field_names(config_types), "count"),
+        whole=(*_field_names([*problem_types, Binary], int), *_field_names(config_types), "count", "fused_spills"),
         fractional=(*_field_names([*problem_types, Binary], float), "time_us", "predicted_us", "noise_us"),
-        words=(*_field_names(problem_types, str, bool), *extra, "phase", "gpu", "triton"),
+        words=(*_field_names(problem_types, str, bool), *extra, "phase", "gpu", "triton", "stock_in", "round"),
         texts=("error", "code_hash"),
         aliases=aliases,
     )
@@ -229,9 +246,25 @@ def _timing(cells: Mapping[str, str], time_column: str) -> Timing:
     return Timing(
         time_us=_amount(time_column, cells[time_column]) if has_time else None,
         noise_us=abs(to_float("noise_us", cells["noise_us"])) if cells.get("noise_us") else 0.0,
-        error=from_cell(cells.get("error") or ""),
+        error=labelled(from_cell(cells["error"])) if cells.get("error") else "",
         binary=Binary(**typed_cells(Binary, cells)) if has_binary else None,
+        fused_spills=_whole("fused_spills", cells["fused_spills"]) if cells.get("fused_spills") else None,
     )
+
+
+def _roles(text: str) -> tuple[str, ...]:
+    roles = tuple(text.lower().split())
+    for role in roles:
+        if role not in ROLES:
+            raise unknown("role in stock_in", role, ROLES)
+    return roles
+
+
+def _whole(name: str, text: str) -> int:
+    value = to_float(name, text)
+    if not 0 <= value <= MAX_COUNT or value != int(value):
+        raise InputError(f"{name} is {text}, and must be a whole number from 0 to {MAX_COUNT:g}")
+    return int(value)
 
 
 def _amount(name: str, text: str) -> float:

@@ -11,11 +11,11 @@ from autotune_configs.sets import Evidence
 from roofline.gpus import Gpu
 from roofline.model import Binary
 from tuner.inductor.baseline import Baseline
+from tuner.inductor.failures import PASSING_FAILURE as PASSING_FAILURE
 
 FAILED_SLOWDOWN = 10  # in every score, a shape left without a working config counts as this many times slower
-PASSING_FAILURE = "not the config's fault: "  # starts the error of a full disk, a killed worker and the like
 
-Phase = Literal["search", "final", "stock"]  # the last two are timed side by side
+Phase = Literal["search", "final", "stock", "fresh"]  # final and stock are the final round; fresh follows selection
 
 
 class Timing(Struct, frozen=True):

@@ -73,6 +73,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a CSV or log of measured times, which also supplies the shapes and configs",
     )
+    timer(
+        "--cross-compile",
+        action="store_true",
+        help="with --replay: compile the best GEMM configs with a fused epilogue, rather than estimate their spills",
+    )
     timer("--require-gpu", action="store_true", help="fail rather than predict")
     timer("--predict", action="store_true", help="predict even if the GPU is present")
     timer("--devices", type=_indices, metavar="0,1,...", help="among the visible GPUs (default: all of that kind)")

@@ -1,9 +1,12 @@
 """What Inductor runs for a shape without us. It needs no torch, as the parent reads it too."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic
 
 from autotune_configs.configs import ConfigT
+
+ROLES = ("plain", "rival", "descent", "forwarded")  # a log's names for the fields of a Baseline
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,12 @@ class Baseline(Generic[ConfigT]):
     def configs(self) -> list[ConfigT]:
         descended = [self.descended] if self.descended else []
         return list(dict.fromkeys([*self.plain, *self.rivals, *descended, *self.forwarded]))
+
+    @classmethod
+    def from_roles(cls, roles: Mapping[ConfigT, Sequence[str]]) -> "Baseline[ConfigT]":
+        plain, rivals, ends, forwarded = (tuple(c for c in roles if role in roles[c]) for role in ROLES)
+        return cls(plain, rivals, ends[-1] if ends else None, forwarded)
+
+    def roles_of(self, config: ConfigT) -> tuple[str, ...]:
+        holders = (self.plain, self.rivals, (self.descended,), self.forwarded)
+        return tuple(role for role, configs in zip(ROLES, holders, strict=True) if config in configs)

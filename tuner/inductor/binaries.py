@@ -1,7 +1,9 @@
 """Compile a rendered kernel as Inductor would, and read what the compiler made of it."""
 
 import hashlib
+import os
 import re
+import struct
 import subprocess
 import tempfile
 import time
@@ -20,11 +22,14 @@ from autotune_configs.configs import Config
 from autotune_configs.errors import TunerError
 from roofline.gpus import Gpu
 from roofline.model import Binary
+from tuner.inductor.failures import passing_cause
 from tuner.inductor.kernel import Rendered
 
 CacheEntry = tuple[str, dict[str, bytes]]  # Triton's key for a kernel, and its files
 
 _AMD_OPTIONS = ("waves_per_eu", "matrix_instr_nonkdim", "kpack")  # for the compiler; no arguments of the kernel
+_UNREADABLE_ENTRY = (ValueError, KeyError, TypeError, AttributeError)  # from metadata that is not Triton's JSON
+_ROOM_BYTES = 1 << 20
 
 
 class Rejected(TunerError):
@@ -56,19 +61,52 @@ class Compiled:
 def compile_kernel(rendered: Rendered) -> Compiled:
     """Compile exactly this config.
 
-    It calls Inductor's step for a single config, which never falls back on fewer stages.
+    It calls Inductor's step for a single config, which never falls back on fewer stages. Triton trusts its cache, so
+    an entry that cannot be read, or that is cut short, is compiled again and written over.
     """
     started = time.perf_counter()
+    try:
+        result = _precompile(rendered)
+        is_sound = _is_whole(result.kernel)
+    except _UNREADABLE_ENTRY:
+        is_sound = False
+    if not is_sound:
+        with triton.knobs.compilation.scope():
+            triton.knobs.compilation.always_compile = True
+            result = _precompile(rendered)
+    return Compiled(result, time.perf_counter() - started)
+
+
+def _precompile(rendered: Rendered) -> Any:
     static = [
         name for name in ("use_static_cuda_launcher", "use_static_triton_launcher") if hasattr(inductor_config, name)
     ]
     try:
         with inductor_config.patch(dict.fromkeys(static, False)):
-            result = rendered.autotuner._precompile_config(rendered.config)
+            return rendered.autotuner._precompile_config(rendered.config)
     except (triton.TritonError, RuntimeError) as error:
-        lines = str(error).strip().splitlines() or [type(error).__name__]
-        raise Rejected(f"does not compile: {lines[-1][:200]}") from None
-    return Compiled(result, time.perf_counter() - started)
+        if cause := passing_cause(str(error)):
+            raise OSError(cause) from None
+        _require_room()
+        lines = [line for line in str(error).strip().splitlines() if line and not line.startswith("Repro command")]
+        raise Rejected(f"does not compile: {(lines or [type(error).__name__])[-1][:200]}") from None
+
+
+def _require_room() -> None:
+    """Raise OSError if the temporary folder is full. ptxas and the linker write there, and may not say so."""
+    with tempfile.TemporaryFile() as file:
+        file.write(os.urandom(_ROOM_BYTES))
+        file.flush()
+
+
+def _is_whole(kernel: Any) -> bool:
+    """Whether a kernel's assembly and ELF binary reach their ends."""
+    is_amd = "amdgcn" in kernel.asm
+    text, elf = (kernel.asm[name] for name in (("amdgcn", "hsaco") if is_amd else ("ptx", "cubin")))
+    if (".end_amdgpu_metadata" if is_amd else "ret;") not in text or len(elf) < 64 or not elf.startswith(b"\x7fELF"):
+        return False
+    segments_at, sections_at, segment_bytes, segments, section_bytes, sections = struct.unpack_from("<QQ6x4H", elf, 32)
+    return len(elf) >= max(segments_at + segments * segment_bytes, sections_at + sections * section_bytes)
 
 
 def check_binary(compiled: Compiled, config: Config, gpu: Gpu) -> None:

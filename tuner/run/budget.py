@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 _SEARCH_SHARE = 0.35  # the final round needs the rest
 _LONGEST_SEARCH = 0.6  # of all the time left, when trials are slow to answer
+_FINALS_SHARE, _LONGEST_FINALS = 0.85, 0.92  # the fresh round, of two or three configs a shape, needs the rest
 _OUTPUT_SHARE, _MOST_OUTPUT_S = 0.25, 15.0
 
 
@@ -60,6 +61,9 @@ class Budget:
 
     def for_search(self) -> "Budget":
         return self._share(_SEARCH_SHARE, _LONGEST_SEARCH)
+
+    def before_fresh(self) -> "Budget":
+        return self._share(_FINALS_SHARE, _LONGEST_FINALS)
 
     def order(self, workload: Workload, gpu: Gpu) -> list[Problem]:
         """The order in which to tune the shapes. When time may run out, the costliest shapes go first."""

@@ -18,6 +18,7 @@ from tuner.families import OPS, estimator_for, family_of
 from tuner.legality import load_checked
 from tuner.results import ShapeResult
 from tuner.run.directory import MEASUREMENTS, claim, default_directory
+from tuner.run.failure_report import passing_failure_notes
 from tuner.run.ledger import Ledger
 from tuner.run.physics_versions import current_versions, held_to
 from tuner.run.settings import Settings, checked
@@ -60,10 +61,12 @@ class Run:
         return configs_for(sets, shape.problem, self.gpu) if self.timer.evidence == "measured" else []
 
     def notes_on(self, op: str, shapes: list[ShapeResult]) -> list[str]:
-        notes = [*self.timer.notes(), *self.notes]
+        notes = [*self.timer.notes(), *self.notes, *passing_failure_notes(self.ledger, self.timer, op)]
+        if OPS[op].fuses_epilogue and (fusion_note := self.timer.fusion_note(shapes)):
+            notes.append(fusion_note)
         missed = len(self.workloads[op]) - len(shapes)
         if missed:
-            why = "the time budget ended" if self.settings.time_budget else "no config of theirs can run"
+            why = "the time budget ended" if self.settings.time_budget else "no config of theirs worked"
             notes.append(f"{missed:,} of the {len(self.workloads[op]):,} {op} shapes were not tuned: {why}.")
         if family_of(op).caveat and self.timer.evidence == "predicted":
             notes.append(family_of(op).caveat)
@@ -95,18 +98,20 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
             for op, workload in workloads.items():
                 OPS[op].require_kernel()
                 workloads[op] = within_limit(workload, settings.max_shapes, gpu, notes)
-        problems = [problem for workload in workloads.values() for problem in workload]
-        identity = {"gpu": gpu.name, "op": settings.op, **timer.identity(problems)}
+        counts = {problem: count for workload in workloads.values() for problem, count in workload.items()}
+        identity = {"gpu": gpu.name, "op": settings.op, **timer.identity(list(counts))}
         folder = settings.out or default_directory(settings, gpu, timer.evidence)
         calibrated = estimators(gpu)
         versions = stack.enter_context(claim(folder, settings.configs, identity, current_versions(calibrated)))
         calibrated = held_to(calibrated, versions, folder)
-        ledger = stack.enter_context(contextlib.closing(Ledger(folder / MEASUREMENTS, timer, ops)))
+        ledger = stack.enter_context(contextlib.closing(Ledger(folder / MEASUREMENTS, timer, ops, counts)))
         if ledger.recalled:
             log.info("resuming from %s, which holds earlier times", folder / MEASUREMENTS)
         names = " + ".join(Path(spec).name for spec in specs)
         source = f"workload {names}, {timer.source()}" if names else timer.source()
         yield Run(settings, gpu, tree, timer, ledger, calibrated, workloads, folder, source, notes)
+        for warning in passing_failure_notes(ledger, timer):
+            log.warning("%s", warning)
 
 
 def _workload(specs: list[str], settings: Settings, setup: TimerSetup) -> Workload:

@@ -1,14 +1,19 @@
-"""Time each shape's finalists, its stock list and the library side by side."""
+"""Time each shape's finalists, Inductor's own configs and the library side by side."""
 
+import functools
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
 from autotune_configs.configs import Config
+from roofline.config_array import ConfigArray
+from roofline.gpus import Gpu
+from tuner.families import OPS, family_of
 from tuner.results import ShapeResult, Timings
 from tuner.run.budget import Budget
 from tuner.run.ledger import Ledger
 from tuner.timers.timer import Timer
+from tuner.workers.futures import chained
 
 _IN_FLIGHT_IN_A_HURRY = 8  # so that the costliest shapes, which come first, are finished in time
 
@@ -21,9 +26,13 @@ def time_finalists(
     budget: Budget,
     advance: Callable[[float], object],
 ) -> list[ShapeResult]:
-    """Fill in each shape's times, and return the shapes that were timed within the budget."""
+    """Fill in each shape's baseline and times. Return the shapes on which a config worked within the budget."""
+    for shape, baseline in zip(shapes, timer.baseline([shape.problem for shape in shapes]), strict=True):
+        shape.baseline = baseline
+    if timer.times_afresh:
+        budget = budget.before_fresh()
     waiting = deque(zip(shapes, finalists, strict=True))
-    pending: deque[tuple[ShapeResult, Future[Timings]]] = deque()
+    pending: deque[tuple[ShapeResult, list[Config], Future[Timings]]] = deque()
     most_in_flight = _IN_FLIGHT_IN_A_HURRY if budget.limited else len(shapes)
 
     def may_start_another() -> bool:
@@ -33,12 +42,38 @@ def time_finalists(
     while True:
         while may_start_another():
             shape, configs = waiting.popleft()
-            pending.append((shape, ledger.finals(shape, configs)))
+            # A round that comes from a log or a recording may not say how its configs fuse.
+            judge_fusion = functools.partial(timer.with_fused_spills, shape, configs)
+            pending.append((shape, configs, chained(ledger.finals(shape, configs), judge_fusion)))
         if not pending:
-            return [shape for shape in shapes if shape.times]
-        shape, future = pending.popleft()
+            return [shape for shape in shapes if shape.eligible]
+        shape, configs, future = pending.popleft()
         timings = budget.result(future) or {}
         shape.library = timings.get(None)
         shape.times = {config: timing for config, timing in timings.items() if config}
-        shape.eligible = {config for config, timing in shape.times.items() if timer.vouches_for(timing)}
+        shape.eligible = _eligible(shape, configs, timer)
+        shape.unfusable = _unfusable(shape, timer.gpu)
         advance(1)
+
+
+def _eligible(shape: ShapeResult, finalists: list[Config], timer: Timer) -> set[Config]:
+    usable = {
+        config
+        for config, timing in shape.times.items()
+        if timer.vouches_for(timing) and not timer.skipped_for_spills(shape.problem, timing)
+    }
+    return usable - timer.only_for_baseline(shape, finalists)
+
+
+def _unfusable(shape: ShapeResult, gpu: Gpu) -> set[Config]:
+    """The configs that Inductor would fuse no epilogue into: as compiled where that is known, else as estimated."""
+    op, autotuning = OPS[shape.problem.op], family_of(shape.problem.op).autotuning
+    if not op.fuses_epilogue or not shape.times:
+        return set()
+    estimates = autotuning.likely_fuses(ConfigArray.of(op.config_type, shape.times), shape.problem, gpu)
+    unfusable = set()
+    for (config, timing), likely_fuses in zip(shape.times.items(), estimates.tolist(), strict=True):
+        fuses = likely_fuses if timing.fused_spills is None else autotuning.fuses(timing.fused_spills)
+        if not fuses:
+            unfusable.add(config)
+    return unfusable

@@ -7,78 +7,151 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autotune_configs.configs import Config
-from autotune_configs.errors import InputError, TunerError
-from autotune_configs.files import write_atomically
-from autotune_configs.problems import Problem
+from autotune_configs.errors import TunerError
+from autotune_configs.problems import Problem, Workload
+from tuner.recording import recorded_shape
 from tuner.records import Record, columns_for, format_record, read_records
 from tuner.results import Phase, ShapeResult, Timing, Timings
+from tuner.rounds import fresh_rounds, latest_with
+from tuner.run.log_files import align_log
 from tuner.timers.timer import Timer
 from tuner.workers.futures import finished, mapped
 
-_IN_EVERY_LOG = ("op", "dtype", "count", "time_us", "phase")
+
+@dataclass
+class _Logged:
+    """What earlier runs logged of one shape."""
+
+    rows: list[Record] = field(default_factory=list)
+    trials: Timings = field(default_factory=dict)  # of a replay, every row but the fresh ones
+    last_round: int = 0
 
 
 class Ledger:
     """Stands between the search and a timer, and logs each answer so that nothing is timed twice.
 
-    Predictions are cheap, and start anew.
+    What met a passing failure is timed again. Predictions are cheap, and start anew.
     """
 
-    def __init__(self, path: Path, timer: Timer, ops: list[str]) -> None:
+    def __init__(self, path: Path, timer: Timer, ops: list[str], workload: Workload | None = None) -> None:
+        """With a `workload`, the log is left holding only its shapes, with its counts."""
         self._path, self._timer = path, timer
         self._columns = columns_for(ops)
-        self._trials: dict[Problem, Timings] = defaultdict(dict)
-        self._finals: dict[Problem, Timings] = defaultdict(dict)
+        self._logged: dict[Problem, _Logged] = defaultdict(_Logged)
         self._lock = threading.Lock()
+        self.failures: dict[tuple[Problem, Config | None], Timing] = {}  # of this run, unless a later try worked
+        self.has_a_time = False  # for any config, in this run
         path.touch()
         os.truncate(path, _whole_lines(path) if timer.evidence == "measured" else 0)
-        is_resumed = path.stat().st_size > 0
-        if is_resumed:
+        if timer.evidence == "measured":
+            self._columns = align_log(path, self._columns, workload)
             self._recall()
-            self._columns = _widened(path, self._columns)
         self._file = path.open("ab", buffering=0)
-        if not is_resumed:
+        if timer.evidence != "measured":
             self._append([dict(zip(self._columns, self._columns, strict=True))])
-        self.recalled = sum(map(len, [*self._trials.values(), *self._finals.values()]))
+        self.recalled = sum(len(logged.rows) for logged in self._logged.values())
 
     def close(self) -> None:
         with self._lock:
             self._file.close()
 
     def trial(self, shape: ShapeResult, config: Config, best_us: float | None) -> Future[Timing]:
-        if timing := self._trials.get(shape.problem, {}).get(config):
-            return finished(timing)
+        timing = self._logged[shape.problem].trials.get(config)
+        if timing and (self._timer.repeatable or not timing.is_passing_failure):
+            return finished(self._noted(shape, {config: timing})[config])
 
         def log(timing: Timing) -> Timing:
             self._append([self._row(shape, config, timing, "search")])
-            return timing
+            return self._noted(shape, {config: timing})[config]
 
         return mapped(self._timer.trial(shape.problem, config, best_us), log)
 
     def finals(self, shape: ShapeResult, finalists: Sequence[Config]) -> Future[Timings]:
         """Time the configs side by side. If the log lacks any of them, all are timed again, to be comparable."""
-        logged = self._finals.get(shape.problem, {})
-        if not self._timer.repeatable and logged and logged.keys() >= {*finalists, *shape.stock}:
-            return finished(logged)
-        known = {*logged, *shape.trials} if self._timer.repeatable else set()
+        logged = self._logged[shape.problem]
+        if not self._timer.repeatable and (timings := self._recalled_finals(shape, finalists)):
+            return finished(self._noted(shape, timings))
+        known = {*logged.trials, *shape.trials} if self._timer.repeatable else set()
 
         def log(timings: Timings) -> Timings:
-            # The library goes first: it is the one row whose loss to a torn line could not be noticed.
-            new = sorted((config for config in timings if config not in known), key=bool)
+            # Inductor's list goes last, so that a round which a crash cut short is seen to lack some of it.
+            new = [config for config in timings if config not in known]
+            new.sort(key=lambda config: (config is not None, config in shape.stock))
             phases: dict[Config | None, Phase] = dict.fromkeys(shape.stock, "stock")
+            logged.last_round += 1
             self._append(self._row(shape, config, timings[config], phases.get(config, "final")) for config in new)
-            return timings
+            return self._noted(shape, timings)
 
         return mapped(self._timer.finals(shape, finalists), log)
 
+    def fresh(self, shape: ShapeResult, configs: Sequence[Config | None]) -> Future[Timings]:
+        """Time the configs side by side once more, unless an earlier run did."""
+        logged = self._logged[shape.problem]
+        if timings := latest_with(fresh_rounds(logged.rows), configs):
+            return finished(self._noted(shape, timings))
+
+        def log(timings: Timings) -> Timings:
+            logged.last_round += 1
+            self._append(self._row(shape, config, timing, "fresh") for config, timing in timings.items())
+            return self._noted(shape, timings)
+
+        return mapped(self._timer.fresh(shape, configs), log)
+
+    def _recalled_finals(self, shape: ShapeResult, finalists: Sequence[Config]) -> Timings:
+        """The logged final round, if it settles all that is asked. The end of a logged descent is kept either way."""
+        rows = self._logged[shape.problem].rows
+        if not rows:
+            return {}
+        recorded = recorded_shape([rows])
+        timings = {config: recorded.timings[config] for config in recorded.side_by_side}
+        descended = recorded.baseline.descended
+        if descended and not recorded.timings[descended].is_passing_failure:
+            shape.baseline = replace(shape.baseline, descended=descended)
+        if self._timer.descends(shape.problem) and not shape.baseline.descended:
+            return {}
+        has_all = {*timings, *recorded.unconfirmed} >= {*finalists, *shape.stock, *shape.baseline.configs}
+        if not has_all or any(timing.is_passing_failure for timing in timings.values()):
+            return {}
+        return timings
+
+    def _noted(self, shape: ShapeResult, timings: Timings) -> Timings:
+        """Keep `failures` and `has_a_time` up to date."""
+        with self._lock:
+            for config, timing in timings.items():
+                if timing.error:
+                    self.failures[shape.problem, config] = timing
+                else:
+                    self.failures.pop((shape.problem, config), None)
+                    self.has_a_time |= config is not None
+        return timings
+
     def _row(self, shape: ShapeResult, config: Config | None, timing: Timing, phase: Phase) -> dict[str, str]:
-        """The cells of one row. A replayed one gets no phase, since this run did not time it side by side."""
+        """The cells of one row.
+
+        A replayed one gets no phase, since this run did not time it side by side. A fresh one keeps its phase, or a
+        replay of this log would choose by it.
+        """
         timer = self._timer
-        labels = ("" if timer.repeatable else phase, timer.gpu.name, timer.triton or "")
-        return format_record(Record(shape.problem, config, timing, timer.evidence == "predicted", shape.count, *labels))
+        has_phase = phase == "fresh" or not timer.repeatable
+        in_a_round = has_phase and phase != "search"
+        baseline = timer.recorded_baseline(shape.problem) or shape.baseline
+        record = Record(
+            shape.problem,
+            config,
+            timing,
+            predicted=timer.evidence == "predicted",
+            count=shape.count,
+            phase=phase if has_phase else "",
+            gpu=timer.gpu.name,
+            triton=timer.triton or "",
+            stock_in=baseline.roles_of(config) if config and phase != "fresh" else (),
+            round=self._logged[shape.problem].last_round if in_a_round else 0,
+        )
+        return format_record(record)
 
     def _append(self, rows: Iterable[dict[str, str]]) -> None:
         text = io.StringIO()
@@ -99,27 +172,11 @@ class Ledger:
 
     def _recall(self) -> None:
         for record in read_records(self._path):
+            logged = self._logged[record.problem]
+            logged.rows.append(record)
+            logged.last_round = max(logged.last_round, record.round)
             if record.phase in ("", "search"):
-                self._trials[record.problem][record.config] = record.timing
-            if record.phase != "search":
-                self._finals[record.problem][record.config] = record.timing
-
-
-def _widened(path: Path, needed: list[str]) -> list[str]:
-    """Give an earlier log the columns that it lacks, and return its header. In its rows they are empty."""
-    text = path.read_bytes().decode("utf-8-sig", errors="surrogateescape")
-    header, *rows = csv.reader(io.StringIO(text, newline=""))
-    lost = [name for name in _IN_EVERY_LOG if name not in header]
-    if lost:
-        cause = f"its first line is not a run's header, as it lacks {', '.join(lost)}; choose another --out"
-        raise InputError(cause, path, 1)
-    added = [name for name in needed if name not in header]
-    if added:
-        wider = io.StringIO()
-        padded = [row + [""] * len(added) if row else row for row in rows]
-        csv.writer(wider, lineterminator="\n").writerows([header + added, *padded])
-        write_atomically(path, wider.getvalue().encode(errors="surrogateescape"))
-    return header + added
+                logged.trials[record.config] = record.timing
 
 
 def _whole_lines(path: Path) -> int:

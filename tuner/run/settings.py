@@ -39,6 +39,7 @@ class Settings:
     simulate: float | None = None  # seconds that a worker waits for each replayed timing
     rehearse: bool = False
     keep_unjudged: bool = False
+    cross_compile: bool = False
     note: str | None = None
 
 
@@ -49,6 +50,8 @@ def checked(settings: Settings) -> Settings:
             raise InputError(f"{given[0]} and {given[1]} cannot go together")
     if settings.simulate is not None and not settings.replay:
         raise InputError("--simulate waits out replayed times, so it needs --replay")
+    if settings.cross_compile and not settings.replay:
+        raise InputError("--cross-compile needs --replay, as every other run compiles its configs anyway")
     for name in ("trials", "max_candidates", "max_shapes", "time_budget"):
         if (value := getattr(settings, name)) is not None and value <= 0:
             raise InputError(f"{name} must be above 0, and is {value}")

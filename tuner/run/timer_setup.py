@@ -51,6 +51,10 @@ def open_timer(settings: Settings, gpu: Gpu, tree: ConfigTree, estimators: Estim
 def _replay(settings: Settings, gpu: Gpu, tree: ConfigTree, stack: contextlib.ExitStack) -> TimerSetup:
     assert settings.replay
     timer = ReplayTimer(settings.replay, gpu, tree)
+    if settings.cross_compile:
+        if not has_torch():
+            raise InputError("--cross-compile needs torch and Triton, which are not installed")
+        timer.cross_compile_on(stack.enter_context(Compilers(gpu)))
     if settings.ray:
         from tuner.workers.cluster import Cluster
 

@@ -1,5 +1,6 @@
 """Times from GPUs. Every kernel is compiled ahead on another core, so a GPU only checks and times."""
 
+import dataclasses
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from msgspec.structs import replace
 
 from autotune_configs.configs import Config
+from autotune_configs.errors import InputError, TunerError
 from autotune_configs.problems import Problem
 from autotune_configs.sets import Evidence
 from autotune_configs.targets import major_minor
@@ -15,21 +17,30 @@ from roofline.estimator import Estimator
 from roofline.gpus import Gpu
 from roofline.model import Binary
 from tuner.families import OPS, family_of
+from tuner.formats.numbers import counted
 from tuner.inductor import REFERENCE_SIDE
+from tuner.inductor.baseline import Baseline
+from tuner.inductor.failures import TRIES, labelled, passing_cause
 from tuner.legality import breaches
 from tuner.recording import believable
-from tuner.results import ShapeResult, Timing, Timings
+from tuner.results import PASSING_FAILURE, ShapeResult, Timing, Timings
+from tuner.timers.cross_compiling import compile_fused, fastest, near_the_best
 from tuner.timers.timer import Timer
 from tuner.workers.answers import Measured
 from tuner.workers.compilers import COMPILE_TIMEOUT_S, Compilers
+from tuner.workers.futures import finished
 from tuner.workers.pool import Pool
-from tuner.workers.process import Task, TaskFailed
+from tuner.workers.process import Task, TaskFailed, WorkerLost
 
 TIMEOUT_S = 120.0
+_DESCENT_TIMEOUT_S = 900.0  # it compiles each step itself
+_STOCK_FUSED = 3  # its fastest; which of them wins can change from one timing to the next
 _TIMEOUT_FOR_EACH_S = 10.0
 _STEADY_WITHIN = 1.15
 _BUSY_BEYOND = 3.0  # times the roofline, for a large library GEMM
 _COMPILE = "tuner.workers.tasks.compiling:compile_ahead"
+_MEASURE = "tuner.workers.tasks.measuring:measure"
+_DESCEND = "tuner.workers.tasks.descent:descend"
 _JOBS = 128  # in flight; each is a thread that only waits
 
 
@@ -40,6 +51,7 @@ class GpuTimer(Timer):
     """
 
     evidence: Evidence = "measured"
+    times_afresh = True
     trials_in_flight = 3
 
     def __init__(self, gpu: Gpu, compilers: Compilers, devices: Pool, ship: bool = False) -> None:
@@ -47,6 +59,7 @@ class GpuTimer(Timer):
         self._compilers, self._devices, self._ship = compilers, devices, ship
         self._jobs = ThreadPoolExecutor(_JOBS)
         self._references_us: dict[str, list[float]] = defaultdict(list)
+        self._failed_descents: list[str] = []
         self._software: dict[str, str] = devices.submit(Task("tuner.inductor.setup:software")).result()
         self.triton = major_minor(self._software["triton"])
 
@@ -65,22 +78,32 @@ class GpuTimer(Timer):
     def stock(self, problems: Sequence[Problem]) -> list[list[Config]]:
         return self._compilers.stock(problems)
 
+    def baseline(self, problems: Sequence[Problem]) -> list[Baseline[Config]]:
+        return self._compilers.baseline(problems)
+
+    def descends(self, problem: Problem) -> bool:
+        return family_of(problem.op).autotuning.DESCENDS
+
     def trial(self, problem: Problem, config: Config, best_us: float | None) -> Future[Timing]:
-        return self._jobs.submit(lambda: self._measure(problem, [config], best_us)[config])
+        return self._jobs.submit(lambda: self._measure(problem, [config], best_us, final=False)[config])
 
     def finals(self, shape: ShapeResult, finalists: Sequence[Config]) -> Future[Timings]:
-        """Time them all in one task, so that a shape's times come from one device."""
-        problem = shape.problem
-        configs = list(dict.fromkeys([*finalists, *shape.stock]))
-        illegal = breaches(OPS[problem.op], configs, problem, self.gpu)
-        known: Timings = {config: Timing(error=reason) for config, reason in illegal.items()}
-        known |= {config: timing for config, timing in shape.trials.items() if timing.error and config in configs}
-        library = [None] if OPS[problem.op].has_library else []
-        untimed = [*(config for config in configs if config not in known), *library]
-        return self._jobs.submit(lambda: self._measure(problem, untimed, None) | known)
+        return self._jobs.submit(self._final_round, shape, finalists)
+
+    def with_fused_spills(self, shape: ShapeResult, finalists: Sequence[Config], timings: Timings) -> Future[Timings]:
+        likely = [*finalists, *near_the_best(timings), *fastest(shape.stock, timings, _STOCK_FUSED)]
+        return compile_fused(self._compilers, shape.problem, likely, timings)
+
+    def fresh(self, shape: ShapeResult, configs: Sequence[Config | None]) -> Future[Timings]:
+        return self._jobs.submit(self._side_by_side, shape, configs)
 
     def notes(self) -> list[str]:
         notes = [f"Dropped during the run: {loss}." for loss in self._devices.losses]
+        if self._failed_descents:
+            notes.append(
+                f"WARNING: Inductor's coordinate descent failed on {counted(len(self._failed_descents), 'shape')}, "
+                f"where max-autotune counts without it. The first: {self._failed_descents[0]}."
+            )
         floor_us = 2 * REFERENCE_SIDE**3 / self.gpu.peak_tflops("fp16") / 1e6
         for device, times_us in sorted(self._references_us.items()):
             usual_us, ends = statistics.median(times_us), sorted(times_us)
@@ -96,7 +119,53 @@ class GpuTimer(Timer):
                 notes.append(f"{device} was steady: {seen}.")
         return notes
 
-    def _measure(self, problem: Problem, configs: Sequence[Config | None], best_us: float | None) -> Timings:
+    def _final_round(self, shape: ShapeResult, finalists: Sequence[Config]) -> Timings:
+        unfinished: Timings = {}
+        if self.descends(shape.problem) and not shape.baseline.descended:
+            end, failure = self._descend(shape)
+            shape.baseline = dataclasses.replace(shape.baseline, descended=end)
+            if failure:
+                unfinished[end] = Timing(error=failure)
+        library = [None] if OPS[shape.problem.op].has_library else []
+        timings = self._side_by_side(shape, [*finalists, *shape.stock, *shape.baseline.configs, *library])
+        return self.with_fused_spills(shape, finalists, timings | unfinished).result()
+
+    def _descend(self, shape: ShapeResult) -> tuple[Config | None, str]:
+        """Where Inductor's coordinate descent ends, from the config that max-autotune picks; and any passing failure.
+
+        With a failure, a config of the list stands for the end. So the baseline is seen to be incomplete, and a
+        resumed run descends again.
+        """
+        problem, listed = shape.problem, [*shape.stock, *shape.baseline.rivals]
+        timings = self._side_by_side(shape, listed)
+        for config in listed:
+            if timings[config].is_passing_failure:
+                return config, timings[config].error
+        not_skipped = [config for config in listed if not self.skipped_for_spills(problem, timings[config])]
+        starts = fastest(not_skipped, timings, 1) or fastest(listed, timings, 1)
+        if not starts:
+            return None, ""
+        try:
+            return self._devices.submit(Task(_DESCEND, (problem, starts[0]), _DESCENT_TIMEOUT_S)).result(), ""
+        except (InputError, WorkerLost):
+            raise
+        except TunerError as error:
+            if passing_cause(str(error)):
+                return starts[0], labelled(f"coordinate descent from it: {error}")
+            self._failed_descents.append(f"{problem}: {error}")
+            return None, ""
+
+    def _side_by_side(self, shape: ShapeResult, wanted: Sequence[Config | None]) -> Timings:
+        """Time them all in one task, so that a shape's times come from one device. What is known to fail is spared."""
+        problem, configs = shape.problem, list(dict.fromkeys(wanted))
+        illegal = breaches(OPS[problem.op], list(filter(None, configs)), problem, self.gpu)
+        known: Timings = {config: Timing(error=reason) for config, reason in illegal.items()}
+        for config, timing in shape.trials.items():
+            if config in configs and timing.error and not timing.is_passing_failure:
+                known[config] = timing
+        return self._measure(problem, [config for config in configs if config not in known], None, final=True) | known
+
+    def _measure(self, problem: Problem, configs: list[Config | None], best_us: float | None, final: bool) -> Timings:
         """Compile the configs on the CPUs, then time those that compiled."""
         compiling = {
             config: self._compilers.pool.submit(Task(_COMPILE, (problem, config, self._ship), COMPILE_TIMEOUT_S))
@@ -111,16 +180,17 @@ class GpuTimer(Timer):
             except TaskFailed as error:
                 found, entry = f"compiler {error}", None
             if isinstance(found, str):
-                timings[config] = Timing(error=found)
+                timings[config] = Timing(error=labelled(found))
             else:
                 binaries[config] = found
                 if entry:
                     shipped.append(entry)
-        timed = self._on_device(problem, [config for config in configs if config not in timings], best_us, shipped)
+        compiled = [config for config in configs if config not in timings]
+        timed = self._on_device(problem, compiled, best_us, shipped, final)
         return timings | {config: replace(timing, binary=binaries.get(config)) for config, timing in timed.items()}
 
     def _on_device(
-        self, problem: Problem, configs: list[Config | None], best_us: float | None, shipped: list[object]
+        self, problem: Problem, configs: list[Config | None], best_us: float | None, shipped: list[object], final: bool
     ) -> Timings:
         """Time compiled configs on a GPU.
 
@@ -128,18 +198,34 @@ class GpuTimer(Timer):
         """
         if not configs:
             return {}
-        arguments, timeout_s = (problem, configs, best_us, shipped), TIMEOUT_S + _TIMEOUT_FOR_EACH_S * len(configs)
+        timeout_s = TIMEOUT_S + _TIMEOUT_FOR_EACH_S * len(configs)
         try:
-            measured = self._devices.submit(
-                Task("tuner.workers.tasks.measuring:measure", arguments, timeout_s)
-            ).result()
+            measured = self._run(Task(_MEASURE, (problem, configs, best_us, shipped, final), timeout_s))
         except TaskFailed as error:
             if len(configs) == 1:
-                return {configs[0]: Timing(error=str(error))}
-            alone = {config: self._on_device(problem, [config], None, shipped)[config] for config in configs}
+                return {configs[0]: Timing(error=self._blamed(problem, str(error)))}
+            alone = {config: self._on_device(problem, [config], None, shipped, final)[config] for config in configs}
             sound = [config for config in configs if not alone[config].error]
-            return alone | (self._on_device(problem, sound, None, shipped) if len(sound) < len(configs) else {})
+            return alone | (self._on_device(problem, sound, None, shipped, final) if len(sound) < len(configs) else {})
         return self._accept(problem, measured)
+
+    def _run(self, task: Task) -> Measured:
+        """Run a timing task, and again while its answer holds a passing failure. The pool retries one that raises."""
+        for _ in range(TRIES):
+            measured: Measured = self._devices.submit(task).result()
+            timings = {config: replace(each, error=labelled(each.error)) for config, each in measured.timings.items()}
+            if not any(timing.is_passing_failure for timing in timings.values()):
+                break
+        return replace(measured, timings=timings)
+
+    def _blamed(self, problem: Problem, reason: str) -> str:
+        """The error of a config that took its worker down. It is not to blame if the GPU fails with no config too."""
+        if not passing_cause(reason):
+            try:
+                self._devices.submit(Task(_MEASURE, (problem, [], None, [], False), TIMEOUT_S)).result()
+            except TaskFailed:
+                return f"{PASSING_FAILURE}the GPU fails whatever it runs: {reason}"
+        return labelled(reason)
 
     def _accept(self, problem: Problem, measured: Measured) -> Timings:
         if measured.reference_us:
@@ -151,6 +237,13 @@ class RehearsalTimer(GpuTimer):
     """Every step of the GPU timer but the clock, in Triton's interpreter. The model supplies the times."""
 
     evidence = "predicted"
+    times_afresh = False
+
+    def descends(self, problem: Problem) -> bool:
+        return False
+
+    def fresh(self, shape: ShapeResult, configs: Sequence[Config | None]) -> Future[Timings]:
+        return finished({})
 
     def identity(self, problems: Sequence[Problem]) -> dict[str, str]:
         return super().identity(problems) | {"timer": "rehearsal"}

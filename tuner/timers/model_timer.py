@@ -1,7 +1,7 @@
 """Times from the model, corrected by what the best configs really compile to."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 
 from autotune_configs.configs import Config
@@ -13,11 +13,13 @@ from roofline.estimator import Estimator
 from roofline.gpus import Gpu
 from roofline.model import Binary
 from tuner.families import OPS, family_of
+from tuner.inductor.baseline import Baseline
 from tuner.results import ShapeResult, Timing, Timings
 from tuner.table import stock_configs
+from tuner.timers.cross_compiling import StandIns, compile_fused
 from tuner.timers.timer import Timer
 from tuner.workers.compilers import Compilers, binary_or_reason, installed_versions
-from tuner.workers.futures import finished, gathered, mapped
+from tuner.workers.futures import chained, finished, gathered, mapped
 
 
 class ModelTimer(Timer):
@@ -31,7 +33,7 @@ class ModelTimer(Timer):
     ) -> None:
         super().__init__(gpu)
         self._estimators, self._tree, self._compilers = estimators, tree, compilers
-        self._stand_ins: dict[Hashable, Problem] = {}
+        self._stand_ins = StandIns()
         self._compiled: dict[tuple[Problem, Config], Future[Binary | str]] = {}
         self.triton = major_minor(installed_versions()["triton"]) if compilers else None
 
@@ -47,18 +49,20 @@ class ModelTimer(Timer):
 
         It also picks, among problems that compile alike, the one on which to cross-compile for all.
         """
-        for problem in sorted(problems, key=lambda problem: family_of(problem.op).shapes.roominess(problem)):
-            self._stand_ins[family_of(problem.op).shapes.code_key(problem)] = problem
+        self._stand_ins.choose_among(problems)
         if self._compilers:
             return self._compilers.stock(problems)
         return [stock_configs(self._tree, self.gpu, problem) for problem in problems]
+
+    def baseline(self, problems: Sequence[Problem]) -> list[Baseline[Config]]:
+        return self._compilers.baseline(problems) if self._compilers else super().baseline(problems)
 
     def trial(self, problem: Problem, config: Config, best_us: float | None) -> Future[Timing]:
         return finished(_timing(self._estimators[problem.op].time_us(config, problem)))
 
     def finals(self, shape: ShapeResult, finalists: Sequence[Config]) -> Future[Timings]:
         problem, estimator = shape.problem, self._estimators[shape.problem.op]
-        configs = list(dict.fromkeys([*finalists, *shape.stock]))
+        configs = list(dict.fromkeys([*finalists, *shape.stock, *shape.baseline.configs]))
         times_us = estimator.times_us(ConfigArray.of(OPS[problem.op].config_type, configs), problem)
         assumed = dict(zip(configs, times_us.tolist(), strict=True))
         # The best of stock is compiled too, so that the comparison corrects both sides.
@@ -67,7 +71,7 @@ class ModelTimer(Timer):
         binaries = {config: self._compile(problem, config) for config in chosen if math.isfinite(assumed[config])}
 
         def correct(_: None) -> Timings:
-            shown = [*(binaries if self._compilers else finalists), *shape.stock]
+            shown = [*(binaries if self._compilers else finalists), *shape.stock, *shape.baseline.configs]
             timings: Timings = {config: _timing(assumed[config]) for config in shown}
             for config, future in binaries.items():
                 found = binary_or_reason(future)
@@ -77,7 +81,18 @@ class ModelTimer(Timer):
                     timings[config] = _timing(estimator.time_us(config, problem, found), found)
             return timings
 
-        return mapped(gathered(list(binaries.values())), correct)
+        corrected = mapped(gathered(list(binaries.values())), correct)
+        return chained(corrected, lambda timings: self.with_fused_spills(shape, finalists, timings))
+
+    def with_fused_spills(self, shape: ShapeResult, finalists: Sequence[Config], timings: Timings) -> Future[Timings]:
+        """Whatever was cross-compiled is compiled fused as well."""
+        if not self._compilers:
+            return finished(timings)
+        compiled = [config for config, timing in timings.items() if config and timing.binary]
+        return compile_fused(self._compilers, self._stand_ins[shape.problem], compiled, timings)
+
+    def only_for_baseline(self, shape: ShapeResult, finalists: Sequence[Config]) -> set[Config]:
+        return set(shape.baseline.configs) - {*finalists, *shape.stock}
 
     def vouches_for(self, timing: Timing) -> bool:
         return timing.time_us is not None and (timing.binary is not None or not self._compilers)
@@ -98,7 +113,7 @@ class ModelTimer(Timer):
 
     def _compile(self, problem: Problem, config: Config) -> Future[Binary | str]:
         assert self._compilers
-        key = self._stand_ins[family_of(problem.op).shapes.code_key(problem)], config
+        key = self._stand_ins[problem], config
         return self._compiled.setdefault(key, self._compilers.binary(*key))
 
 

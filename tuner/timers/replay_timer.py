@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,14 @@ from autotune_configs.sets import ConfigTree
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
 from tuner.families import OPS
+from tuner.inductor.baseline import Baseline
 from tuner.recording import read_recording
 from tuner.results import ShapeResult, Timing, Timings
+from tuner.rounds import latest_with
 from tuner.table import stock_configs
+from tuner.timers.cross_compiling import StandIns, compile_fused, fastest, near_the_best
 from tuner.timers.timer import Timer
+from tuner.workers.compilers import Compilers, installed_versions
 from tuner.workers.futures import finished, mapped
 from tuner.workers.pool import Pool
 from tuner.workers.process import Task
@@ -33,6 +38,8 @@ class ReplayTimer(Timer):
         self._path, self._tree = path, tree
         self._pool: Pool | None = None
         self._wait_s = 0.0
+        self._compilers: Compilers | None = None
+        self._stand_ins = StandIns()
         recording = read_recording([path], gpu)
         if len(recording.tritons) > 1:
             raise InputError(f"it mixes Triton {' and '.join(recording.tritons)}, and a set can name only one", path)
@@ -46,6 +53,11 @@ class ReplayTimer(Timer):
         """Have a worker wait out each timing, to exercise scheduling without a GPU."""
         self._pool, self._wait_s = pool, seconds
 
+    def cross_compile_on(self, compilers: Compilers) -> None:
+        """Tell whether a config takes a fused epilogue by compiling it, where the recording does not say."""
+        self._compilers = compilers
+        self._stand_ins.choose_among(list(self.workload))
+
     def identity(self, problems: Sequence[Problem]) -> dict[str, str]:
         return {"timer": "replay", "recording": hashlib.sha256(self._path.read_bytes()).hexdigest()[:16]}
 
@@ -58,21 +70,62 @@ class ReplayTimer(Timer):
     def stock(self, problems: Sequence[Problem]) -> list[list[Config]]:
         return [list(self._shapes[problem].stock or self._listed_stock(problem)) for problem in problems]
 
+    def baseline(self, problems: Sequence[Problem]) -> list[Baseline[Config]]:
+        """The roles that the recording names. If it names no plain config, the family says which those are."""
+        baselines = []
+        for problem, assumed in zip(problems, super().baseline(problems), strict=True):
+            recorded = self._shapes[problem].baseline
+            baselines.append(recorded if recorded.plain else replace(recorded, plain=assumed.plain))
+        return baselines
+
+    def recorded_baseline(self, problem: Problem) -> Baseline[Config]:
+        return self._shapes[problem].baseline
+
     def trial(self, problem: Problem, config: Config, best_us: float | None) -> Future[Timing]:
         return self._answer(self._shapes[problem].timings[config], 1)
 
     def finals(self, shape: ShapeResult, finalists: Sequence[Config]) -> Future[Timings]:
-        """The recorded times. Where a run's own log says which were taken side by side, only those count."""
+        """The recorded times. Where a run's own log says which were taken side by side, only those count.
+
+        The baseline counts even by a trial's time, since what Inductor runs is not picked for a lucky sample.
+        """
         recorded = self._shapes[shape.problem]
         wanted = recorded.side_by_side or [*shape.trials, *finalists, *shape.stock, None]
+        wanted = [*wanted, *shape.baseline.configs]
         timings = {config: recorded.timings[config] for config in wanted if config in recorded.timings}
         return self._answer(timings, len(timings.keys() - shape.trials.keys()))
 
+    def only_for_baseline(self, shape: ShapeResult, finalists: Sequence[Config]) -> set[Config]:
+        side_by_side = self._shapes[shape.problem].side_by_side
+        return {config for config in shape.baseline.configs if side_by_side and config not in side_by_side}
+
+    def with_fused_spills(self, shape: ShapeResult, finalists: Sequence[Config], timings: Timings) -> Future[Timings]:
+        if not self._compilers:
+            return finished(timings)
+        configs = [*near_the_best(timings), *fastest(shape.stock, timings, 1)]
+        return compile_fused(self._compilers, self._stand_ins[shape.problem], configs, timings)
+
+    def fresh(self, shape: ShapeResult, configs: Sequence[Config | None]) -> Future[Timings]:
+        return finished(latest_with(self._shapes[shape.problem].fresh, configs))
+
     def notes(self) -> list[str]:
+        now = "nothing was run now" if self._compilers else "nothing was compiled or run now"
         return [
-            f"The times were recorded earlier, in {self._path.name}, and nothing was compiled or run now. "
+            f"The times were recorded earlier, in {self._path.name}, and {now}. "
             "Only recorded configs could be tried, and Inductor's own list counts only as far as it was recorded."
         ]
+
+    def fusion_note(self, shapes: Sequence[ShapeResult]) -> str | None:
+        if self._compilers:
+            return (
+                "Whether a config takes a fused epilogue comes from cross-compiling it with Triton "
+                f"{installed_versions()['triton']}, for those near a shape's best and for Inductor's fastest. "
+                "For the others it is estimated."
+            )
+        recorded = (timing.fused_spills for shape in shapes for timing in shape.times.values())
+        if any(spills is not None for spills in recorded):
+            return "Whether a config takes a fused epilogue is as recorded, and estimated where that does not say."
+        return "Whether a config takes a fused epilogue is estimated; --cross-compile compiles it to tell."
 
     def _answer(self, value: Any, timings: int) -> Future[Any]:
         if not self._pool:

@@ -19,6 +19,8 @@ from autotune_configs.problems import Problem
 from roofline.gpus import Gpu
 from roofline.model import Binary
 from tuner.families import OPS
+from tuner.inductor.baseline import Baseline
+from tuner.inductor.failures import labelled, passing_cause
 from tuner.paths import cache_dir
 from tuner.workers import specs
 from tuner.workers.devices import cores
@@ -70,6 +72,16 @@ class Compilers:
         futures = [self.ask(task((problem,)), GenericAlias(list, OPS[problem.op].config_type)) for problem in problems]
         return [future.result() for future in futures]
 
+    def baseline(self, problems: Sequence[Problem]) -> list[Baseline[Config]]:
+        task = functools.partial(Task, "tuner.workers.tasks.compiling:baseline")
+        generic: Any = Baseline  # subscripted at run time, for the cache's decoder
+        futures = [self.ask(task((problem,)), generic[OPS[problem.op].config_type]) for problem in problems]
+        return [future.result() for future in futures]
+
+    def fused_spills(self, problem: Problem, config: Config) -> Future[int | None]:
+        task = Task("tuner.workers.tasks.fusing:fused_spills", (problem, config), COMPILE_TIMEOUT_S)
+        return self.ask(task, int | None)
+
     def ask(self, task: Task, answer_type: Any) -> Future[Any]:
         """Run a task, or recall its answer from the disk.
 
@@ -86,7 +98,7 @@ class Compilers:
 
     def _remembering(self, task: Task, path: Path) -> Future[Any]:
         def store(done: Future[Any]) -> None:
-            if not done.exception():
+            if not done.exception() and _is_settled(done.result()):
                 with suppress(OSError):  # a cache that cannot be written only costs time
                     write_atomically(path, msgspec.json.encode(done.result()))
 
@@ -97,9 +109,10 @@ class Compilers:
 
 def binary_or_reason(future: Future[Binary | str]) -> Binary | str:
     try:
-        return future.result()
+        found = future.result()
     except TaskFailed as error:
-        return f"compiler {error}"
+        found = f"compiler {error}"
+    return labelled(found) if isinstance(found, str) else found
 
 
 @functools.cache
@@ -110,6 +123,11 @@ def installed_versions() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             versions["torch" if name == "torch" else "triton"] = metadata.version(name)
     return versions
+
+
+def _is_settled(answer: object) -> bool:
+    """Whether asking again would give the same. None says that the worker could not tell, and not why."""
+    return answer is not None and not (isinstance(answer, str) and passing_cause(answer))
 
 
 def _recall(path: Path, answer_type: Any) -> Future[Any] | None:

@@ -27,6 +27,24 @@ def mapped(source: Future[Any], function: Callable[[Any], T]) -> Future[T]:
     return future
 
 
+def chained(source: Future[Any], function: Callable[[Any], Future[T]]) -> Future[T]:
+    """Like `mapped`, for a function that starts more work and returns its future."""
+    future: Future[T] = Future()
+
+    def deliver(done: Future[Any]) -> None:
+        if error := done.exception():
+            future.set_exception(error)
+        else:
+            future.set_result(done.result())
+
+    def follow(started: Future[Future[T]]) -> None:
+        last: Future[Any] = started if started.exception() else started.result()
+        last.add_done_callback(deliver)
+
+    mapped(source, function).add_done_callback(follow)
+    return future
+
+
 def gathered(sources: list[Future[Any]]) -> Future[None]:
     """A future that is done when all are, whether or not they failed."""
     future: Future[None] = Future()

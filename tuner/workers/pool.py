@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from autotune_configs.errors import TunerError
+from tuner.inductor.failures import TRIES, passing_cause
 from tuner.workers.process import Task, TaskFailed, WorkerLost
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,8 @@ class _Job:
 class Pool:
     """Runs tasks on its workers.
 
-    A task that fails its worker gets `TaskFailed`. A task whose worker is lost goes to another.
+    A task that fails its worker gets `TaskFailed`. A task whose worker is lost goes to another, and one that
+    meets a passing failure is tried again first.
     """
 
     def __init__(self, runners: Sequence[Runner], *, warm: bool = False, most_failures: int | None = None) -> None:
@@ -100,7 +102,7 @@ class Pool:
     def _attempt(self, runner: Runner, job: _Job, failures: int) -> bool:
         try:
             try:
-                job.future.set_result(runner.run(job.task))
+                job.future.set_result(self._run(runner, job.task))
             except TaskFailed as error:
                 self._blame(runner, job, error, failures + 1)
                 return False
@@ -110,6 +112,15 @@ class Pool:
         except Exception as error:  # the waiting thread must hear of it, whatever it is
             job.future.set_exception(error)
         return True
+
+    def _run(self, runner: Runner, task: Task) -> Any:
+        for _ in range(TRIES - 1):
+            try:
+                return runner.run(task)
+            except TaskFailed as error:
+                if self._ended or not passing_cause(str(error)):
+                    raise
+        return runner.run(task)
 
     def _blame(self, runner: Runner, job: _Job, error: TaskFailed, failures: int) -> None:
         """Decide whether a failure is the task's or the worker's.

@@ -19,6 +19,7 @@ from types import TracebackType
 from typing import IO, Any
 
 from autotune_configs.errors import TunerError
+from tuner.inductor.failures import TRIES, passing_cause
 from tuner.paths import cache_dir
 
 START_TIMEOUT_S = 300.0
@@ -63,6 +64,7 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._connection: Connection
         self._output: IO[bytes]
+        self._was_killed = False  # by its owner, who does not want it started again
 
     @property
     def label(self) -> str:
@@ -75,24 +77,27 @@ class Worker:
     def start(self) -> None:
         if self._process and self._process.poll() is None:
             return
-        self.close()
-        self._spawn()
-        try:
-            if self.spec.setup:
-                self._call(Task(self.spec.setup.function, self.spec.setup.args, self._start_timeout_s))
-        except TaskFailed as error:
+        self._was_killed = False
+        for tries_left in reversed(range(TRIES)):
             self.close()
-            raise WorkerLost(f"{self.label} could not start: {error}") from None
+            self._spawn()
+            try:
+                if self.spec.setup:
+                    self._call(Task(self.spec.setup.function, self.spec.setup.args, self._start_timeout_s))
+                return
+            except TaskFailed as error:
+                self.close()
+                if self._was_killed or not tries_left or not passing_cause(str(error)):
+                    raise WorkerLost(f"{self.label} could not start: {error}") from None
 
     def kill(self) -> None:
         """End the process and its children. Safe from any thread."""
-        if process := self._process:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+        self._was_killed = True
+        self._end_group()
 
     def close(self) -> None:
         if self._process:
-            self.kill()
+            self._end_group()
             self._process.wait()
             self._process = None
             self._connection.close()
@@ -103,6 +108,11 @@ class Worker:
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self.close()
+
+    def _end_group(self) -> None:
+        if process := self._process:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
     def _spawn(self) -> None:
         ours, theirs = socket.socketpair()

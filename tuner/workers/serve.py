@@ -7,7 +7,6 @@ import signal
 import sys
 import threading
 import time
-import traceback
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -31,8 +30,7 @@ def _die_with(parent_pid: int) -> None:
 
 
 def _serve(connection: Connection) -> None:
-    from autotune_configs.errors import TunerError
-    from tuner.workers.process import TaskFailed
+    from tuner.workers.task_errors import for_the_parent
 
     while True:
         try:
@@ -41,13 +39,8 @@ def _serve(connection: Connection) -> None:
             return
         try:
             connection.send((pkgutil.resolve_name(function)(*args), None, False))
-        except TunerError as error:
-            connection.send((None, error, False))
-        except Exception as error:  # anything else may have left a GPU context unusable, so ask to be replaced
-            reason = " ".join(f"{type(error).__name__}: {error}".split())
-            failure = TaskFailed(reason if len(reason) <= 400 else f"{reason[:200]} ... {reason[-200:]}")
-            failure.__notes__ = [traceback.format_exc()]
-            connection.send((None, failure, True))
+        except Exception as error:
+            connection.send((None, *for_the_parent(error)))
 
 
 if __name__ == "__main__":

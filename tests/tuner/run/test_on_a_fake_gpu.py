@@ -9,6 +9,7 @@ from autotune_configs.load import load_tree
 from tests.fake_gpu import STOCK
 from tests.recordings import read_rows
 from tuner.families import SCHEMAS
+from tuner.results import PASSING_FAILURE
 from tuner.timers import gpu_timer
 
 VICTIM = str(STOCK[1])
@@ -35,7 +36,7 @@ def test_a_measured_run_replaces_stock_on_that_gpu_and_triton(fake):
     [
         ("compiling", "crash", "compiler crashed: Segmentation fault"),
         ("compiling", "hang", "compiler hung: no answer in 3 s"),
-        ("running", "get_killed", "crashed: Killed"),
+        ("running", "get_killed", "not the config's fault: crashed: Killed"),
         ("running", "hang", "hung: no answer in 3 s"),
         ("running", "run_out_of_memory", "MemoryError:"),
     ],
@@ -46,7 +47,7 @@ def test_a_fault_costs_one_row_with_its_reason(fake, monkeypatch, step, fault, r
     fake.workload.write_text("op,dtype,m,n,k\nmm,fp16,4096,4096,2048\n")
     assert fake.tune(**{step: {VICTIM: fault}}).status == 0
     assert failures(fake) == [reason]
-    assert reason.rstrip(":") in (fake.run / "report.md").read_text()
+    assert reason.rstrip(":").removeprefix(PASSING_FAILURE) in (fake.run / "report.md").read_text()
 
 
 @pytest.mark.parametrize("time_us", [0.0, -3.0, 0.01])

@@ -13,6 +13,7 @@ from tuner.families import OPS
 from tuner.inductor import setup
 from tuner.inductor.baseline import Baseline
 from tuner.inductor.binaries import CacheEntry, check_binary, compile_kernel
+from tuner.inductor.failures import passing_cause
 from tuner.inductor.kernel import Kernel
 
 
@@ -52,5 +53,7 @@ def compile_ahead(problem: Problem, config: Config, ship: bool) -> tuple[Binary 
     except InputError:
         raise
     except TunerError as error:
+        if passing_cause(str(error)):
+            raise  # for the pool to retry
         return str(error), None
     return compiled.binary(), compiled.cache_entry() if ship else None
