@@ -42,11 +42,12 @@ class Regions:
 
     def intersect(self, first: Condition, second: Condition) -> Condition | None:
         """The shapes in both boxes, or None if there are none."""
-        both = self.schema.in_order(first | second)
+        common = {}
         for name in first.keys() & second.keys():
-            both[name] = _common(first[name], second[name])
-            if both[name] is None:
+            common[name] = _common(first[name], second[name])
+            if common[name] is None:
                 return None
+        both = self.schema.in_order(first | second | common)
         box = {name: test for name, test in both.items() if test != {}}
         return box if self._products_are_possible(box) else None
 
@@ -59,8 +60,23 @@ class Regions:
 
     def covered_by(self, entry: ConfigSet) -> list[Condition]:
         """Boxes that together hold exactly the shapes of a set. Those from different `within` boxes may overlap."""
+        return [piece for box in self.boxes_of(entry) for piece in self.subtract(box, entry.unless)]
+
+    def boxes_of(self, entry: ConfigSet) -> list[Condition]:
+        """Each box of a set's `within` as far as it passes `when`; or `when` alone. `unless` is not taken out."""
         boxes = [self.intersect(entry.when, box) for box in entry.within or [{}]]
-        return [piece for box in boxes if box is not None for piece in self.subtract(box, entry.unless)]
+        return [box for box in boxes if box is not None]
+
+    def around(self, entry: ConfigSet) -> Condition:
+        """One box that holds all of a set's shapes: its `when`, narrowed to what its `within` spans."""
+        if not entry.within:
+            return entry.when
+        spanned = {}
+        for name in entry.within[0]:
+            tests = [box.get(name) for box in entry.within]
+            if None not in tests and (widest := _widest(tests)) is not None:
+                spanned[name] = widest
+        return self.intersect(entry.when, spanned) or entry.when
 
     def contains(self, outer: Condition, inner: Condition) -> bool:
         return not self.subtract(inner, [outer])
@@ -116,8 +132,20 @@ class Regions:
 def _common(first: Any, second: Any) -> Any:
     """The test that passes what both pass, or None if nothing does."""
     if isinstance(first, dict):
-        lows, highs = zip(ends(first), ends(second), strict=True)
-        return span(max(lows), min(highs)) if max(lows) <= min(highs) else None
+        (first_low, first_high), (second_low, second_high) = ends(first), ends(second)
+        if first_low > second_high or second_low > first_high:
+            return None
+        return span(max(first_low, second_low), min(first_high, second_high))
     if isinstance(first, list):
         return [value for value in first if value in second] or None
     return first if first == second else None
+
+
+def _widest(tests: list[Any]) -> Any:
+    """The narrowest test that passes what any of them passes, or None if it would have to pass everything."""
+    if isinstance(tests[0], dict):
+        lows, highs = zip(*map(ends, tests), strict=True)
+        return span(min(lows), max(highs))
+    if isinstance(tests[0], list):
+        return list(dict.fromkeys(value for test in tests for value in test))
+    return tests[0] if len(set(tests)) == 1 else None

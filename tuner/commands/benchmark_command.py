@@ -1,7 +1,9 @@
-"""Score the model, pruning, search and sets on a recording, as Markdown."""
+"""Score the model, pruning, search, sets and their transfer on a recording, as Markdown."""
 
 import argparse
+import logging
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,8 +13,11 @@ from tuner.commands import options
 if TYPE_CHECKING:
     from roofline.gpus import Gpu
     from tuner.evaluation import TimedShapes
+    from tuner.recording import Recording
 
 _HELD_OUT = ("rank", "prune", "search", "sets")
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--only",
         nargs="+",
         type=str.lower,
-        choices=(*_HELD_OUT, "library"),
+        choices=(*_HELD_OUT, "library", "transfer"),
         help="default: every figure that the recording supports",
     )
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
@@ -39,6 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     figures.add_argument("--plot", type=Path, metavar="FILE", help="draw speed against trials: PNG, SVG or PDF")
     figures.add_argument("--max-candidates", type=options.positive, default=4, metavar="K", help="default: 4")
+    transfer = parser.add_argument_group("transfer: how sets that were measured elsewhere do on this recording")
+    options.add_configs(transfer)
+    transfer.add_argument("--write", action="store_true", help="keep the verdicts in the config tree")
     known = parser.add_argument_group("a file of winning GEMM configs, without times")
     known.add_argument("--winners", action="store_true", help="say where the physics places each row's tile")
     known.add_argument(
@@ -50,7 +58,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from tuner.evaluation import load_timed_shapes
     from tuner.evaluation.gemm_winners import winners
+    from tuner.recording import read_recording
 
+    if arguments.write and (arguments.winners or "transfer" not in (arguments.only or ["transfer"])):
+        raise InputError("--write keeps the verdicts of the transfer test, which is not among the figures asked for")
     if arguments.winners:
         print(winners(arguments.file, options.chosen_gpu(arguments), arguments.tiles, arguments.warps))
         return
@@ -59,9 +70,16 @@ def run(arguments: argparse.Namespace) -> None:
 
         image_format(arguments.plot)
     gpu: Gpu | None = options.chosen_gpu(arguments) if arguments.gpu or arguments.arch else None
-    recording = load_timed_shapes([arguments.file], gpu, arguments.op)
+    if arguments.only == ["transfer"] and not arguments.plot:  # it takes every family at once
+        whole = read_recording([arguments.file], gpu)
+        whole.require_times(arguments.file)
+        whole.warn_of_doubts()
+        sections = _transfer_section(whole, arguments)
+    else:
+        recording = load_timed_shapes([arguments.file], gpu, arguments.op)
+        sections = chain(_sections(recording, arguments), _transfer_section(recording.whole, arguments))
     try:
-        for index, (title, table) in enumerate(_sections(recording, arguments)):
+        for index, (title, table) in enumerate(sections):
             if index:
                 print()
             print(f"## {title}\n\n{table}", flush=True)
@@ -101,3 +119,31 @@ def _sections(recording: "TimedShapes", arguments: argparse.Namespace) -> Iterat
         yield f"Sets {where}", sets.sets(split, arguments.max_candidates)
     if "library" in wanted:
         yield "The physics' best time over the vendor library's measured one", library.library(recording)
+
+
+def _transfer_section(recording: "Recording", arguments: argparse.Namespace) -> Iterator[tuple[str, str]]:
+    """The transfer test. Unless it was asked for, it is passed over where it reaches no verdict."""
+    from tuner.evaluation.transfer import transfer_table, transfer_tests
+    from tuner.evaluation.transfer_records import record_transfers
+    from tuner.families import OPS, family_of, find_op
+    from tuner.formats import markdown
+    from tuner.legality import load_checked
+
+    is_asked_for = arguments.write or "transfer" in (arguments.only or ())
+    if not is_asked_for and (arguments.only or len(recording.tritons) > 1):
+        return
+    ops = family_of(find_op(arguments.op).name).rules.OPS if arguments.op else tuple(OPS)
+    root, source = arguments.configs, arguments.file.name
+    tests = transfer_tests(load_checked(root, recording.gpu.arch, ops), recording, source, ops)
+    if not is_asked_for and not any(test.has_verdict for test in tests):
+        return
+    if not tests:
+        raise InputError(
+            f"there is nothing to test: {root} has no {recording.gpu.arch} set, measured on another GPU or Triton, "
+            "for a shape on which Inductor's own list was recorded"
+        )
+    machine = ", Triton ".join([recording.gpu.name, *recording.tritons])
+    yield f"Transfer to {markdown.text(machine)}", transfer_table(tests)
+    if arguments.write:
+        changed = [str(root / path) for path in record_transfers(root, recording, source, ops)]
+        log.info("%s", f"wrote {', '.join(changed)} and the table" if changed else "no set changed")

@@ -21,7 +21,7 @@ def chosen_gpu(arguments: argparse.Namespace) -> Gpu:
     return named_gpu(arguments.arch, arguments.gpu)
 
 
-def add_configs(parser: argparse.ArgumentParser) -> None:
+def add_configs(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--configs", type=Path, default=SHIPPED_TREE, metavar="DIR", help="the config tree (default: the shipped one)"
     )

@@ -14,7 +14,7 @@ from roofline.config_array import ConfigArray, Floats
 from roofline.gpus import Gpu
 from roofline.model import Model
 from tuner.families import OPS, family_of, find_op
-from tuner.recording import RecordedShape, read_recording
+from tuner.recording import RecordedShape, Recording, read_recording
 
 _UNIT_MISTAKE = 30  # a typical best time this many times off the estimate is not in microseconds
 _SHAPES_FOR_UNIT = 50
@@ -39,6 +39,7 @@ class TimedShapes:
     shapes: list[TimedShape]  # those with a timed config, sorted
     library_us: dict[Problem, float]
     tritons: list[str]
+    whole: Recording  # as it was read, with every family
 
 
 def load_timed_shapes(paths: Sequence[Path], gpu: Gpu | None, op_name: str | None = None) -> TimedShapes:
@@ -70,7 +71,7 @@ def load_timed_shapes(paths: Sequence[Path], gpu: Gpu | None, op_name: str | Non
     (op,) = op_of_family.values()
     shapes = [_as_arrays(problem, wanted[problem]) for problem in sorted(timed)]
     _check_unit(shapes, OPS[op].model, recording.gpu, paths[0])
-    return TimedShapes(recording.gpu, OPS[op].model, shapes, library_us, recording.tritons)
+    return TimedShapes(recording.gpu, OPS[op].model, shapes, library_us, recording.tritons, recording)
 
 
 def _as_arrays(problem: Problem, recorded: RecordedShape) -> TimedShape:
