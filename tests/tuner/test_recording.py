@@ -108,3 +108,53 @@ def test_replay_diff_and_calibrate_name_the_same_winners_on_the_h200(name, op, c
 def test_a_header_alone_is_refused_for_what_it_is(log):
     with pytest.raises(InputError, match=r"log.csv: it has no row"):
         read_recording([log()], None)
+
+
+def shape_of(tmp_path, *rows):
+    """The shape of a log with these rows: (config, time, noise, phase), and at will a round and an error."""
+    header = "op,dtype,m,n,k,block_m,block_n,block_k,num_stages,num_warps,time_us,noise_us,phase,round,error\n"
+    lines = [
+        f"mm,fp16,4096,4096,4096,{config.block_m},64,32,2,4,{','.join(map(str, rest))}\n" for config, *rest in rows
+    ]
+    (tmp_path / "log.csv").write_text(header + "".join(lines))
+    return read_recording([tmp_path / "log.csv"], find_gpu("H100")).shapes[PROBLEM]
+
+
+@pytest.mark.parametrize(
+    ("phase", "trial_us", "expected"),
+    [("final", 310, {SMALL: 310}), ("stock", 310, {SMALL: 310}), ("final", 290, {}), ("stock", 290, {SMALL: 290})],
+)
+def test_a_stalled_short_sample_neither_condemns_a_config_nor_lets_a_finalist_win(tmp_path, phase, trial_us, expected):
+    shape = shape_of(tmp_path, (SMALL, trial_us, "", "search"), (LARGE, 300, 1, "final"), (SMALL, 700, "", phase))
+    assert shape.times_us == {LARGE: 300, **expected}
+    assert shape.timings[SMALL].time_us == trial_us
+
+
+@pytest.mark.parametrize("numbers", [(1, 2), ("", 1), ("", "")])
+def test_only_the_latest_final_round_counts(tmp_path, numbers):
+    first = [(SMALL, 300, 1, "stock", numbers[0]), (LARGE, 310, 1, "stock", numbers[0])]
+    second = [(SMALL, 620, 1, "stock", numbers[1]), (LARGE, 600, 1, "stock", numbers[1])]
+    assert shape_of(tmp_path, *first, *second).times_us == {SMALL: 620, LARGE: 600}
+    assert shape_of(tmp_path, *first, second[0]).times_us == {SMALL: 300, LARGE: 310}
+
+
+def test_a_passing_failure_says_nothing_of_a_config(tmp_path):
+    killed = (SMALL, "", "", "search", "", "crashed: Killed")
+    assert shape_of(tmp_path, killed, (LARGE, 300, "", "search")).times_us == {LARGE: 300}
+    assert shape_of(tmp_path, killed, (SMALL, 300, "", "search")).times_us == {SMALL: 300}
+    assert shape_of(tmp_path, killed, (SMALL, "", "", "search", "", "wrong")).times_us == {SMALL: math.inf}
+
+
+def test_fresh_rows_are_kept_apart(tmp_path):
+    shape = shape_of(tmp_path, (SMALL, 300, "", ""), (SMALL, 200, 1, "fresh", 1), (LARGE, 210, 1, "fresh", 1))
+    assert shape.times_us == {SMALL: 300}
+    assert [{config: timing.time_us for config, timing in each.items()} for each in shape.fresh] == [
+        {SMALL: 200, LARGE: 210}
+    ]
+
+
+@pytest.mark.parametrize(("column", "text"), [("stock_in", "plian"), ("fused_spills", "-1"), ("round", "1.5")])
+def test_a_bad_role_spill_count_or_round_is_refused(tmp_path, column, text):
+    (tmp_path / "log.csv").write_text(f"{HEADER.strip()},{column}\n{row(SMALL, 300, 'final').strip()},{text}\n")
+    with pytest.raises(InputError, match=f"log.csv:2: .*{column}"):
+        times_us(tmp_path / "log.csv")

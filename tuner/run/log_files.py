@@ -46,7 +46,6 @@ def align_log(path: Path, needed: list[str], workload: Workload | None) -> list[
     rows = _widened(log, header)
 
     leaving: list[_Row] = []
-    returning: list[_Row] = []
     if workload is not None:
         leaving = [row for row in rows if row.problem and row.problem not in workload]
         returning = [row for row in waiting if row.problem in workload]
@@ -57,8 +56,9 @@ def align_log(path: Path, needed: list[str], workload: Workload | None) -> list[
         _write(earlier_path, _Log(header, waiting + leaving))
     if _Log(header, rows) != log:
         _write(path, _Log(header, rows))
-    if workload and returning:
-        others = [row for row in waiting + leaving if row.problem not in workload]
+    now_logged = {row.problem for row in rows if row.problem}
+    if any(row.problem in now_logged for row in earlier.rows):
+        others = [row for row in waiting + leaving if row.problem not in now_logged]
         if others:
             _write(earlier_path, _Log(header, others))
         else:

@@ -11,6 +11,7 @@ from tuner.inductor.failures import is_full_disk, passing_cause
 from tuner.workers.process import TaskFailed
 
 _LONGEST_REASON = 400
+_CACHE_VARIABLES = ("TRITON_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR")
 
 # Neither cache checks a file that exists. These errors name the one that could not be loaded.
 _UNLOADABLE_FILE = (
@@ -38,10 +39,10 @@ def for_the_parent(error: Exception) -> tuple[TunerError, bool]:
 
 def _remove_corrupt_files(error_text: str) -> None:
     """Remove the cached files that an error blames, so that the next try writes them anew. No other is touched."""
-    triton, inductor = (Path(os.environ[name]).resolve() for name in ("TRITON_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR"))
+    caches = [Path(os.environ[name]).resolve() for name in _CACHE_VARIABLES if os.environ.get(name)]
     blamed = [Path(name) for pattern in _UNLOADABLE_FILE for name in pattern.findall(error_text)]
-    blamed += [inductor / key[1:3] / f"{key}.py" for key in _MODULE_CUT_SHORT.findall(error_text)]
+    blamed += [cache / key[1:3] / f"{key}.py" for key in _MODULE_CUT_SHORT.findall(error_text) for cache in caches]
     for path in map(Path.resolve, blamed):
-        if path.is_relative_to(triton) or path.is_relative_to(inductor):
+        if any(path.is_relative_to(cache) for cache in caches):
             with contextlib.suppress(OSError):
                 path.unlink()
