@@ -62,7 +62,7 @@ class Run:
 
     def notes_on(self, op: str, shapes: list[ShapeResult]) -> list[str]:
         notes = [*self.timer.notes(), *self.notes, *passing_failure_notes(self.ledger, self.timer, op)]
-        if OPS[op].fuses_epilogue and (fusion_note := self.timer.fusion_note(shapes)):
+        if OPS[op].fuses_epilogue and (fusion_note := self.timer.fusion_note(op, shapes)):
             notes.append(fusion_note)
         missed = len(self.workloads[op]) - len(shapes)
         if missed:

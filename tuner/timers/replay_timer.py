@@ -19,9 +19,9 @@ from tuner.recording import read_recording
 from tuner.results import ShapeResult, Timing, Timings
 from tuner.rounds import latest_with
 from tuner.table import stock_configs
-from tuner.timers.cross_compiling import StandIns, compile_fused, fastest, near_the_best
+from tuner.timers.replayed_fusion import ReplayedFusion
 from tuner.timers.timer import Timer
-from tuner.workers.compilers import Compilers, installed_versions
+from tuner.workers.compilers import Compilers
 from tuner.workers.futures import finished, mapped
 from tuner.workers.pool import Pool
 from tuner.workers.process import Task
@@ -38,8 +38,7 @@ class ReplayTimer(Timer):
         self._path, self._tree = path, tree
         self._pool: Pool | None = None
         self._wait_s = 0.0
-        self._compilers: Compilers | None = None
-        self._stand_ins = StandIns()
+        self._fusion: ReplayedFusion | None = None
         recording = read_recording([path], gpu)
         if len(recording.tritons) > 1:
             raise InputError(f"it mixes Triton {' and '.join(recording.tritons)}, and a set can name only one", path)
@@ -55,8 +54,7 @@ class ReplayTimer(Timer):
 
     def cross_compile_on(self, compilers: Compilers) -> None:
         """Tell whether a config takes a fused epilogue by compiling it, where the recording does not say."""
-        self._compilers = compilers
-        self._stand_ins.choose_among(list(self.workload))
+        self._fusion = ReplayedFusion(compilers)
 
     def identity(self, problems: Sequence[Problem]) -> dict[str, str]:
         return {"timer": "replay", "recording": hashlib.sha256(self._path.read_bytes()).hexdigest()[:16]}
@@ -68,7 +66,11 @@ class ReplayTimer(Timer):
         return ConfigArray.of(OPS[problem.op].config_type, filter(None, self._shapes[problem].timings))
 
     def stock(self, problems: Sequence[Problem]) -> list[list[Config]]:
-        return [list(self._shapes[problem].stock or self._listed_stock(problem)) for problem in problems]
+        """Inductor's lists. With them it plans what to cross-compile, if that was asked for."""
+        stock = [list(self._shapes[problem].stock or self._listed_stock(problem)) for problem in problems]
+        if self._fusion:
+            self._fusion.plan(problems, stock, [self._shapes[problem].timings for problem in problems])
+        return stock
 
     def baseline(self, problems: Sequence[Problem]) -> list[Baseline[Config]]:
         """The roles that the recording names. If it names no plain config, the family says which those are."""
@@ -100,28 +102,21 @@ class ReplayTimer(Timer):
         return {config for config in shape.baseline.configs if side_by_side and config not in side_by_side}
 
     def with_fused_spills(self, shape: ShapeResult, finalists: Sequence[Config], timings: Timings) -> Future[Timings]:
-        if not self._compilers:
-            return finished(timings)
-        configs = [*near_the_best(timings), *fastest(shape.stock, timings, 1)]
-        return compile_fused(self._compilers, self._stand_ins[shape.problem], configs, timings)
+        return self._fusion.with_fused_spills(shape, timings) if self._fusion else finished(timings)
 
     def fresh(self, shape: ShapeResult, configs: Sequence[Config | None]) -> Future[Timings]:
         return finished(latest_with(self._shapes[shape.problem].fresh, configs))
 
     def notes(self) -> list[str]:
-        now = "nothing was run now" if self._compilers else "nothing was compiled or run now"
+        now = "nothing was run now" if self._fusion else "nothing was compiled or run now"
         return [
             f"The times were recorded earlier, in {self._path.name}, and {now}. "
             "Only recorded configs could be tried, and Inductor's own list counts only as far as it was recorded."
         ]
 
-    def fusion_note(self, shapes: Sequence[ShapeResult]) -> str | None:
-        if self._compilers:
-            return (
-                "Whether a config takes a fused epilogue comes from cross-compiling it with Triton "
-                f"{installed_versions()['triton']}, for those near a shape's best and for Inductor's fastest. "
-                "For the others it is estimated."
-            )
+    def fusion_note(self, op: str, shapes: Sequence[ShapeResult]) -> str | None:
+        if self._fusion:
+            return self._fusion.note(op)
         recorded = (timing.fused_spills for shape in shapes for timing in shape.times.values())
         if any(spills is not None for spills in recorded):
             return "Whether a config takes a fused epilogue is as recorded, and estimated where that does not say."

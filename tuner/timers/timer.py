@@ -96,7 +96,7 @@ class Timer(ABC):
         """Those of the baseline whose time will do to compare with, but not to put them in a set."""
         return set()
 
-    def fusion_note(self, shapes: Sequence[ShapeResult]) -> str | None:
+    def fusion_note(self, op: str, shapes: Sequence[ShapeResult]) -> str | None:
         """For an op that fuses epilogues: how that was judged, where there is more than one way."""
         return None
 

@@ -19,6 +19,7 @@ from tuner.run.budget import Budget
 from tuner.run.finals import time_finalists
 from tuner.run.fresh import time_afresh
 from tuner.run.ledger import Ledger
+from tuner.timers import replayed_fusion
 from tuner.timers.gpu_timer import GpuTimer
 from tuner.timers.model_timer import ModelTimer
 from tuner.timers.replay_timer import ReplayTimer
@@ -151,7 +152,7 @@ def test_a_prediction_compiles_fused_what_it_cross_compiles(bench):
     assert all((timing.binary is None) == (timing.fused_spills is None) for timing in shape.times.values())
 
 
-def test_a_replay_estimates_fusion_unless_it_cross_compiles(bench):
+def test_a_replay_estimates_fusion_unless_it_cross_compiles(bench, monkeypatch):
     crowded = GemmConfig(256, 128, 64, 3, 4)
     header = "op,dtype,m,n,k,block_m,block_n,block_k,num_stages,num_warps,time_us\n"
     bench.log.write_text(
@@ -159,10 +160,15 @@ def test_a_replay_estimates_fusion_unless_it_cross_compiles(bench):
     )
     timer = bench.replay()
     assert bench.run(timer, MM, OURS, crowded).unfusable == {crowded}
-    assert "is estimated; --cross-compile" in timer.fusion_note([])
+    assert "is estimated; --cross-compile" in timer.fusion_note("mm", [])
     timer.cross_compile_on(bench.compilers(fused_spills=by_name({OURS: 30})))
     assert bench.run(timer, MM, OURS, crowded).unfusable == {OURS}
-    assert "cross-compiling it with Triton" in timer.fusion_note([])
+    assert "cross-compiling it with Triton" in timer.fusion_note("mm", [])
+
+    monkeypatch.setattr(replayed_fusion, "MOST_KERNELS", 1)
+    times = bench.run(timer, MM, OURS, crowded).times
+    assert sum(timing.fused_spills is not None for timing in times.values()) == 1
+    assert "the 1 doubtful" in timer.fusion_note("mm", [])
 
 
 def test_fresh_times_are_taken_once_and_choose_nothing(bench):

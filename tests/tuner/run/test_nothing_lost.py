@@ -122,6 +122,11 @@ def test_a_crash_while_rows_move_loses_and_repeats_none(replay_of, tmp_path, mon
     assert rows() == before
 
 
+def test_cross_compile_needs_a_replay(fake):
+    result = fake.tune("--cross-compile")
+    assert (result.status, "--cross-compile needs --replay" in result.err) == (2, True)
+
+
 def test_a_users_own_earlier_csv_is_left_alone(cli, replay, replay_of, tmp_path):
     replay_of({128: 1})
     (tmp_path / "run/earlier.csv").write_text("mine\n")
