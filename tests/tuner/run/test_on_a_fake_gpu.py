@@ -76,7 +76,7 @@ def test_each_gpu_has_a_worker_that_sees_only_it_and_finals_share_a_device(fake,
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,6,7")
     assert fake.tune("--devices", "0,2", gpus=3, wait_s=0.05).status == 0
     assert {(label, visible) for label, visible, *_ in fake.timed()} == {("GPU 0", "4"), ("GPU 2", "7")}
-    finals = [configs for *_, configs in fake.timed() if len(configs) > 1]
+    finals = [configs for *_, configs in fake.timed() if len(configs) > 3]  # a fresh round has at most three
     assert [{*map(str, STOCK), "None"} < set(configs) for configs in finals] == [True, True]
 
 
