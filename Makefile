@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 ARCH ?= gfx942
 OP ?= mm
-TORCH_VERSIONS ?= 2.11 2.13 2.14 2.16
+TORCH_VERSIONS ?= 2.11 2.12 2.13 2.14 2.16
 BIN := $(VENV)/bin
 CODE := autotune_configs roofline tuner scripts tests tools
 

@@ -1,6 +1,7 @@
 """What a worker does first. One process serves one GPU, since Inductor reads the vendor when it is imported."""
 
 import contextlib
+import importlib
 import logging
 import platform
 import re
@@ -79,10 +80,25 @@ def visible_devices() -> list[Device]:
 
 
 def software() -> dict[str, str]:
-    """What a time depends on, apart from the GPU and the kernel."""
+    """What a time or a baseline depends on, apart from the GPU and the kernel. `origami` is there only if it is on."""
     import triton
 
-    return {"torch": str(torch.__version__), "triton": triton.__version__, "driver": _driver_version()}
+    found = {"torch": str(torch.__version__), "triton": triton.__version__, "driver": _driver_version()}
+    if picks := _origami_picks():
+        found["origami"] = f"top {picks}"
+    return found
+
+
+def _origami_picks() -> int:
+    """How many GEMM configs Origami picks in place of Inductor's fixed list; 0 where it is off.
+
+    Inductor decides when it is imported: on ROCm, with rocm-origami installed and TORCHINDUCTOR_MAX_AUTOTUNE=1.
+    """
+    try:
+        heuristics = importlib.import_module("torch._inductor.heuristics.template.triton")
+    except ImportError:  # before torch 2.14, which has no Origami
+        return 0
+    return heuristics.config.rocm.origami_topk if getattr(heuristics, "origami", None) else 0
 
 
 def _arch_of(card: "torch._C._CudaDeviceProperties") -> str:

@@ -9,7 +9,8 @@ from tuner.inductor import CALLABLES_VARIABLE
 from tuner.workers.process import Task, WorkerSpec
 
 _ONE_CORE = {"TORCHINDUCTOR_COMPILE_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-_NO_DEVICE = {"CUDA_VISIBLE_DEVICES": "", "HIP_VISIBLE_DEVICES": ""}
+# Origami asks the GPU itself, so only a worker that has one gives Origami's list. The rest always give the fixed one.
+_NO_DEVICE = {"CUDA_VISIBLE_DEVICES": "", "HIP_VISIBLE_DEVICES": "", "TORCHINDUCTOR_ORIGAMI": "0"}
 
 
 def plain(label: str) -> WorkerSpec:
