@@ -19,6 +19,7 @@ import textwrap
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from types import SimpleNamespace
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 __all__ = ["candidates", "decisions", "install", "uninstall"]
@@ -2964,7 +2965,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
     "RTX 5090": ["5090"],
 }
 
-CODE_HASH = "ad653658efa178de"
+CODE_HASH = "35eb8fb71f699b84"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -3368,7 +3369,7 @@ def gemm_patches(ask: Ask) -> list[Patch]:
             warn_of_missing_hook("GEMM", error)
             return iter(stock)
 
-    return [(InductorChoices, "get_ktc", get_ktc), *amd_knob_patches()]
+    return [(InductorChoices, "get_ktc", get_ktc), *amd_knob_patches(), *_distributed_patches()]
 
 
 def _with_offer(stock: list[Any], inputs: Any, op: str, ask: Ask) -> list[Any]:
@@ -3393,19 +3394,62 @@ def choice_with(stock: Any, knobs: Knobs) -> Any:
     kwargs["EVEN_K"] = V.graph.sizevars.statically_known_true(sympy.Eq(sympy.Mod(k, knobs["block_k"]), 0))
     if torch.version.hip:
         amd = {name: knobs.get(name, default) for name, default in AMD_DEFAULTS.items()}
-        kwargs |= amd | {"triton_meta": {"backend_options": amd}}  # only these options reach the compiler
+        kwargs |= amd | _to_the_compiler(amd)
     return type(stock)(stock.template, type(stock.params)(kwargs), stock.extra_kwargs, stock.layout, stock.inputs)
+
+
+def _to_the_compiler(options: Knobs) -> dict[str, Any]:
+    """The template's argument whose options reach the compiler on every torch."""
+    return {"triton_meta": {"backend_options": options}}
 
 
 def compiled_knobs(choice: Any) -> Knobs:
     """The config that a choice will compile to, which for a stock one on ROCm is not the config that it prints."""
     kwargs = choice.params.to_kwargs()
-    reaching = kwargs.get("triton_meta", {}).get("backend_options")
+    reaching = _backend_options(kwargs)
     if reaching is None:
-        forwarded = () if _has_backend_options() else ("waves_per_eu", "matrix_instr_nonkdim")
-        reaching = {name: kwargs[name] for name in forwarded if name in kwargs}
+        reaching = {name: kwargs[name] for name in _knobs_that_torch_forwards() if name in kwargs}
     amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
     return {name: kwargs[key] for name, key in _TEMPLATE_KEYS.items()} | amd
+
+
+def _backend_options(kwargs: dict[str, Any]) -> Knobs | None:
+    return kwargs.get("triton_meta", {}).get("backend_options")
+
+
+def _knobs_that_torch_forwards() -> list[str]:
+    """The AMD knobs of a stock template that reach the compiler: two in torch 2.11, three in 2.12, then none.
+
+    It asks Inductor's own step from a kernel's metadata to the compiler's options.
+    """
+    from torch._inductor.runtime.triton_heuristics import CachingAutotuner
+
+    if _has_backend_options():  # then nothing else is forwarded
+        return []
+    autotuner: Any = SimpleNamespace(device_props=SimpleNamespace(type="hip"))
+    meta = {"num_warps": 4, "num_stages": 2, "debug": False, **AMD_DEFAULTS}
+    options = CachingAutotuner._create_compile_options(autotuner, None, meta)
+    return [name for name in AMD_DEFAULTS if name in options]
+
+
+def _distributed_patches() -> list[Patch]:
+    """Keep a winner's compiler options when one rank autotunes for the others.
+
+    Inductor sends a choice as its printed knobs, which leave out `triton_meta`. The other ranks need no table for this.
+    """
+    try:
+        from torch._inductor.distributed_autotune import _SerializedChoice
+    except ImportError:  # this torch has no distributed autotuning
+        return []
+    stock_init = _SerializedChoice.__init__
+
+    def init(self: Any, index: int, choice: Any, *args: Any, **kwargs: Any) -> None:
+        stock_init(self, index, choice, *args, **kwargs)
+        template_choice = choice.annotations.get("ktc")
+        if template_choice and (options := _backend_options(template_choice.params.to_kwargs())):
+            self.kwargs |= _to_the_compiler(options)
+
+    return [(_SerializedChoice, "__init__", init)]
 
 
 def amd_knob_patches() -> list[Patch]:

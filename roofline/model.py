@@ -112,9 +112,6 @@ class Model(Protocol):
         With `binary`, for one config, its true resources stand in for the estimated ones.
         """
 
-    def has_headroom(self, configs: ConfigArray, problem: Any, gpu: Gpu) -> Mask:
-        """Configs with registers to spare for a fused epilogue."""
-
     def keep_within(self, calibrated: bool) -> float:
         """Pruning keeps configs estimated within this factor of the best."""
 

@@ -1,5 +1,8 @@
 """Worker tasks that install a generated table and ask Inductor what it does."""
 
+import inspect
+import pickle
+import re
 import runpy
 import warnings
 from unittest import mock
@@ -7,12 +10,16 @@ from unittest import mock
 import torch
 from torch._inductor import config
 from torch._inductor.choices import InductorChoices
+from torch._inductor.codecache import PyCodeCache
 from torch._inductor.utils import fresh_cache, run_and_get_code
 from torch._inductor.virtualized import V
 
 from tuner.families.gemm.hook import compiled_knobs
 from tuner.families.gemm.types import GemmConfig
+from tuner.inductor import setup
+from tuner.inductor.binaries import compile_kernel
 from tuner.inductor.codegen import TRITON_TEMPLATES_ONLY, Generated
+from tuner.inductor.kernel import Rendered
 from tuner.inductor.tracing import trace
 from tuner.workers.answers import Installation
 from tuner.workers.tasks import verifying
@@ -72,6 +79,28 @@ def choice_names(installation, problem):
     with verifying.installed(installation), mock.patch.object(InductorChoices, "get_template_configs", spy):
         Generated(kernel_for(problem).traced(fused=False), {"max_autotune_gemm": True})
     return names
+
+
+def built_by_another_rank(installation, problem):
+    """Send the last choice through distributed autotuning's own serialisation, and compile what arrives.
+
+    The receiver has no table, but for the patch that a torch before 2.13 needs to compile any AMD knob.
+    """
+    from torch._inductor.distributed_autotune import _SerializedChoice
+
+    kernel = kernel_for(problem)
+    with kernel._lowering():
+        stock = kernel._stock_choices()[0]
+        with verifying.installed(installation):
+            *_, winner = V.choices.get_ktc(stock.inputs, kernel.template, problem.op)
+            winner.layout = stock.layout
+            sent = pickle.dumps(_SerializedChoice(0, winner.choice))
+        request = pickle.loads(sent).get_choice(stock.layout, stock.inputs).bmreq
+    autotuner = getattr(
+        PyCodeCache.load_by_key_path(request.module_cache_key, request.module_path), request.kernel_name
+    )
+    constants = dict(re.findall(r"(\w+) : tl.constexpr = (.+)", autotuner.fn.src))
+    return compile_kernel(Rendered(autotuner, autotuner.configs[0])).knobs(), constants
 
 
 def cache_key(installation):
@@ -143,7 +172,6 @@ def configs_in_a_compile_worker(installation, program):
 
 
 def _load_configs(source):
-    from torch._inductor.codecache import PyCodeCache
     from torch._inductor.runtime import triton_helpers
 
     triton_helpers.set_driver_to_gpu = lambda: None
@@ -153,3 +181,36 @@ def _load_configs(source):
 
 def _described(autotuner):
     return [(found.kwargs, found.num_warps) for found in autotuner.configs]
+
+
+def is_decomposed(problem):
+    """Whether Inductor, with the settings of mode="max-autotune", does a GEMM without a template or the library."""
+    from torch._inductor.decomposition import select_decomp_table
+
+    kernel = kernel_for(problem)
+    op = getattr(torch.ops.aten, problem.op).default
+    with config.patch(coordinate_descent_tuning=True):
+        return select_decomp_table()[op](*kernel.inputs("meta")) is not NotImplemented
+
+
+def uses_templates_on(properties):
+    """Inductor's own verdict on this worker's GPU, with some of its properties changed."""
+    from torch._inductor import utils
+
+    device = torch.device("cuda", 0)
+    changed = utils.DeviceProperties.create(device)._replace(**properties)
+    with mock.patch.object(utils.DeviceProperties, "create", lambda _: changed):
+        return utils.is_big_gpu.__wrapped__(device)
+
+
+def most_spills_in_a_fusion():
+    from torch._inductor.codegen.triton import TritonScheduling
+
+    default = inspect.signature(TritonScheduling.benchmark_codegened_module).parameters["n_spills_threshold"].default
+    return config.benchmark_epilogue_fusion, config.max_epilogue_benchmarked_choices, default
+
+
+def software_without_and_with_origami():
+    without = setup.software()
+    with mock.patch("torch._inductor.heuristics.template.triton.origami", mock.Mock()):
+        return config.rocm.origami, without, setup.software()

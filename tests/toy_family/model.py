@@ -66,10 +66,6 @@ def estimate(configs, problem, gpu, binary=None, physics=None):
     return Estimate(time_us, terms_us, shared_bytes, programs, lambda: {"length": np.log2(problem.length)})
 
 
-def has_headroom(configs, problem, gpu):
-    return np.ones(len(configs), bool)
-
-
 def keep_within(calibrated):
     return 3.0
 

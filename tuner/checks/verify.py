@@ -1,25 +1,29 @@
-"""Prove that a table is live: Inductor offers its configs, and compiles exactly those."""
+"""Prove that a table is live: Inductor offers its configs and compiles exactly those, and loses no fusion by it."""
 
 import contextlib
+import logging
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from autotune_configs import offers
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError, unknown
-from autotune_configs.problems import Problem
+from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode
+from autotune_configs.problems import Problem, Workload
 from autotune_configs.sets import ConfigTree
 from autotune_configs.targets import major_minor
 from roofline.gpus import Gpu
-from tuner.families import OPS
+from tuner.checks.lost_fusions import may_lose_a_fusion, unfusable
+from tuner.checks.shape_check import ShapeCheck
+from tuner.families import OPS, family_of
 from tuner.run.settings import Settings
 from tuner.run.shapes import by_op, gather_workload, workload_specs
 from tuner.table import TABLE_NAME, render_table
 from tuner.table.data import table_of
 from tuner.workers import specs
-from tuner.workers.answers import Built, Installation
+from tuner.workers.answers import Installation
 from tuner.workers.compilers import Compilers, installed_versions
 from tuner.workers.devices import choose_devices, has_torch, visible_devices
 from tuner.workers.process import Task, TaskFailed, Worker
@@ -28,38 +32,14 @@ from tuner.workloads.programs import is_callable
 
 _TASKS = "tuner.workers.tasks.verifying"
 
-
-@dataclass(frozen=True)
-class ShapeCheck:
-    """What Inductor offered and compiled for one shape, beside what the table wants."""
-
-    problem: Problem
-    wanted: list[Config]  # by the table
-    replaces: bool
-    stock: list[Config]
-    offered: list[Config]  # by Inductor, with the table installed
-    builds: dict[Config, list[Built]]  # alone and, where the op takes one, with a fused epilogue
-    numbers: str | None  # what is wrong with `torch.compile`'s output; None if it was not run
-
-    @property
-    def faults(self) -> list[str]:
-        """Each way in which Inductor departs from the table.
-
-        The table never adds to a list of one, since Inductor does not autotune there.
-        """
-        adds = self.wanted if len(self.stock) > 1 else []
-        expected = set(self.wanted) if self.replaces else {*self.stock, *adds}
-        faults = [f"{config} is not offered" for config in sorted(expected - set(self.offered))]
-        faults += [f"{config} is offered, and should not be" for config in sorted(set(self.offered) - expected)]
-        faults += [f"{config}: {b.error}" for config, builds in self.builds.items() for b in builds if b.error]
-        return [*faults, *filter(None, [self.numbers])]
+log = logging.getLogger(__name__)
 
 
 @contextlib.contextmanager
 def verifying(
-    tree: ConfigTree, gpu: Gpu, settings: Settings, replace: bool
+    tree: ConfigTree, gpu: Gpu, settings: Settings, replace: bool, unmeasured: bool = False
 ) -> Iterator[tuple[Gpu, Iterator[ShapeCheck]]]:
-    """The GPU in hand, and a check for each sample shape. `settings.max_shapes` is the sample's size for each op."""
+    """The GPU in hand, and a check of each sample shape in each mode. `settings.max_shapes` sizes the sample."""
     if not has_torch():
         raise InputError("verify asks Inductor itself, so it needs torch and Triton")
     if settings.variant and settings.variant not in tree.variants:
@@ -73,54 +53,91 @@ def verifying(
         spec = specs.interpreter(gpu, callables) if settings.rehearse else None
         spec = spec or (specs.device(gpu, indices[0], callables).compiling_in_parallel() if indices else None)
         runner = stack.enter_context(Worker(spec)) if spec else None
-        verifier = _Verifier(tree, gpu, Installation(str(table), settings.variant, replace), compilers, runner)
+        installation = Installation(str(table), settings.variant, replace, unmeasured)
+        verifier = _Verifier(table_of(tree), gpu, installation, compilers, runner)
         workload = gather_workload(workload_specs(settings, tree, gpu), settings.op, compilers)
-        yield gpu, map(verifier.check, verifier.sample(workload, settings))
+        sample = verifier.sample(workload, settings)
+        yield gpu, (verifier.check(problem, mode) for problem in sample for mode in (MAX_AUTOTUNE, PLAIN))
 
 
 @dataclass(frozen=True)
 class _Verifier:
-    tree: ConfigTree
+    table: offers.Table
     gpu: Gpu
     installation: Installation
     compilers: Compilers
     runner: Worker | None
 
-    def offer(self, problem: Problem) -> offers.Offer:
-        triton = major_minor(installed_versions()["triton"])
-        machine = offers.Machine(self.gpu.arch, *(() if self.installation.replace else (self.gpu.name, triton)))
-        return offers.offer(
-            table_of(self.tree), machine, problem.op, problem.traits(), self.installation.variant, False
-        )
+    def offer(self, problem: Problem, mode: Mode) -> offers.Offer:
+        triton, chosen = major_minor(installed_versions()["triton"]), self.installation
+        machine = offers.Machine(self.gpu.arch, self.gpu.name, triton, chosen.replace, chosen.unmeasured)
+        return offers.offer(self.table, machine, problem.op, problem.traits(), chosen.variant, False, mode)
 
-    def sample(self, workload: dict[Problem, float], settings: Settings) -> Sequence[Problem]:
-        """Shapes that a set covers, where there are any."""
+    def wanted(self, problem: Problem, mode: Mode) -> list[Config]:
+        return [OPS[problem.op].config_type(**knobs) for knobs in self.offer(problem, mode).configs]
+
+    def sample(self, workload: Workload, settings: Settings) -> list[Problem]:
+        """For each op and mode, shapes that a set covers; and one on which the table may cost a fusion."""
+        notes: list[str] = []
         sample: list[Problem] = []
-        for op, of_op in by_op(workload, settings.op, self.gpu, []).items():
+        for op, every in by_op(workload, settings.op, self.gpu, notes).items():
             OPS[op].require_kernel()
-            covered = {problem: count for problem, count in of_op.items() if self.offer(problem).configs}
-            sample += representative(covered or of_op, self.gpu, settings.max_shapes if covered else 1)[0]
-        return sample
+            is_bypassed = family_of(op).autotuning.why_bypassed
+            of_op = {problem: count for problem, count in every.items() if not is_bypassed(problem, self.gpu)} or every
+            chosen: list[Problem] = []
+            for mode in (MAX_AUTOTUNE, PLAIN):
+                covered = {problem: count for problem, count in of_op.items() if self.offer(problem, mode).configs}
+                chosen += self._representative(covered, settings.max_shapes)
+            doubtful = {
+                problem: count
+                for problem, count in of_op.items()
+                if may_lose_a_fusion(problem, self.wanted(problem, MAX_AUTOTUNE), self.compilers)
+            }
+            chosen += self._representative(doubtful, 1)
+            sample += chosen or self._representative(of_op, 1)
+        for note in notes:
+            log.warning("%s", note)
+        return list(dict.fromkeys(sample))
 
-    def check(self, problem: Problem) -> ShapeCheck:
-        submit, offer = self.compilers.pool.submit, self.offer(problem)
-        wanted = [OPS[problem.op].config_type(**knobs) for knobs in offer.configs]
-        lists = [submit(Task(f"{_TASKS}:offered", (table, problem))) for table in (None, self.installation)]
+    def check(self, problem: Problem, mode: Mode) -> ShapeCheck:
+        submit, wanted = self.compilers.pool.submit, self.wanted(problem, mode)
+        if mode == PLAIN and not self._plain_compile_has(problem):
+            return ShapeCheck(problem, mode, wanted=[], replaces=False, stock=[], offered=[], builds={}, numbers=None)
+        lists = [submit(Task(f"{_TASKS}:offered", (table, problem, mode))) for table in (None, self.installation)]
         stock, offered = (future.result() for future in lists)
-        modes = (False, True) if OPS[problem.op].fuses_epilogue else (False,)
+        alone_and_fused = (False, True) if OPS[problem.op].fuses_epilogue else (False,)
         asked = {
-            config: [submit(Task(f"{_TASKS}:built", (self.installation, problem, config, fused))) for fused in modes]
+            config: [
+                submit(Task(f"{_TASKS}:built", (self.installation, problem, config, fused, mode)))
+                for fused in alone_and_fused
+            ]
             for config in wanted
             if config in offered
         }
-        numbers = self._numbers(problem)
+        numbers = self._numbers(problem, mode) if asked or mode == MAX_AUTOTUNE else None
         builds = {config: [future.result() for future in futures] for config, futures in asked.items()}
-        return ShapeCheck(problem, wanted, offer.replaces, stock, offered, builds, numbers)
+        fused_spills = {
+            config: found[-1].fused_spills for config, found in builds.items() if found[-1].fused_spills is not None
+        }
+        spilling = unfusable(problem, fused_spills, stock, self.compilers)
+        replaces = self.offer(problem, mode).replaces
+        return ShapeCheck(problem, mode, wanted, replaces, stock, offered, builds, numbers, spilling)
 
-    def _numbers(self, problem: Problem) -> str | None:
+    def _plain_compile_has(self, problem: Problem) -> bool:
+        """Whether plain compile does this work as max-autotune does. It may divide a program into other kernels."""
+        if OPS[problem.op].has_library:
+            return True
+        return bool(
+            self.compilers.pool.submit(Task("tuner.workers.tasks.compiling:baseline", (problem,))).result().plain
+        )
+
+    def _representative(self, workload: Workload, limit: int) -> list[Problem]:
+        return list(representative(workload, self.gpu, limit)[0]) if workload else []
+
+    def _numbers(self, problem: Problem, mode: Mode) -> str | None:
         if not self.runner:
             return None
         try:
-            return self.runner.run(Task(f"{_TASKS}:run_compiled", (self.installation, problem)))
+            return self.runner.run(Task(f"{_TASKS}:run_compiled", (self.installation, problem, mode)))
         except TaskFailed as error:
             return f"torch.compile failed: {error}"

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 from autotune_configs.configs import Config, knobs_of
 from autotune_configs.errors import TunerError
+from autotune_configs.offers import PLAIN
 from tuner.commands import options
 
 if TYPE_CHECKING:
-    from tuner.checks.verify import ShapeCheck
+    from tuner.checks.shape_check import ShapeCheck
     from tuner.workers.answers import Built
 
 
@@ -22,29 +23,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=options.positive,
         default=2,
         metavar="N",
-        help="shapes to check for each op (default: %(default)s)",
+        help="shapes to check for each op and mode (default: %(default)s)",
     )
     add("--variant", help="a variant to install, as in install(variant=...)")
     add("--replace", action="store_true", help="let measured sets replace Inductor's list, as in install(replace=True)")
+    add("--unmeasured", action="store_true", help="let any set serve plain compile, as in install(unmeasured=True)")
     add("--rehearse", action="store_true", help="run torch.compile in Triton's interpreter; for tiny shapes only")
     options.add_configs(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from tuner.checks.verify import verifying
+    from tuner.formats.numbers import counted
     from tuner.legality import load_checked
     from tuner.run.settings import Settings, checked
 
     shared = {name: getattr(arguments, name) for name in ("op", "gpu", "workload", "variant", "rehearse")}
     settings = checked(Settings(**shared, max_shapes=arguments.shapes))
     named, checks = options.chosen_gpu(arguments), []
-    with verifying(load_checked(arguments.configs), named, settings, arguments.replace) as (gpu, pending):
+    tree = load_checked(arguments.configs)
+    with verifying(tree, named, settings, arguments.replace, arguments.unmeasured) as (gpu, pending):
         print(f"What Inductor does with the table installed, for {gpu.name} ({gpu.arch})", flush=True)
         for check in pending:
             _show(check)
             checks.append(check)
     if faults := sum(len(check.faults) for check in checks):
-        raise TunerError(f"the table is not live as written: {faults} faults above")
+        raise TunerError(f"the table is not live as written: {counted(faults, 'fault')} above")
+    if lost := sum(found.is_loss for check in checks for found in check.unfusable):
+        raise TunerError(
+            f"the table costs an epilogue fusion that Inductor has without it: {counted(lost, 'fault')} above"
+        )
     if not any(check.builds for check in checks):
         print("\nNo set covers these shapes, so Inductor keeps its own lists.")
         return
@@ -55,20 +63,48 @@ def run(arguments: argparse.Namespace) -> None:
 def _show(check: "ShapeCheck") -> None:
     from tuner.formats.text_table import text_table
 
-    ours = f"the table's {len(check.wanted)} {'replace' if check.replaces else 'are added to'}"
-    what = ours if check.wanted else "no set covers it, which leaves"
-    print(f"\n{check.problem.op} {check.problem}: {len(check.offered)} offered; {what} Inductor's {len(check.stock)}")
-    rows = [
-        [str(config), _knobs(builds[0], config), *(cell for build in builds for cell in _resources(build))]
-        for config, builds in check.builds.items()
-    ]
+    print(_headline(check))
+    rows = []
+    for config, builds in check.builds.items():
+        resources = [cell for build in builds for cell in _resources(build)]
+        rows.append([str(config), _knobs(builds[0], config), *resources])
     if rows:
-        header = ["config", "the binary has", "shared", "registers", "spills", "fused shared", "registers", "spills"]
+        header = [
+            "config",
+            "the binary has",
+            "shared",
+            "registers",
+            "spills",
+            "fused shared",
+            "registers",
+            "fused spills",
+        ]
         print(text_table(header[: len(rows[0])], rows))
     if check.numbers == "":
         print("torch.compile gives the same numbers as eager")
+    for found in check.unfusable:
+        print(f"FAULT: {found}" if found.is_loss else found)
     for fault in check.faults:
         print(f"FAULT: {fault}")
+
+
+def _headline(check: "ShapeCheck") -> str:
+    from tuner.families import OPS
+
+    if check.mode == PLAIN and not (check.stock or check.offered):
+        if OPS[check.problem.op].has_library:
+            return "In plain compile: the library, as without the table"
+        return "In plain compile: not checked, as it generates another kernel or one that always keeps its default"
+    if check.mode != PLAIN and not check.stock:
+        return f"\n{check.problem.op} {check.problem}: Inductor does not use this kernel for it"
+    if not check.wanted:
+        what = "no set covers it, which leaves"
+    else:
+        what = f"the table's {len(check.wanted)} {'replace' if check.replaces else 'are added to'}"
+    counts = f"{len(check.offered)} offered; {what} Inductor's {len(check.stock)}"
+    if check.mode != PLAIN:
+        return f"\n{check.problem.op} {check.problem}: {counts}"
+    return f"In plain compile: {counts}"
 
 
 def _knobs(build: "Built", config: Config) -> str:
@@ -79,4 +115,7 @@ def _knobs(build: "Built", config: Config) -> str:
 
 def _resources(build: "Built") -> list[str]:
     binary = build.binary
-    return [f"{binary.shared_bytes:,}", str(binary.registers), str(binary.spills)] if binary else ["-"] * 3
+    if not binary:
+        return ["-"] * 3
+    spills = binary.spills if build.fused_spills is None else build.fused_spills
+    return [f"{binary.shared_bytes:,}", str(binary.registers), str(spills)]

@@ -18,8 +18,11 @@ class Autotuning:
         """Why Inductor never runs these kernels on a GPU. None if it does."""
         return None
 
-    def why_bypassed(self, problem: Any) -> str | None:
-        """Why max-autotune does this problem's work with another kind of kernel. None if it uses this one."""
+    def why_bypassed(self, problem: Any, gpu: Gpu | None = None) -> str | None:
+        """Why max-autotune does this problem's work with another kind of kernel. None if it uses this one.
+
+        Without `gpu`, only what holds on every GPU counts.
+        """
         return None
 
     def most_spills(self, gpu: Gpu) -> int | None:

@@ -2,6 +2,8 @@
 
 A set serves many shapes, so selection must know how a config does on all of them. A shape's finalists are therefore
 its own best configs, and also those that did well on the other shapes of its group.
+
+Selection refuses a config that costs an epilogue fusion, so most finalists are configs that are likely to take one.
 """
 
 from collections import Counter, defaultdict
@@ -13,12 +15,13 @@ import numpy as np
 from autotune_configs.configs import Config
 from roofline.config_array import ConfigArray, Floats
 from roofline.estimator import Estimator
-from tuner.families import clamped
+from tuner.families import clamped, family_of
 from tuner.results import ShapeResult
 from tuner.run.search_driver import Searched
 from tuner.selection.coverage import group_of
 
 _TILES_NOMINATED = 4  # by each shape
+_MOST_DOUBTFUL = 2
 _MOST_NOMINEES = 160
 _POOL_SIZE = 16  # configs that a group's shapes share
 _TIMED_FROM_POOL = 10  # on each shape
@@ -30,12 +33,8 @@ _CANNOT_RUN = 9.0  # a loss far above that of the largest slowdown
 class _Favourites:
     """What one shape's search found."""
 
-    by_tile: list[Config]  # the best config of each of its best tiles, best first
-    with_headroom: Config | None  # the best that has registers to spare for a fused epilogue
-
-    @property
-    def nominees(self) -> list[Config]:
-        return [*self.by_tile, self.with_headroom] if self.with_headroom else self.by_tile
+    nominees: list[Config]  # of those that a set is likely to accept, the best of each of the best tiles, best first
+    doubtful: list[Config]  # faster than all of those, but unlikely to take a fused epilogue
 
 
 def choose_finalists(
@@ -58,13 +57,14 @@ def _by_priority(own: _Favourites, shared: list[Config], in_tree: list[Config]) 
     """Order a shape's finalists. A predicted run compiles only the first few, and proposes only what it compiled."""
     likely_in_set, other_shared = shared[:2], shared[2:]
     winner, runner_up = own.nominees[:1], own.nominees[1:2]
-    roomy_or_last = own.nominees[-1:]
+    fastest_doubtful, next_doubtful = own.doubtful[:1], own.doubtful[1:]
     ordered = [
         *likely_in_set,  # they serve this shape and others too
-        *winner,  # the measure of what a set loses here
-        *roomy_or_last,  # every set needs a config with headroom
+        *winner,  # the best that a set is likely to give this shape
+        *fastest_doubtful,  # only a compile can tell whether it fuses, and it is the measure of what a set loses here
         *other_shared,
         *runner_up,
+        *next_doubtful,
         *in_tree,
     ]
     return list(dict.fromkeys(ordered))
@@ -78,12 +78,22 @@ def _favourites(entry: Searched, estimator: Estimator) -> _Favourites:
     timed_first_then_fastest = np.lexsort((guesses_us, is_untried))
     order = [index for index in timed_first_then_fastest if np.isfinite(guesses_us[index])]
 
+    likely_fuses = family_of(shape.problem.op).autotuning.likely_fuses(configs, shape.problem, estimator.gpu)
+    acceptable = [index for index in order if likely_fuses[index] or configs[index] in shape.stock]
+    if not acceptable:
+        return _Favourites(_best_of_each_tile(configs, order)[:_TILES_NOMINATED], doubtful=[])
+    ahead_of_them = order[: order.index(acceptable[0])]
+    return _Favourites(
+        nominees=_best_of_each_tile(configs, acceptable)[:_TILES_NOMINATED],
+        doubtful=_best_of_each_tile(configs, ahead_of_them)[:_MOST_DOUBTFUL],
+    )
+
+
+def _best_of_each_tile(configs: ConfigArray, best_first: Sequence[int]) -> list[Config]:
     by_tile: dict[tuple[int, ...], Config] = {}
-    for index in order:
+    for index in best_first:
         by_tile.setdefault(configs[index].tile(), configs[index])
-    has_headroom = estimator.model.has_headroom(configs, shape.problem, estimator.gpu)
-    with_headroom = next((configs[index] for index in order if has_headroom[index]), None)
-    return _Favourites(list(by_tile.values())[:_TILES_NOMINATED], with_headroom)
+    return list(by_tile.values())
 
 
 def _best_of_shared_pool(entries: Sequence[Searched], favourites: list[_Favourites], arch: str) -> list[list[Config]]:

@@ -14,6 +14,7 @@ import numpy as np
 from autotune_configs.configs import Config
 from roofline.config_array import ConfigArray
 from roofline.pruning import prune
+from tuner.families import family_of
 from tuner.results import Funnel, ShapeResult, Timing
 from tuner.run.budget import Budget
 from tuner.run.ledger import Ledger
@@ -29,7 +30,7 @@ _SHORTLIST = 64
 class Searched:
     shape: ShapeResult
     study: Study
-    shortlist: ConfigArray  # the model's favourites, among them some with registers to spare
+    shortlist: ConfigArray  # the model's favourites, and its favourites of those likely to take a fused epilogue
     pending: int = field(default=0, repr=False)
 
 
@@ -84,8 +85,9 @@ def _opened(shapes: Sequence[ShapeResult], searcher: Searcher, timer: Timer) -> 
         shape.funnel = Funnel(len(pruned.configs), int(pruned.legal.sum()), int(pruned.kept.sum()))
         order = np.argsort(pruned.times_us, kind="stable")
         order = order[pruned.sensible[order]]
-        roomy = order[estimator.model.has_headroom(pruned.configs, shape.problem, estimator.gpu)[order]]
-        best = np.array(list(dict.fromkeys([*order[:_SHORTLIST], *roomy[:4]])), np.int64)
+        likely_fuses = family_of(shape.problem.op).autotuning.likely_fuses(pruned.configs, shape.problem, estimator.gpu)
+        fusing = order[likely_fuses[order]]
+        best = np.array(list(dict.fromkeys([*order[:_SHORTLIST], *fusing[:_SHORTLIST]])), np.int64)
         yield Searched(shape, searcher.study(shape.problem, pruned), pruned.configs.take(best))
 
 

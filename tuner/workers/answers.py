@@ -24,6 +24,7 @@ class Installation(Struct, frozen=True):
     table: str
     variant: str | None = None
     replace: bool = False
+    unmeasured: bool = False
 
 
 class Built(Struct, frozen=True):
@@ -32,6 +33,7 @@ class Built(Struct, frozen=True):
     knobs: dict[str, int] = {}
     binary: Binary | None = None
     error: str = ""
+    fused_spills: int | None = None  # as Inductor counts them; None without an epilogue
 
 
 class Captured(Struct, frozen=True):

@@ -142,7 +142,7 @@ def test_the_model_keeps_something_and_never_beats_the_roofline(op, gpu):
         assert np.isfinite(found.times_us[found.legal]).all()
         assert (found.times_us >= op.model.floor_us(problem, gpu)).all()
         assert op.model.counts(problem).bytes > 0
-        assert op.model.has_headroom(found.configs, problem, gpu).shape == found.kept.shape
+        assert family_of(op.name).autotuning.likely_fuses(found.configs, problem, gpu).shape == found.kept.shape
         assert all(found.verdict(index) != "keep" for index in np.flatnonzero(~found.kept)[:12])
 
 

@@ -1,15 +1,21 @@
 """Each way in which Inductor drops or rewrites a config, with a table installed."""
 
+import functools
 import itertools
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
 
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
+from autotune_configs.write import dump_file
+from tuner.families import SCHEMAS
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.families.loops.types import LoopConfig
 from tuner.table import render_table
 from tuner.workers.answers import Installation
+from tuner.workers.compilers import Compilers
+from tuner.workers.futures import finished
 from tuner.workers.process import Task
 
 pytestmark = pytest.mark.contract
@@ -119,6 +125,14 @@ def test_it_works_when_something_else_picks_the_stock_configs(ask, table):
     assert offered == [*ask("offered", None, MM)[3:5], OURS]
 
 
+@pytest.mark.parametrize(("k", "even_k"), [(512, "True"), (528, "False")])
+def test_our_config_survives_distributed_autotuning(ask, table, k, even_k):
+    knobs, constants = ask("built_by_another_rank", table(OURS), replace(MM, k=k))
+    assert knobs == {"num_stages": 3, "num_warps": 4, "waves_per_eu": 3, "matrix_instr_nonkdim": 32, "kpack": 2}
+    wanted = {"BLOCK_M": "32", "BLOCK_N": "64", "BLOCK_K": "64", "GROUP_M": "2", "EVEN_K": even_k}
+    assert constants.items() >= (wanted | {"ACC_TYPE": "tl.float32"}).items()
+
+
 def test_the_table_is_in_the_cache_key(ask, table):
     installations = (None, table(OURS), table(replace(OURS, kpack=1)), replace(table(OURS), replace=True))
     assert len({ask("cache_key", installation) for installation in installations}) == 4
@@ -195,3 +209,40 @@ def test_verify_shows_the_binarys_knobs(cli, tmp_path):
     assert result.status == 0, result.err
     assert "s1 w2 waves0 mfma0 kpack2" in result.out
     assert "The table is live" in result.out
+
+
+@pytest.fixture
+def verify(cli, worker, tmp_path, monkeypatch):
+    """Run `verify` on one set and one shape, in the compiling worker that the other tests share."""
+    shared = SimpleNamespace(submit=lambda task: finished(worker("compiler", "gfx942").run(task)), close=lambda: None)
+    monkeypatch.setattr("tuner.checks.verify.Compilers", functools.partial(Compilers, pool=shared))
+
+    def run(op, workload, config, *flags, **keys):
+        file = ConfigFile("gfx942", op, (ConfigSet("set", source="test", configs=(config,), **keys),))
+        (tmp_path / "tree/gfx942").mkdir(parents=True, exist_ok=True)
+        (tmp_path / f"tree/gfx942/{op}.yaml").write_text(dump_file(file, SCHEMAS))
+        return cli(
+            "verify", "--arch", "gfx942", "--configs", tmp_path / "tree", "--op", op, "--workload", workload, *flags
+        )
+
+    return run
+
+
+def test_verify_fails_when_the_table_costs_a_fusion(verify, tmp_path):
+    (tmp_path / "shapes.csv").write_text("op,dtype,m,n,k,layout\nmm,fp16,512,512,512,nt\n")
+    tight = GemmConfig(128, 128, 32, 2, 4, waves_per_eu=4)
+    result = verify("mm", tmp_path / "shapes.csv", tight, evidence="measured")
+    assert result.status == 1
+    assert f"FAULT: {tight} costs a fusion" in result.out
+    assert "In plain compile: the library, as without the table" in result.out
+    assert "the table costs an epilogue fusion" in result.err
+
+
+def test_verify_checks_plain_compile(verify):
+    measured = verify("reduction", SUM, ROWS, evidence="measured", mode="plain")
+    assert measured.status == 0, measured.out
+    assert "In plain compile: 1 offered; the table's 1 replace Inductor's 1" in measured.out
+    assert "The table is live" in measured.out
+    assert "No set covers" in verify("reduction", SUM, ROWS, evidence="predicted", mode="plain").out
+    chosen = verify("reduction", SUM, ROWS, "--unmeasured", evidence="predicted", mode="plain")
+    assert "The table is live" in chosen.out

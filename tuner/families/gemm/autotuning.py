@@ -3,10 +3,12 @@
 from roofline.config_array import ConfigArray, Mask
 from roofline.gpus import Gpu
 from tuner.families.autotuning import Autotuning
-from tuner.families.gemm.model.limits import has_headroom
+from tuner.families.gemm.model.fusion import expected_fused_spills
+from tuner.families.gemm.model.tiling import tiling_of
 from tuner.families.gemm.types import GemmProblem
 
 _LEAST_SMS = 68  # Inductor's `is_big_gpu`
+_DEEP_K = 64  # twice its `decompose_k_threshold`, from which on it does not offer the template
 _MOST_FUSED_SPILLS = 8  # above this, Inductor's benchmark of a fused kernel gives infinity, on ROCm too
 
 
@@ -24,17 +26,19 @@ class GemmAutotuning(Autotuning):
             )
         return None
 
-    def why_bypassed(self, problem: GemmProblem) -> str | None:
-        """The shapes that Inductor decomposes before it looks for a template."""
+    def why_bypassed(self, problem: GemmProblem, gpu: Gpu | None = None) -> str | None:
+        """The shapes that Inductor decomposes before it looks for a template, or in place of one."""
         has_vector = 1 in (problem.m, problem.n)
         if problem.op in ("mm", "bmm") and has_vector and problem.k > 1:
             return "with coordinate descent on, Inductor makes a reduction of a product whose m or n is 1"
         if problem.k == 1 and (problem.op in ("mm", "bmm") or (problem.op == "addmm" and not has_vector)):
             return "Inductor makes a pointwise kernel of a product whose k is 1"
+        if gpu and not gpu.is_amd and problem.op == "mm" and problem.k >= _DEEP_K * max(problem.m, problem.n):
+            return f"on NVIDIA, Inductor splits an mm whose k is {_DEEP_K} times its m and n into batched products"
         return None
 
     def fuses(self, fused_spills: int) -> bool:
         return fused_spills <= _MOST_FUSED_SPILLS
 
     def likely_fuses(self, configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> Mask:
-        return has_headroom(configs, problem, gpu)
+        return expected_fused_spills(tiling_of(configs, problem, gpu)) <= _MOST_FUSED_SPILLS

@@ -27,8 +27,8 @@ from roofline.estimator import unbroken
 from tuner.families import clamped
 from tuner.families.gemm import model
 from tuner.families.gemm.autotuning import GemmAutotuning
-from tuner.families.gemm.hook import amd_knob_patches, choice_with, compiled_knobs
-from tuner.families.gemm.lowering import lower, lower_with
+from tuner.families.gemm.hook import amd_knob_patches, choice_with
+from tuner.families.gemm.lowering import compiled_config, lower, lower_with, offered_configs
 from tuner.families.gemm.rules import AMD_DEFAULTS
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.inductor import setup
@@ -77,7 +77,7 @@ class Mm:
 
     def stock_configs(self) -> list[Config]:
         with self._lowering():
-            return list(dict.fromkeys(GemmConfig(**compiled_knobs(choice)) for choice in self._stock_choices()))
+            return list(dict.fromkeys(map(compiled_config, self._stock_choices())))
 
     def baseline(self) -> Baseline[Config]:
         """Plain compile calls the library, so all there is to add is the list with the AMD knobs that it names."""
@@ -140,10 +140,10 @@ class Mm:
         )
 
     def offered_by_inductor(self, mode: Mode = MAX_AUTOTUNE) -> list[Config]:
-        return lower(self.traced(fused=False), self.template, self.problem.dtype, None, mode).offered
+        return offered_configs(self.traced(fused=False), self.template, self.problem.dtype, mode)
 
     def as_emitted(self, config: GemmConfig, fused: bool, mode: Mode = MAX_AUTOTUNE) -> Rendered:
-        return _template_in(lower(self.traced(fused), self.template, self.problem.dtype, config, mode).code, fused)
+        return _template_in(lower(self.traced(fused), self.template, self.problem.dtype, config, mode), fused)
 
     def program(self, device: torch.device) -> EagerProgram:
         inputs = self.inputs(device)
@@ -288,7 +288,7 @@ def _as_named(choice: Any) -> GemmConfig:
     """The config that one of Inductor's choices prints, whether or not its AMD knobs reach the compiler."""
     kwargs = choice.params.to_kwargs()
     amd = {name: kwargs.get(name, default) for name, default in AMD_DEFAULTS.items()}
-    return replace(GemmConfig(**compiled_knobs(choice)), **amd)
+    return replace(compiled_config(choice), **amd)
 
 
 def _template_in(code: Generated, fused: bool) -> Rendered:

@@ -2,46 +2,50 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 from unittest import mock
 
 from torch._inductor.choices import InductorChoices
+from torch._inductor.select_algorithm import AlgorithmSelectorCache
 
 from autotune_configs.configs import Config
-from autotune_configs.offers import MAX_AUTOTUNE, Mode
+from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode
 from tuner.families.gemm.hook import choice_with, compiled_knobs
 from tuner.families.gemm.types import GemmConfig
 from tuner.inductor import setup
-from tuner.inductor.codegen import TRITON_TEMPLATES_ONLY, Generated
+from tuner.inductor.codegen import MODE_SETTINGS, TRITON_TEMPLATES_ONLY, Generated, Stop
 from tuner.inductor.tracing import Traced
 
-_PLAIN_COMPILE = {"max_autotune": False, "max_autotune_gemm": False}
+_SETTINGS = {MAX_AUTOTUNE: TRITON_TEMPLATES_ONLY, PLAIN: MODE_SETTINGS[PLAIN] | {"max_autotune_gemm": False}}
 
 
-class Lowered(NamedTuple):
-    offered: list[Config]  # every choice that Inductor had of the template
-    code: Generated
+def compiled_config(choice: Any) -> GemmConfig:
+    """What one of Inductor's choices compiles to here. Triton itself resets a knob that the arch ignores."""
+    return GemmConfig(**compiled_knobs(choice)).without_ignored_knobs(setup.role.gpu.arch)
 
 
-def lower(traced: Traced, template: Any, dtype: str, winner: Config | None, mode: Mode = MAX_AUTOTUNE) -> Lowered:
-    """Generate the code with `winner`, or else the first choice. Inductor does not benchmark a lone choice."""
+def offered_configs(traced: Traced, template: Any, dtype: str, mode: Mode) -> list[Config]:
+    """Every choice of the template that Inductor would time. It stops there, and generates no code."""
     offered: list[Config] = []
+
+    def stop_at_autotuning(self: Any, name: str, choices: list[Any], *args: Any, **kwargs: Any) -> None:
+        offered.extend(filter(None, (_config_of(choice, template) for choice in choices)))
+        raise Stop("", {})
+
+    with mock.patch.object(AlgorithmSelectorCache, "__call__", stop_at_autotuning):
+        _generate(traced, dtype, _SETTINGS[mode])
+    return offered
+
+
+def lower(traced: Traced, template: Any, dtype: str, winner: Config, mode: Mode) -> Generated:
+    """Generate the code with one of Inductor's choices as the winner. Inductor does not benchmark a lone choice."""
     all_choices = InductorChoices.get_template_configs
 
     def one_choice(*args: Any, **kwargs: Any) -> list[Any]:
-        choices, wanted = all_choices(*args, **kwargs), []
-        for choice in choices:
-            template_choice = choice.annotations["ktc"]
-            if template_choice.template is template:
-                config = GemmConfig(**compiled_knobs(template_choice))
-                offered.append(config)
-                if winner in (None, config):
-                    wanted.append(choice)
-        return (wanted if mode == MAX_AUTOTUNE else choices)[:1]
+        return [choice for choice in all_choices(*args, **kwargs) if _config_of(choice, template) == winner][:1]
 
     with mock.patch.object(InductorChoices, "get_template_configs", one_choice):
-        code = _generate(traced, dtype, mode)
-    return Lowered(offered, code)
+        return _generate(traced, dtype, _SETTINGS[mode])
 
 
 def lower_with(traced: Traced, template: Any, dtype: str, config: Config) -> Generated:
@@ -53,11 +57,20 @@ def lower_with(traced: Traced, template: Any, dtype: str, config: Config) -> Gen
             for stock in itertools.islice(stock_choices(self, inputs, asked, *args, **kwargs), 1):
                 yield choice_with(stock, config.knobs())
 
-    with mock.patch.object(InductorChoices, "get_ktc", get_ktc):
-        return _generate(traced, dtype, MAX_AUTOTUNE)
+    with (
+        mock.patch.object(InductorChoices, "get_ktc", get_ktc),
+        # With a very deep K, Inductor would split the product and not ask for the template. It caches that verdict.
+        mock.patch("torch._inductor.kernel.mm.use_decompose_k_choice", return_value=False),
+    ):
+        return _generate(traced, dtype, TRITON_TEMPLATES_ONLY)
 
 
-def _generate(traced: Traced, dtype: str, mode: Mode) -> Generated:
-    settings = TRITON_TEMPLATES_ONLY if mode == MAX_AUTOTUNE else _PLAIN_COMPILE
+def _generate(traced: Traced, dtype: str, settings: dict[str, Any]) -> Generated:
     with setup.matmul_precision(dtype):
         return Generated(traced, settings | {"pattern_matcher": False})
+
+
+def _config_of(choice: Any, template: Any) -> GemmConfig | None:
+    """None for the library, or another template."""
+    template_choice = choice.annotations.get("ktc")
+    return compiled_config(template_choice) if template_choice and template_choice.template is template else None

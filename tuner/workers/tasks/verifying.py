@@ -11,6 +11,7 @@ from torch._inductor.utils import fresh_cache
 from torch.utils import _pytree as pytree
 
 from autotune_configs.configs import Config
+from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode
 from autotune_configs.problems import Problem
 from tuner.inductor import setup
 from tuner.inductor.binaries import Rejected, check_binary, compile_kernel
@@ -18,9 +19,11 @@ from tuner.inductor.codegen import TRITON_TEMPLATES_ONLY
 from tuner.inductor.compare_outputs import check_output
 from tuner.workers.answers import Built, Installation
 from tuner.workers.tasks.compiling import kernel_for
+from tuner.workers.tasks.fusing import spills_at_launch
 
 # So that CPU tensors go through Inductor's Triton kernels.
 _THROUGH_INTERPRETER = {"cpu_backend": "triton", "benchmark_epilogue_fusion": False, "force_disable_caches": True}
+_TORCH_MODES = {PLAIN: "default", MAX_AUTOTUNE: "max-autotune-no-cudagraphs"}
 
 
 @contextlib.contextmanager
@@ -30,37 +33,39 @@ def installed(installation: Installation | None) -> Iterator[None]:
         yield
         return
     table = runpy.run_path(installation.table)
-    table["install"](installation.variant, replace=installation.replace)
+    table["install"](installation.variant, replace=installation.replace, unmeasured=installation.unmeasured)
     try:
         yield
     finally:
         table["uninstall"]()
 
 
-def offered(installation: Installation | None, problem: Problem) -> list[Config]:
+def offered(installation: Installation | None, problem: Problem, mode: Mode = MAX_AUTOTUNE) -> list[Config]:
     """The Triton configs that Inductor's own lowering comes up with."""
     kernel = kernel_for(problem)  # before the table is installed, since kernels are cached
     with installed(installation):
-        return kernel.offered_by_inductor()
+        return kernel.offered_by_inductor(mode)
 
 
-def built(installation: Installation, problem: Problem, config: Config, fused: bool) -> Built:
+def built(
+    installation: Installation, problem: Problem, config: Config, fused: bool, mode: Mode = MAX_AUTOTUNE
+) -> Built:
     """Generate the code that `torch.compile` would emit if this config won, and compile that."""
     kernel = kernel_for(problem)
     with installed(installation):
         try:
-            compiled = compile_kernel(kernel.as_emitted(config, fused))
+            compiled = compile_kernel(kernel.as_emitted(config, fused, mode))
             check_binary(compiled, config, setup.role.gpu)
         except Rejected as error:
             return Built(error=str(error))
-    return Built(compiled.knobs(), compiled.binary())
+    return Built(compiled.knobs(), compiled.binary(), fused_spills=spills_at_launch(compiled) if fused else None)
 
 
-def run_compiled(installation: Installation, problem: Problem) -> str:
-    """Run `torch.compile` in max-autotune mode. Returns what is wrong with its numbers, or nothing."""
+def run_compiled(installation: Installation, problem: Problem, mode: Mode = MAX_AUTOTUNE) -> str:
+    """Run `torch.compile` in a mode. Returns what is wrong with its numbers, or nothing."""
     program = kernel_for(problem).program(setup.device())
     with installed(installation), max_autotune(TRITON_TEMPLATES_ONLY), setup.matmul_precision(problem.dtype):
-        actual = torch.compile(program.function, mode="max-autotune-no-cudagraphs", dynamic=False)(*program.inputs)
+        actual = torch.compile(program.function, mode=_TORCH_MODES[mode], dynamic=False)(*program.inputs)
     try:
         for ours, expected in zip(pytree.tree_leaves(actual), pytree.tree_leaves(program.expected), strict=True):
             check_output(ours, expected, program.tolerance)

@@ -131,11 +131,6 @@ def test_a_few_spills_slow_a_config_without_ruling_it_out():
     assert clean < few < 1.3 * clean < many / 5
 
 
-def test_headroom_is_room_for_a_fused_epilogue():
-    configs = ConfigArray.of(GemmConfig, [GemmConfig(256, 256, 32, 2, 8), GemmConfig(128, 128, 64, 2, 8)])
-    assert gemm.has_headroom(configs, mm(), find_gpu("gfx942")).tolist() == [False, True]
-
-
 @pytest.mark.parametrize(
     ("arch", "problem", "cause"),
     [("gfx90a", mm("fp8"), "has no fp8"), ("sm_89", mm(m=2**18, n=2**18), "needs 132 GB, and L40S has 48")],

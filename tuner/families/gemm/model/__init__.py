@@ -1,6 +1,6 @@
 """The model of Inductor's GEMM template, for mm, addmm, bmm, scaled_mm and int_mm."""
 
-from tuner.families.gemm.model.limits import hard_limits, has_headroom, wasteful
+from tuner.families.gemm.model.limits import hard_limits, wasteful
 from tuner.families.gemm.model.search_space import space
 from tuner.families.gemm.model.timing import estimate, keep_within
 from tuner.families.gemm.model.versions import PHYSICS
@@ -19,7 +19,6 @@ __all__ = [
     "estimate",
     "floor_us",
     "hard_limits",
-    "has_headroom",
     "keep_within",
     "roof",
     "space",

@@ -3,12 +3,11 @@
 import numpy as np
 
 from roofline import launch
-from roofline.config_array import ConfigArray, Mask
+from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
 from roofline.model import Breach
 from tuner.families.gemm.model.resources import (
     accumulator_registers,
-    accumulators,
     register_budget,
     registers_needed,
     shared_bytes,
@@ -19,7 +18,6 @@ from tuner.families.gemm.types import GemmProblem
 
 _TENSOR_MEMORY_VALUES = 128 * 512
 _HOPELESS_REGISTERS = 2  # times the budget
-_EPILOGUE_REGISTERS = 0.5  # for each accumulator
 
 
 def hard_limits(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Breach]:
@@ -35,13 +33,6 @@ def hard_limits(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Br
 def wasteful(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Breach]:
     tiling = tiling_of(configs, problem, gpu)
     return [_accumulator_overflows(tiling), _spills_heavily(tiling), _kpack_is_ignored(tiling)]
-
-
-def has_headroom(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> Mask:
-    """The configs with registers for a fused epilogue, which runs when the K loop's are free again."""
-    tiling = tiling_of(configs, problem, gpu)
-    wanted = np.maximum(registers_needed(tiling), accumulators(tiling) * (2 + _EPILOGUE_REGISTERS))
-    return wanted <= register_budget(tiling)
 
 
 def _tile_too_small(tiling: Tiling) -> Breach:
