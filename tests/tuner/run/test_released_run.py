@@ -31,7 +31,9 @@ def test_resuming_times_only_the_rest_of_the_unbroken_run(fake, monkeypatch):
 
     rows = read_rows(fake.run / "measurements.csv")
     assert cells(rows[: len(held)], columns) == cells(held, columns)
-    before_selection = [row for row in rows if row["phase"] != "fresh"]
-    assert sorted(cells(before_selection, what_was_timed)) == sorted(cells(unbroken, what_was_timed))
+    trials, released_trials = ([row for row in log if row["phase"] == "search"] for log in (rows, unbroken))
+    assert sorted(cells(trials, what_was_timed)) == sorted(cells(released_trials, what_was_timed))
+    # Today's finalists include more that take a fused epilogue, and a final round that lacks one is timed again.
+    assert set(cells(rows, what_was_timed)) >= set(cells(unbroken, what_was_timed))
     assert sum(len(configs) for *_, configs in fake.timed()) == len(rows) - len(held)
     assert tuned_sets(fake.run / "configs/gfx942").keys() == tuned_sets(STORED / "unbroken").keys()
