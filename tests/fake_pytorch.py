@@ -222,8 +222,8 @@ class FakePyTorch:
         return found
 
 
-def file(arch, op, *configs, variant=None, evidence="measured", when=None):
-    return ConfigFile(arch, op, (ConfigSet("set", evidence, "a test", configs, when=when or {}),), variant)
+def file(arch, op, *configs, variant=None, evidence="measured", when=None, **keys):
+    return ConfigFile(arch, op, (ConfigSet("set", evidence, "a test", configs, when=when or {}, **keys),), variant)
 
 
 def apply(pytorch, *files, **options):

@@ -12,7 +12,7 @@ from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
 from autotune_configs.load import load_tree
 from autotune_configs.problems import Problem
-from autotune_configs.regions import ends
+from autotune_configs.regions import Regions, ends
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu, all_gpus, listed_gpu
@@ -101,7 +101,8 @@ def probes(op: Op, when: Condition, gpu: Gpu, configs: Sequence[Config] = ()) ->
 def probe_cases(file: ConfigFile, entry: ConfigSet) -> list[tuple[Problem, Gpu]]:
     """A set's probes on each GPU that it serves."""
     op = OPS[file.op]
-    return [(probe, gpu) for gpu in gpus_served(file, entry) for probe in probes(op, entry.when, gpu, entry.configs)]
+    outline = Regions(op.schema).around(entry)
+    return [(probe, gpu) for gpu in gpus_served(file, entry) for probe in probes(op, outline, gpu, entry.configs)]
 
 
 def largest(probe: Problem, when: Condition) -> Problem:

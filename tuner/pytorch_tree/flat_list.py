@@ -72,7 +72,7 @@ def _samples(sets: Sequence[SetInFile], beyond_the_sets: bool) -> list[tuple[Gpu
             samples += [(gpu, shape) for shape in shapes]
     if beyond_the_sets:
         for (gpu, op), config_set in set_of_op.items():
-            unrestricted = replace(config_set, when={}, unless=[])
+            unrestricted = replace(config_set, when={}, within=[], unless=[])
             shapes = sample_shapes(OPS[op], unrestricted, gpu, _SAMPLES_OF_AN_OP)
             samples += [(gpu, shape) for shape in shapes]
     return list(dict.fromkeys(samples))

@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
+from autotune_configs.regions import Regions
 from autotune_configs.sets import ConfigTree
 from autotune_configs.targets import vendor_of
+from tuner.families import SCHEMAS
 from tuner.families.source_lists.base import SourceList
 from tuner.families.source_lists.files import InductorSource
 from tuner.pytorch_tree.comment_tags import comment_for
@@ -22,7 +24,7 @@ def sets_for_list(source_list: SourceList, sets: Sequence[SetInFile]) -> list[Se
         if vendor_of(item.file.arch) != source_list.vendor or not serves_op(source_list, item.file.op):
             continue
         configs = [config for config in item.config_set.configs if source_list.takes_config(config)]
-        if configs and source_list.takes_set(item.config_set.when):
+        if configs and source_list.takes_set(Regions(SCHEMAS[item.file.op]).around(item.config_set)):
             picked.append(item.with_configs(configs))
     return picked
 

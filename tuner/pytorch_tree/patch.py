@@ -8,10 +8,12 @@ from pathlib import Path
 from autotune_configs.errors import InputError, unknown
 from autotune_configs.files import write_atomically
 from autotune_configs.load import canonical_variant
+from autotune_configs.offers import PLAIN
 from autotune_configs.sets import ConfigTree
 from roofline.gpus import Gpu, gpu_for_arch
 from tuner.families.source_lists.base import KNOWN_RELEASES
 from tuner.families.source_lists.files import InductorSource, SourceFile
+from tuner.formats.numbers import counted
 from tuner.pytorch_tree.caveats import patch_caveats
 from tuner.pytorch_tree.checkout import read_source
 from tuner.pytorch_tree.flat_list import SetInFile
@@ -88,7 +90,7 @@ def _choose_sets(
     skipped_ops = ops_without_lists()
     chosen = []
     skipped_by_op: Counter[str] = Counter()
-    predicted = 0
+    predicted = plain = 0
     for file in tree:
         is_inductors_own = file.role == "stock" and not file.variant
         is_asked_for = file.variant in (None, variant) and (gpu is None or file.serves(gpu.arch))
@@ -97,6 +99,8 @@ def _choose_sets(
         for config_set in file.sets:
             if file.op in skipped_ops:
                 skipped_by_op[file.op] += 1
+            elif config_set.mode == PLAIN:
+                plain += 1
             elif config_set.evidence == "predicted" and not include_predicted:
                 predicted += 1
             else:
@@ -105,6 +109,16 @@ def _choose_sets(
     warnings = []
     if predicted:
         warnings.append(f"left out {predicted} predicted sets, which no GPU has timed; --include-predicted uses them")
+    if plain:
+        warnings.append(
+            f"left out {counted(plain, 'set')} for plain compile, since the lists are max-autotune's; "
+            "the table's install() still offers such sets"
+        )
+    if narrow := sum(bool(item.config_set.within) for item in chosen):
+        warnings.append(
+            f"a list serves every shape, so the patch takes the configs of {counted(narrow, 'set')} "
+            "beyond the shapes in `within`, where nothing was measured"
+        )
     for op, count in skipped_by_op.items():
         sets = "set" if count == 1 else "sets"
         warnings.append(

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal, TypeVar
 
 from msgspec.structs import astuple
@@ -16,7 +16,7 @@ T = TypeVar("T")
 _Place = tuple[str, str, str, bool]  # arch, variant, op, and whether it is the stock list
 _Filed = tuple[ConfigFile, ConfigSet]
 
-_TEXT_FIELDS = ("name", "evidence", "gpu", "triton", "source", "note")
+_TEXT_FIELDS = ("name", "evidence", "gpu", "triton", "source", "note", "mode")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def set_changes(old: ConfigTree, new: ConfigTree) -> list[SetChange]:
     keys: list[Callable[[_Filed], Hashable]] = [
         lambda pair: (pair[1].name, _shapes(pair[1]), frozenset(pair[1].configs)),
         lambda pair: (pair[1].name, _shapes(pair[1])),
-        lambda pair: (_shapes(pair[1]), pair[1].evidence, pair[1].gpu),
+        lambda pair: (_shapes(pair[1]), pair[1].evidence, pair[1].gpu, pair[1].mode),
         lambda pair: pair[1].name,
     ]
     changes = []
@@ -88,10 +88,10 @@ def _by_place(tree: ConfigTree) -> dict[_Place, list[_Filed]]:
 
 
 def _shapes(entry: ConfigSet) -> Hashable:
-    return _unordered(entry.when), frozenset(map(_unordered, entry.unless))
+    return unordered(entry.when), frozenset(map(unordered, entry.within)), frozenset(map(unordered, entry.unless))
 
 
-def _unordered(condition: Condition) -> Hashable:
+def unordered(condition: Condition) -> Hashable:
     """A condition as a value that ignores the order of its tests and lists."""
     tests: dict[str, Hashable] = {}
     for name, test in condition.items():
@@ -132,11 +132,15 @@ def _set_change(was: _Filed | None, now: _Filed | None) -> SetChange:
 
 def _changed_fields(old: ConfigSet, new: ConfigSet) -> dict[str, tuple[object, object]]:
     differing = [name for name in _TEXT_FIELDS if getattr(old, name) != getattr(new, name)]
-    if _unordered(old.when) != _unordered(new.when):
+    if unordered(old.when) != unordered(new.when):
         differing.append("when")
-    if set(map(_unordered, old.unless)) != set(map(_unordered, new.unless)):
-        differing.append("unless")
-    return {name: (getattr(old, name), getattr(new, name)) for name in differing}
+    for name in ("within", "unless"):
+        if set(map(unordered, getattr(old, name))) != set(map(unordered, getattr(new, name))):
+            differing.append(name)
+    fields = {name: (getattr(old, name), getattr(new, name)) for name in differing}
+    if set(old.transfers) != set(new.transfers):
+        fields["transfers"] = list(map(asdict, old.transfers)), list(map(asdict, new.transfers))
+    return fields
 
 
 def _config_changes(old: ConfigSet | None, new: ConfigSet | None) -> list[ConfigChange]:

@@ -3,13 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import groupby
+from typing import Any
 
+from autotune_configs.offers import PLAIN
+from autotune_configs.sets import ConfigSet
 from autotune_configs.write import flow
 from tuner.families import family_of
 from tuner.formats.markdown import code, table, text
 from tuner.formats.numbers import counted
-from tuner.review.changes import ConfigChange, SetChange, Status
+from tuner.review.changes import ConfigChange, SetChange, Status, unordered
 from tuner.review.effects import Side
 from tuner.review.figures import USUAL_COMPILE_S, Diff, Figures, WinRecord
 
@@ -52,7 +56,16 @@ def _figures(diff: Diff) -> Iterator[str]:
         yield "No shape could be judged: these sets change nothing that is offered on a GPU that the model knows."
         return
     header = ["GPU", "Op", "Evidence", "Shapes changed", "Geomean speed", "Over all shapes", "Worst shape"]
-    yield table([*header, "Candidates", "Compile time"], map(_figures_row, diff.figures))
+    header += ["Candidates", "Compile time"]
+    rows = [_figures_row(figures) for figures in diff.figures]
+    if any(figures.speedup_with_library for figures in diff.figures):
+        column = header.index("Geomean speed")
+        header.insert(column, "Speed with the library")
+        for row, figures in zip(rows, diff.figures, strict=True):
+            row.insert(
+                column, _speed(figures.speedup_with_library, figures.noise) if figures.speedup_with_library else ""
+            )
+    yield table(header, rows)
     yield "\n".join(f"- {note}" for note in _notes(diff))
 
 
@@ -62,8 +75,8 @@ def _figures_row(figures: Figures) -> list[str]:
     old, new = figures.candidates
     return [
         f"{text(figures.gpu.name)} ({figures.gpu.arch})",
-        _op(figures.op, figures.variant),
-        figures.basis,
+        _kernels(figures),
+        _evidence(figures),
         f"{len(changed):,} of {len(figures.effects):,}",
         _speed(figures.geomean_speedup(changed), figures.noise) if changed else "unchanged",
         _speed(figures.geomean_speedup(figures.effects), None) if changed else "",
@@ -83,6 +96,8 @@ def _speed(speedup: float | None, noise: float | None) -> str:
 
 def _notes(diff: Diff) -> Iterator[str]:
     yield "A speed is the old time over the new, each with its fastest candidate, so above 1 is faster."
+    if any(figures.speedup_with_library for figures in diff.figures):
+        yield "The speed with the library has it as a choice on both sides. All others are Triton against Triton."
     per_compile = f"an assumed {USUAL_COMPILE_S} s a compile"
     recorded_s = [figures.compile_s for figures in diff.figures if figures.compile_s]
     if recorded_s:
@@ -93,6 +108,13 @@ def _notes(diff: Diff) -> Iterator[str]:
     )
     if any(figures.basis == "predicted" for figures in diff.figures):
         yield "Predicted figures are the model's, not a GPU's. For a predicted set, the model judges its own picks."
+    if any(figures.is_sampled for figures in diff.figures):
+        yield (
+            "Sampled shapes are the corners and the inside of all that the changed sets cover, before and after. "
+            "Near a recorded shape, twice the model's error there counts as noise."
+        )
+    if any(figures.mode == PLAIN for figures in diff.figures):
+        yield "Plain sets are judged against plain compile's default, as with `install(unmeasured=True)`."
     for figures in diff.figures:
         if figures.basis == "measured" and figures.changed:
             yield _recording_note(figures)
@@ -117,8 +139,8 @@ def _regressions(diff: Diff) -> Iterator[str]:
     rows = [
         [
             text(effect.problem),
-            f"{figures.gpu.arch} {_op(figures.op, figures.variant)}",
-            effect.basis,
+            f"{figures.gpu.arch} {_kernels(figures)}",
+            _evidence(figures),
             f"{effect.slowdown:+.1%}" if effect.new.winner else "fails",
             _winner(effect.old),
             _winner(effect.new),
@@ -158,18 +180,45 @@ def _changed_sets(diff: Diff) -> Iterator[str]:
 
 def _changed_set(diff: Diff, change: SetChange) -> Iterator[str]:
     entry = change.entry
-    shapes = code(flow(entry.when)) if entry.when else "every shape"
     evidence = f"{entry.evidence} on {entry.gpu}" if entry.gpu else entry.evidence
-    yield f"**Set {change.status}:** {code(entry.name)} ({text(evidence)}), for {shapes}"
+    mode = " in plain compile" if entry.mode == PLAIN else ""
+    yield f"**Set {change.status}:** {code(entry.name)} ({text(evidence)}), for {_coverage(entry)}{mode}"
     if change.fields:
-        yield "\n".join(f"- {name}: {_value(old)} → {_value(new)}" for name, (old, new) in change.fields.items())
+        yield "\n".join(f"- {name}: {_field_change(name, old, new)}" for name, (old, new) in change.fields.items())
     elif change.status == "added":
         note = f". Note: {text(entry.note)}" if entry.note else ""
         yield f"Source: {text(entry.source)}{note}"
+        if entry.transfers:
+            yield f"Transfer tests: {_some([asdict(transfer) for transfer in entry.transfers])}"
     # Inductor's own lists are long, so only their changes are shown.
     shown = [config for config in change.configs if config.status != "kept" or not change.is_stock]
     if shown:
         yield table(["Change", "Config", "Wins", "Such as"], [_config_row(diff, change, config) for config in shown])
+
+
+def _coverage(entry: ConfigSet) -> str:
+    if not entry.within:
+        return code(flow(entry.when)) if entry.when else "every shape"
+    shapes = code(flow(entry.when)) if entry.when else "shapes"
+    return f"{shapes} within {_some(entry.within)}"
+
+
+def _field_change(name: str, old: Any, new: Any) -> str:
+    if name != "within":
+        return f"{_value(old)} → {_value(new)}"
+    before, after = ({unordered(box): box for box in boxes} for boxes in (old, new))
+    parts = [f"{len(old) or 'no'} → {len(new) or 'no'} boxes"]
+    if added := [box for key, box in after.items() if key not in before]:
+        parts.append(f"added {_some(added)}")
+    if removed := [box for key, box in before.items() if key not in after]:
+        parts.append(f"removed {_some(removed)}")
+    return "; ".join(parts)
+
+
+def _some(items: list[Any]) -> str:
+    """The first few of a list that may be hundreds long."""
+    shown = ", ".join(code(flow(item)) for item in items[:_MOST_EXAMPLES])
+    return f"{shown} and {len(items) - _MOST_EXAMPLES:,} more" if items[_MOST_EXAMPLES:] else shown
 
 
 def _config_row(diff: Diff, change: SetChange, config: ConfigChange) -> list[str]:
@@ -199,6 +248,15 @@ def _value(value: object) -> str:
 def _place(change: SetChange) -> str:
     place = f"{change.file.arch} {_op(change.file.op, change.file.variant)}"
     return f"{place}, Inductor's own list" if change.is_stock else place
+
+
+def _kernels(figures: Figures) -> str:
+    op = _op(figures.op, figures.variant)
+    return f"{op}, plain compile" if figures.mode == PLAIN else op
+
+
+def _evidence(figures: Figures) -> str:
+    return f"{figures.basis}, sampled" if figures.is_sampled else figures.basis
 
 
 def _op(op: str, variant: str | None) -> str:

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from autotune_configs.problems import Problem
+from autotune_configs.regions import Regions
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.gpus import Gpu
 from roofline.model import Binary
 from tuner.families import OPS, clamped, family_of
 from tuner.legality import config_line, gpus_served, largest
-from tuner.review.lint import Finding, Level, same_code
+from tuner.review.findings import Finding, Level
+from tuner.review.lint import same_code
 from tuner.review.samples import sample_shapes
 from tuner.workers.compilers import Compilers
 from tuner.workloads.programs import capture
@@ -58,7 +60,7 @@ def _lint_set(file: ConfigFile, entry: ConfigSet, kernels: list[Problem], compil
             message = f"{config} fails on {gpu.arch} with {problem}: {binary}"
             yield Finding(level, "does-not-compile", message, file.path, config_line(entry, config))
     # A config that this shape clamps may differ from its twin on a larger one.
-    widest = largest(problem, entry.when)
+    widest = largest(problem, Regions(OPS[file.op].schema).around(entry))
     hashes = {
         config: binary.code_hash
         for config, binary in binaries.items()

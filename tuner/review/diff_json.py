@@ -1,5 +1,6 @@
 """A diff as plain data, for scripts. Nothing is left out of it for length."""
 
+import dataclasses
 import math
 from typing import Any
 
@@ -13,9 +14,11 @@ from tuner.review.figures import Diff, Figures
 def as_data(diff: Diff) -> dict[str, Any]:
     return {
         "classes": [_set(diff, change) for change in diff.changes],  # the changed sets
-        "figures": [_figures(figures) for figures in diff.figures],
+        "figures": [_figures(figures) for figures in diff.figures if not figures.is_sampled],
+        "sampled_figures": [_figures(figures) for figures in diff.figures if figures.is_sampled],
         "illegal": [{"file": str(i.file.relative_path), "line": i.line, "reason": i.reason} for i in diff.illegal],
-        "regressions": [_place(figures) | _regression(effect) for figures, effect in diff.regressions()],
+        "regressions": _regressions(diff, sampled=False),
+        "sampled_regressions": _regressions(diff, sampled=True),
     }
 
 
@@ -27,7 +30,11 @@ def _set(diff: Diff, change: SetChange) -> dict[str, Any]:
         "name": change.entry.name,
         "status": change.status,
         "evidence": change.entry.evidence,
+        "mode": change.entry.mode,
         "when": change.entry.when,
+        "within": change.entry.within,
+        "unless": change.entry.unless,
+        "transfers": [dataclasses.asdict(transfer) for transfer in change.entry.transfers],
         "fields": {name: {"old": old, "new": new} for name, (old, new) in change.fields.items()},
         "configs": [_config(diff, change, config) for config in change.configs],
     }
@@ -46,7 +53,14 @@ def _config(diff: Diff, change: SetChange, config: ConfigChange) -> dict[str, An
 
 def _place(figures: Figures) -> dict[str, Any]:
     gpu = figures.gpu
-    return {"gpu": gpu.name, "arch": gpu.arch, "variant": figures.variant, "op": figures.op, "evidence": figures.basis}
+    return {
+        "gpu": gpu.name,
+        "arch": gpu.arch,
+        "variant": figures.variant,
+        "op": figures.op,
+        "mode": figures.mode,
+        "evidence": figures.basis,
+    }
 
 
 def _figures(figures: Figures) -> dict[str, Any]:
@@ -56,6 +70,7 @@ def _figures(figures: Figures) -> dict[str, Any]:
         "shapes_changed": len(figures.changed),
         "geomean_speedup": figures.geomean_speedup(figures.changed),
         "geomean_speedup_over_all_shapes": figures.geomean_speedup(figures.effects),
+        "geomean_speedup_with_library": figures.speedup_with_library,
         "noise": figures.noise,
         "candidates": {"old": old, "new": new},
         "estimated_compile_change_s": figures.compile_change_s,
@@ -63,9 +78,15 @@ def _figures(figures: Figures) -> dict[str, Any]:
     }
 
 
+def _regressions(diff: Diff, sampled: bool) -> list[dict[str, Any]]:
+    found = [(figures, effect) for figures, effect in diff.regressions() if figures.is_sampled == sampled]
+    return [_place(figures) | _regression(effect) for figures, effect in found]
+
+
 def _regression(effect: Effect) -> dict[str, Any]:
     sides = {"old": _side(effect.old, effect), "new": _side(effect.new, effect)}
-    return {"shape": asdict(effect.problem), "slowdown": effect.slowdown, "noise": effect.noise, **sides}
+    library = {"library_us": effect.library_us}
+    return {"shape": asdict(effect.problem), "slowdown": effect.slowdown, "noise": effect.noise, **sides, **library}
 
 
 def _side(side: Side, effect: Effect) -> dict[str, Any]:

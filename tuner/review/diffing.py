@@ -3,13 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from autotune_configs.conditions import Condition
 from autotune_configs.configs import Config
+from autotune_configs.errors import InputError
+from autotune_configs.offers import Mode
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet, ConfigTree
-from roofline.gpus import Gpu
+from roofline.gpus import Gpu, listed_gpu
 from tuner.families import OPS, clamped
 from tuner.legality import Illegal, gpus_served, never_running
 from tuner.recording import Recording, read_recording
@@ -17,12 +21,15 @@ from tuner.review.changes import SetChange, set_changes
 from tuner.review.effects import Effect, Judge, Side
 from tuner.review.figures import Diff, Figures, WinRecord, WinRecords
 from tuner.review.inductor_lists import as_listed
+from tuner.review.model_error import allowing_for_model_error
 from tuner.review.samples import sample_shapes
+from tuner.review.whole_set import changed_boxes, shapes_across
 from tuner.workloads import load_workload
 
 _WORKLOADS = ("default", "llm", "training", "vision")
 _PREDICTED_SHAPES = 400  # in all, so that a change to the whole tree is still reviewed in seconds
 _SHAPES_OF_A_SET = 12
+_SAMPLED_SHAPES = 400  # likewise; but no box goes without a shape
 
 
 class _Target(NamedTuple):
@@ -31,6 +38,7 @@ class _Target(NamedTuple):
     gpu: Gpu
     variant: str | None
     op: str
+    mode: Mode
 
 
 def diff_trees(
@@ -49,16 +57,24 @@ def diff_trees(
     targets = _targets(changes, recording.gpu if recording else gpu)
     figures: list[Figures] = []
     win_records = {(change, one.config): WinRecord() for change in changes for one in change.configs}
+    boxes = {change: changed_boxes(OPS[change.file.op], change) for change in changes}
+    box_count = sum(len(boxes[change]) for of_target in targets.values() for change in of_target)
+    shapes_of_a_box = max(_SAMPLED_SHAPES // max(box_count, 1), 1)
     for target, of_target in targets.items():
         own_recording = recording if recording and recording.gpu == target.gpu else None
         budget = _PREDICTED_SHAPES // len(targets) + 1
         shapes = _known_shapes(target.op, own_recording, workload, len(workload) if workloads else budget)
         shapes += _for_sets_missed(of_target, shapes, target, budget)
-        judge = Judge(old, new, target.gpu, target.variant, own_recording, noise)
+        judge = Judge(old, new, target.gpu, target.variant, target.mode, own_recording, noise)
         effects = list(filter(None, map(judge.effect, dict.fromkeys(shapes))))
         figures += _figures(target, effects, own_recording)
         for change in of_target:
-            _count_wins(change, target.gpu, effects, win_records)
+            _count_wins(change, target, effects, win_records)
+        # Without a recording, a workload that the user names is what they want judged.
+        if own_recording or not workloads:
+            of_sets = [pair for change in of_target for pair in boxes[change] if pair[0].mode == target.mode]
+            if sampled := _across_sets(target, of_sets, shapes_of_a_box, judge, effects):
+                figures.append(Figures(*target, "predicted", sampled, None, is_sampled=True))
     return Diff(changes, figures, win_records, _illegal(changes))
 
 
@@ -73,12 +89,22 @@ def _targets(changes: list[SetChange], chosen: Gpu | None) -> dict[_Target, list
     """The changes, by each GPU that they touch. The `chosen` GPU takes the place of all others of its arch."""
     targets: dict[_Target, list[SetChange]] = defaultdict(list)
     for change in changes:
-        gpus = [gpu for entry in _versions(change) for gpu in gpus_served(change.file, entry)]
-        if chosen:
-            gpus = [chosen if gpu.arch == chosen.arch else gpu for gpu in gpus]
-        for gpu in dict.fromkeys(gpus):
-            targets[_Target(gpu, change.file.variant, change.file.op)].append(change)
+        for entry in _versions(change):
+            for gpu in [*gpus_served(change.file, entry), *_gpus_tested(change, entry)]:
+                judged = chosen if chosen and gpu.arch == chosen.arch else gpu
+                of_target = targets[_Target(judged, change.file.variant, change.file.op, entry.mode)]
+                if change not in of_target:
+                    of_target.append(change)
     return targets
+
+
+def _gpus_tested(change: SetChange, entry: ConfigSet) -> list[Gpu]:
+    """The GPUs on which the set replaces Inductor's list by a transfer test, as far as the model knows them."""
+    gpus = []
+    for transfer in entry.passed_transfers:
+        with suppress(InputError):
+            gpus.append(listed_gpu(transfer.gpu))
+    return [gpu for gpu in gpus if change.file.serves(gpu.arch)]
 
 
 def _versions(change: SetChange) -> list[ConfigSet]:
@@ -103,9 +129,20 @@ def _for_sets_missed(changes: list[SetChange], shapes: list[Problem], target: _T
     made_up = []
     for change in changes:
         for entry in _versions(change):
-            if not any(map(entry.covers, shapes)):
+            if entry.mode == target.mode and not any(map(entry.covers, shapes)):
                 made_up += sample_shapes(OPS[target.op], entry, target.gpu, count)
     return made_up
+
+
+def _across_sets(
+    target: _Target, boxes: list[tuple[ConfigSet, Condition]], count: int, judge: Judge, known: list[Effect]
+) -> list[Effect]:
+    """The predicted effects on up to `count` shapes from each box, without the shapes that are judged already."""
+    shapes = [shape for entry, box in boxes for shape in shapes_across(OPS[target.op], entry, box, target.gpu, count)]
+    judged = {effect.problem for effect in known}
+    effects = [judge.prediction(shape) for shape in dict.fromkeys(shapes) if shape not in judged]
+    measured = [effect for effect in known if effect.basis == "measured"]
+    return [allowing_for_model_error(effect, measured, judge) for effect in effects if effect]
 
 
 def _figures(target: _Target, effects: list[Effect], recording: Recording | None) -> Iterator[Figures]:
@@ -117,8 +154,9 @@ def _figures(target: _Target, effects: list[Effect], recording: Recording | None
             yield Figures(*target, basis, of_basis, compile_s)
 
 
-def _count_wins(change: SetChange, gpu: Gpu, effects: list[Effect], win_records: WinRecords) -> None:
-    for config, effect, side in _contests(change, effects):
+def _count_wins(change: SetChange, target: _Target, effects: list[Effect], win_records: WinRecords) -> None:
+    gpu = target.gpu
+    for config, effect, side in _contests(change, target.mode, effects):
         if change.is_stock:
             compiled = as_listed(config, effect.problem, gpu)
         else:
@@ -131,13 +169,13 @@ def _count_wins(change: SetChange, gpu: Gpu, effects: list[Effect], win_records:
                 record.wins.append((gpu, effect))
 
 
-def _contests(change: SetChange, effects: list[Effect]) -> Iterator[tuple[Config, Effect, Side]]:
+def _contests(change: SetChange, mode: Mode, effects: list[Effect]) -> Iterator[tuple[Config, Effect, Side]]:
     """Each config with each shape that its set covers: in the new tree, or in the old one if the config is gone."""
-    if change.new:
+    if change.new and change.new.mode == mode:
         for effect in _covered(change.new, effects):
             yield from ((config, effect, effect.new) for config in dict.fromkeys(change.new.configs))
     gone = [one.config for one in change.configs if one.status == "removed"]
-    if change.old and gone:
+    if change.old and change.old.mode == mode and gone:
         for effect in _covered(change.old, effects):
             yield from ((config, effect, effect.old) for config in gone)
 

@@ -7,14 +7,15 @@ from typing import Literal
 
 from autotune_configs.conditions import Traits
 from autotune_configs.configs import Config
+from autotune_configs.offers import PLAIN, Mode
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigTree
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
-from tuner.families import OPS
+from tuner.families import OPS, family_of
 from tuner.recording import RecordedShape, Recording
 from tuner.results import FAILED_SLOWDOWN
-from tuner.review.inductor_lists import Candidates, candidates, inductors_own
+from tuner.review.inductor_lists import Candidates, candidates, inductors_own, plain_candidates
 from tuner.review.samples import can_run, shipped_estimator
 
 Basis = Literal["measured", "predicted"]
@@ -49,6 +50,7 @@ class Effect:
     old: Side
     new: Side
     noise: float  # as a share of the time
+    library_us: float | None = None  # where it was recorded
 
     @cached_property
     def traits(self) -> Traits:
@@ -73,6 +75,13 @@ class Effect:
         return FAILED_SLOWDOWN if before == math.inf else before / after
 
     @property
+    def speedup_with_library(self) -> float | None:
+        """The same, with the library as a choice on both sides where it was recorded."""
+        if not self.library_us or not self.is_changed or self.speedup is None:
+            return self.speedup
+        return min(self.old.time_us, self.library_us) / min(self.new.time_us, self.library_us)
+
+    @property
     def slowdown(self) -> float:
         """The share by which the time grows; 0 unless that is beyond the noise."""
         growth = 1 / (self.speedup or 1) - 1
@@ -87,16 +96,31 @@ class Judge:
     new: ConfigTree
     gpu: Gpu
     variant: str | None
+    mode: Mode
     recording: Recording | None
     usual_noise: float  # where none was recorded
 
     def effect(self, problem: Problem) -> Effect | None:
         """The change on one shape: measured if the recording can tell, otherwise predicted. None if nothing runs."""
-        before = candidates(self.old, self.gpu, problem, self.variant)
-        after = candidates(self.new, self.gpu, problem, self.variant)
+        before, after = self._candidates(self.old, problem), self._candidates(self.new, problem)
         if self.recording and self._can_tell(self.recording, problem, before, after):
             return self._measured(self.recording.shapes[problem], problem, before.configs, after.configs)
         return self._predicted(problem, before.configs, after.configs)
+
+    def prediction(self, problem: Problem) -> Effect | None:
+        """The model's view of the change on one shape. None if the shape is offered the same as before."""
+        before, after = self._candidates(self.old, problem), self._candidates(self.new, problem)
+        if set(before.configs) == set(after.configs):
+            return None
+        return self._predicted(problem, before.configs, after.configs)
+
+    def _candidates(self, tree: ConfigTree, problem: Problem) -> Candidates:
+        if self.mode != PLAIN:
+            return candidates(tree, self.gpu, problem, self.variant)
+        recorded = self.recording.shapes.get(problem) if self.recording else None
+        default = list(recorded.baseline.plain) if recorded else []
+        default = default or family_of(problem.op).autotuning.plain_configs(problem, self.gpu)
+        return plain_candidates(tree, self.gpu, problem, self.variant, default)
 
     def _can_tell(self, recording: Recording, problem: Problem, before: Candidates, after: Candidates) -> bool:
         """Whether both sides have times here, and each set's config that comes or goes was timed on some shape."""
@@ -115,7 +139,7 @@ class Judge:
     def _measured(self, shape: RecordedShape, problem: Problem, before: list[Config], after: list[Config]) -> Effect:
         old, new = Side.of(before, shape.times_us), Side.of(after, shape.times_us)
         noises = [shape.timings[side.winner].noise_us / side.time_us for side in (old, new) if side.winner]
-        return Effect(problem, "measured", old, new, max(noises, default=0) or self.usual_noise)
+        return Effect(problem, "measured", old, new, max(noises, default=0) or self.usual_noise, shape.library_us)
 
     def _predicted(self, problem: Problem, before: list[Config], after: list[Config]) -> Effect | None:
         configs = list(dict.fromkeys([*before, *after]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from statistics import fmean, geometric_mean
 
 from autotune_configs.configs import Config
+from autotune_configs.offers import Mode
 from roofline.gpus import Gpu
 from tuner.legality import Illegal
 from tuner.review.changes import SetChange
@@ -15,14 +16,16 @@ USUAL_COMPILE_S = 0.3  # the median of Inductor's GEMM template, cross-compiled
 
 @dataclass(frozen=True)
 class Figures:
-    """One op on one GPU, over either its measured shapes or its predicted ones."""
+    """One op and mode on one GPU: over its measured shapes, its predicted ones, or those sampled from its sets."""
 
     gpu: Gpu
     variant: str | None
     op: str
+    mode: Mode
     basis: Basis
     effects: list[Effect]
     compile_s: float | None  # for one candidate, where it was recorded
+    is_sampled: bool = False  # from the whole of what the changed sets cover; always predicted
 
     @property
     def changed(self) -> list[Effect]:
@@ -54,6 +57,14 @@ class Figures:
             for side in (effect.old, effect.new):
                 configs |= set(side.candidates) - side.times_us.keys()
         return configs
+
+    @property
+    def speedup_with_library(self) -> float | None:
+        """The changed shapes' geometric mean, with the library as a choice. None if it was recorded on none."""
+        speedups = [effect.speedup_with_library for effect in self.changed]
+        if not any(effect.library_us for effect in self.changed) or not any(speedups):
+            return None
+        return geometric_mean(filter(None, speedups))
 
     def geomean_speedup(self, effects: Sequence[Effect]) -> float | None:
         """The geometric mean of the old time over the new. None when no change could be compared."""

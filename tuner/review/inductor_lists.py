@@ -28,6 +28,20 @@ def candidates(tree: ConfigTree, gpu: Gpu, problem: Problem, variant: str | None
     return Candidates(list(dict.fromkeys([*inductors_own(tree, gpu, problem), *ours])), ours)
 
 
+def plain_candidates(
+    tree: ConfigTree, gpu: Gpu, problem: Problem, variant: str | None, default: list[Config]
+) -> Candidates:
+    """What plain compile tries, for a user who lets unmeasured sets replace its `default` too."""
+    if OPS[problem.op].has_library:
+        return Candidates([], [])
+    machine = offers.Machine(gpu.arch, gpu.name, unmeasured=True)
+    offered = offers.tried(table_of(tree), machine, problem.op, problem.traits(), variant, offers.PLAIN)
+    if default:  # the hook never offers more configs than Inductor had
+        offered = offered[: len(default)]
+    ours = [OPS[problem.op].config_type(**knobs) for knobs in offered]
+    return Candidates(ours or default, ours)
+
+
 def inductors_own(tree: ConfigTree, gpu: Gpu, problem: Problem) -> list[Config]:
     """Inductor's own list. Where that is code, this is the stock file's constants and an approximation of the rest."""
     computed = family_of(problem.op).computed_stock

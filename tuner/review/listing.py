@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from autotune_configs.sets import ConfigFile
+from autotune_configs.offers import MAX_AUTOTUNE
+from autotune_configs.sets import ConfigFile, ConfigSet
 from autotune_configs.write import flow
 from tuner.formats.text_table import text_table
 
@@ -11,19 +12,19 @@ Row = dict[str, str | int]
 
 
 def summary_rows(files: Iterable[ConfigFile]) -> list[Row]:
-    """A row for each arch, variant, op and evidence."""
+    """A row for each arch, variant, op, evidence and mode."""
     groups = defaultdict(list)
     for file in files:
         for entry in file.sets:
             evidence = "imported (stock)" if file.role == "stock" else entry.evidence
-            groups[file.arch, file.variant or "", file.op, evidence, entry.gpu or "", entry.triton or ""].append(
-                (file, entry)
-            )
+            origin = (evidence, entry.gpu or "", entry.triton or "")
+            groups[(file.arch, file.variant or "", file.op, *origin, entry.mode)].append((file, entry))
     return [
         {
-            **dict(zip(("arch", "variant", "op", "evidence", "gpu", "triton"), key, strict=True)),
+            **dict(zip(("arch", "variant", "op", "evidence", "gpu", "triton", "mode"), key, strict=True)),
             "sets": len(groups[key]),
             "configs": len({config for _, entry in groups[key] for config in entry.configs}),
+            "transfers": _passed_on(entry for _, entry in groups[key]),
             "workload": groups[key][0][0].workload or "",
         }
         for key in sorted(groups)
@@ -36,8 +37,11 @@ def set_rows(files: Iterable[ConfigFile]) -> list[Row]:
             "file": str(file.relative_path),
             "set": entry.name,
             "evidence": entry.evidence,
+            "mode": entry.mode,
             "configs": len(entry.configs),
             "when": flow(entry.when) if entry.when else "",
+            "within": len(entry.within),
+            "transfers": _passed_on([entry]),
             "source": entry.source,
         }
         for file in files
@@ -46,9 +50,15 @@ def set_rows(files: Iterable[ConfigFile]) -> list[Row]:
 
 
 def aligned(rows: list[Row]) -> str:
-    """The rows as a text table. A column with nothing in it is left out."""
-    names = [name for name in rows[0] if any(row[name] != "" for row in rows)]
+    """The rows as a text table. A column with nothing in it, or only the default mode, is left out."""
+    names = [name for name in rows[0] if any(row[name] not in ("", 0, MAX_AUTOTUNE) for row in rows)]
     return text_table(names, [[_printable(row[name]) for name in names] for row in rows])
+
+
+def _passed_on(entries: Iterable[ConfigSet]) -> str:
+    """The machines on which any of the sets passed a transfer test."""
+    machines = {f"{test.gpu} with Triton {test.triton}" for entry in entries for test in entry.passed_transfers}
+    return ", ".join(sorted(machines))
 
 
 def _printable(value: object) -> str:

@@ -7,7 +7,7 @@ import random
 from autotune_configs.conditions import Condition
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem
-from autotune_configs.regions import ends
+from autotune_configs.regions import Regions, ends
 from autotune_configs.sets import ConfigSet
 from roofline.estimator import Estimator
 from roofline.gpus import Gpu
@@ -26,12 +26,15 @@ def shipped_estimator(gpu: Gpu, op_name: str) -> Estimator:
 
 def sample_shapes(op: Op, entry: ConfigSet, gpu: Gpu, count: int) -> list[Problem]:
     """Up to `count` shapes that the set covers, of usual sizes where it has those. Always the same ones."""
-    seeds = probes(op, entry.when, gpu, entry.configs)
     draws = random.Random(0)
+    boxes = Regions(op.schema).boxes_of(entry)
+    if len(boxes) > count:
+        boxes = draws.sample(boxes, count)
+    seeds = [(seed, box) for box in boxes for seed in probes(op, box, gpu, entry.configs)]
     shapes: dict[Problem, None] = {}
     for attempt in range(count * _TRIES_FOR_A_SHAPE if seeds else 0):
         unusual = attempt > count * _TRIES_FOR_A_SHAPE // 2
-        shape = _resized(seeds[attempt % len(seeds)], entry.when, draws, unusual)
+        shape = _resized(*seeds[attempt % len(seeds)], draws, unusual)
         if entry.covers(shape) and can_run(shape, gpu):
             shapes[shape] = None
         if len(shapes) == count:

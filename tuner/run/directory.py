@@ -15,6 +15,7 @@ from autotune_configs.files import read_text, write_atomically
 from autotune_configs.layout import config_paths
 from roofline.gpus import Gpu
 from tuner.paths import require_own_tree
+from tuner.run.log_files import EARLIER
 from tuner.run.own_files import RECORD
 from tuner.run.settings import Settings
 from tuner.table import TABLE_NAME
@@ -26,7 +27,7 @@ PROPOSAL = Path("configs")
 _LOCK = ".lock"
 _NOTHING_MEASURED = ("predict", "rehearsal")
 # All that a run writes in its directory, as patterns. It adds to the logs, and writes the others anew.
-_LOGS = (MEASUREMENTS, "earlier.csv")
+_LOGS = (MEASUREMENTS, EARLIER)
 _REWRITTEN = (_MANIFEST, str(PROPOSAL), TABLE_NAME, RECORD, "report.md", "report.html", "report-*.html")
 # What every release's run.json says of its times, and what it adds for each timer.
 _IDENTITY_KEYS = ("gpu", "op", "timer")

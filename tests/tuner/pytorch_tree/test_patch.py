@@ -21,6 +21,17 @@ def test_a_set_displaces_the_entry_that_wins_least(pytorch, op):
     }
 
 
+def test_a_plain_set_never_enters_max_autotunes_lists(pytorch):
+    patch = make_patch(ConfigTree((file("sm_90", "pointwise", LoopConfig(2048), mode="plain"),)), pytorch.root)
+    assert not patch.text
+    assert any("left out 1 set for plain compile" in warning for warning in patch.warnings)
+
+
+def test_a_set_that_is_narrowed_by_within_leaves_other_shapes_their_entries(pytorch):
+    narrowed = file("sm_90", "mm", NEW, within=[DECODE])
+    assert changes(pytorch, narrowed) == {("cuda", "mm"): ({(16, 64, 128, 2, 4, 8)}, {(16, 16, 16, 1, 1, 8)})}
+
+
 def test_only_the_entries_change(pytorch):
     patch = apply(pytorch, file("sm_90", "mm", NEW, when=DECODE))
     assert [line for line in patch.text.splitlines()[2:] if line[0] in "+-"] == [

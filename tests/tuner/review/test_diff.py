@@ -38,7 +38,16 @@ def diff(cli, make_tree):
 
 @pytest.fixture
 def replayed(diff, recording):
-    return lambda old, new, *flags, **how: diff(old, new, "--replay", recording(**how), "--gpu", "H100 SXM", *flags)
+    """The sets cover only the recorded shapes, so that nothing else is sampled."""
+    recorded = [{"dtype": ["fp16"], "layout": ["nn"], **dict.fromkeys("mnk", side)} for side in TIMES]
+
+    def narrowed(files):
+        return files | {name: [sets[0] | {"within": recorded}] for name, sets in files.items() if "stock" not in name}
+
+    def run(old, new, *flags, **how):
+        return diff(narrowed(old), narrowed(new), "--replay", recording(**how), "--gpu", "H100 SXM", *flags)
+
+    return run
 
 
 def test_order_is_no_change(diff):
