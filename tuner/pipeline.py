@@ -1,4 +1,4 @@
-"""A tuning run: workload x space -> prune -> search -> final round -> select -> YAML, table, report."""
+"""A tuning run: workload x space -> prune -> search -> final round -> select -> score -> YAML, table, report."""
 
 import logging
 from collections.abc import Callable
@@ -12,13 +12,14 @@ from tuner.run.context import Run, open_run
 from tuner.run.failure_report import require_a_working_config
 from tuner.run.finalists import choose_finalists
 from tuner.run.finals import time_finalists
+from tuner.run.fresh import time_afresh
 from tuner.run.progress import progress
 from tuner.run.publishing import publish
 from tuner.run.search_driver import search
 from tuner.run.settings import Settings
 from tuner.run.tune_result import TuneResult
 from tuner.search import Searcher
-from tuner.selection import Outcome, compare, keep_unjudged_stock, select
+from tuner.selection import Outcome, compare, keep_unjudged_stock, select, winners_of
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ def run_pipeline(settings: Settings, announce: Callable[[str], object] = log.inf
         for op, workload in run.workloads.items():
             timed[op] = _time_op(run, op, workload, budget.for_op(op, run.workloads, run.gpu))
         require_a_working_config(timed.values(), run.ledger, budget)
-        outcomes = [_select(run, op, shapes) for op, shapes in timed.items() if shapes]
+        outcomes = [_select(run, op, shapes, budget) for op, shapes in timed.items() if shapes]
         if not outcomes:
             when = " within the time budget" if budget.limited else ""
             raise TunerError(f"no shape was timed{when}; see {run.folder}")
@@ -63,15 +64,16 @@ def _time_op(run: Run, op: str, workload: Workload, budget: Budget) -> list[Shap
         return time_finalists([entry.shape for entry in searched], finalists, timer, run.ledger, budget, advance)
 
 
-def _select(run: Run, op: str, shapes: list[ShapeResult]) -> Outcome:
+def _select(run: Run, op: str, shapes: list[ShapeResult], budget: Budget) -> Outcome:
+    """Choose an op's sets, then score them on fresh times."""
     settings, timer = run.settings, run.timer
     result = RunResult(
         op, run.gpu, timer.evidence, run.source, timer.triton, shapes, settings.variant, run.notes_on(op, shapes)
     )
     selection = select(result, run.tree, settings.max_candidates)
-    comparison = compare(result, selection)
     if settings.note:
         selection = replace(selection, sets=tuple(replace(entry, note=settings.note) for entry in selection.sets))
     if settings.keep_unjudged:
         selection = keep_unjudged_stock(result, selection, run.estimators[op])
-    return Outcome(result, selection, comparison)
+    time_afresh(shapes, [winners_of(result, selection, shape) for shape in shapes], timer, run.ledger, budget)
+    return Outcome(result, selection, compare(result, selection))
