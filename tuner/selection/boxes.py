@@ -9,7 +9,7 @@ from autotune_configs.regions import Regions, ends, span
 
 def as_when_and_within(boxes: Iterable[Condition], regions: Regions) -> tuple[Condition, list[Condition]]:
     """The least box around them all, and what each adds to its tests. One box needs no `within`."""
-    fewest = joined(boxes)
+    fewest = _outermost(joined(boxes), regions)
     if len(fewest) == 1:
         return fewest[0], []
     when = _hull(fewest)
@@ -32,6 +32,15 @@ def joined(boxes: Iterable[Condition]) -> list[Condition]:
     return done
 
 
+def _outermost(boxes: list[Condition], regions: Regions) -> list[Condition]:
+    """Without the boxes that lie inside another."""
+    kept: list[Condition] = []
+    for box in boxes:
+        if not any(regions.contains(other, box) for other in kept):
+            kept = [*(other for other in kept if not regions.contains(box, other)), box]
+    return kept
+
+
 def _union_is_box(first: Condition, second: Condition) -> bool:
     """Whether they differ in one test at most, and leave no gap in it."""
     differing = [name for name in first | second if first.get(name) != second.get(name)]
@@ -52,9 +61,9 @@ def _hull(boxes: list[Condition]) -> Condition:
 
 def _loosest(tests: list[Any]) -> Any:
     """The tightest test that passes all that these do. None where that is no test at all."""
+    if all(test == tests[0] for test in tests):
+        return tests[0]
     if isinstance(tests[0], dict):
         lows, highs = zip(*map(ends, tests), strict=True)
         return span(min(lows), max(highs))
-    if all(test == tests[0] for test in tests):
-        return tests[0]
     return sorted({value for test in tests for value in test}) if isinstance(tests[0], list) else None
