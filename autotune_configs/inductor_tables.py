@@ -2965,7 +2965,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
     "RTX 5090": ["5090"],
 }
 
-CODE_HASH = "35eb8fb71f699b84"
+CODE_HASH = "99add1728e5a6865"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -3506,10 +3506,12 @@ def _gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
 LOOP_OPS = ("pointwise", "reduction", "persistent_reduction")
 
 
-def loop_traits(x: int, y: int = 1, z: int = 1, r: int = 1, hint: str = "", atomic: bool = False) -> Traits:
+def loop_traits(
+    x: int, y: int = 1, z: int = 1, r: int = 1, hint: str = "", atomic: bool = False, accesses: int = 0
+) -> Traits:
     """The traits of a kernel. Sizes are rounded up to a power of two, as in the size hints that Inductor goes by."""
     hints = {name: next_power_of_two(size) for name, size in {"x": x, "y": y, "z": z, "r": r}.items()}
-    return {**hints, "dims": 1 + (y > 1) + (z > 1), "hint": hint, "atomic": atomic}
+    return {**hints, "dims": 1 + (y > 1) + (z > 1), "hint": hint, "atomic": atomic, "accesses": accesses}
 
 
 def tiled_axes(op: str, traits: Traits) -> str:
@@ -3602,7 +3604,8 @@ def loop_traits_of(source: str) -> tuple[str, Traits] | None:
         return None
     hint = re.search(r"reduction_hint=ReductionHint\.(\w+)", source)
     x, y, z, r = (sizes.get(name, sizes.get(f"{name}0_", 1)) for name in "xyzr")
-    return op, loop_traits(x, y, z, r, hint[1].lower() if hint else "", "tl.atomic_" in source)
+    accesses = re.findall(r"tl\.(?:load|store|atomic_\w+)\(\w*_ptr\d*\b", source)
+    return op, loop_traits(x, y, z, r, hint[1].lower() if hint else "", "tl.atomic_" in source, len(accesses))
 
 
 def config_arguments(knobs: Knobs, source: str) -> tuple[Knobs, int, int]:

@@ -7,8 +7,10 @@ from typing import Literal, TypeAlias
 # What selection does with a trait:
 #   group   Shapes that differ in it never share a set, as one's times say nothing about the other's.
 #   split   It may divide a group between sets. A size also bounds how far beyond the tuned shapes a set applies.
+#   plain   A set for plain compile asks for the tuned value, since no benchmark catches it on an unlike kernel.
+#           For a size that a problem may not know, and then has as 0.
 #   manual  Nothing. Only a set written by hand tests it.
-Role = Literal["group", "split", "manual"]
+Role = Literal["group", "split", "plain", "manual"]
 
 
 @dataclass(frozen=True)

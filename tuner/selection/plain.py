@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from autotune_configs.conditions import Condition
 from autotune_configs.configs import Config
 from autotune_configs.offers import PLAIN
+from autotune_configs.problems import Problem
 from autotune_configs.regions import Regions
 from autotune_configs.sets import ConfigSet
 from tuner.families import SCHEMAS
@@ -55,9 +56,18 @@ def plain_sets(
 def _cells(shapes: Sequence[ShapeResult]) -> list[_Cell]:
     cells: dict[str, _Cell] = {}
     for shape in shapes:
-        box = neighbourhood(shape.problem)
+        box = _box(shape.problem)
         cells.setdefault(str(box), _Cell(box, [])).shapes.append(shape)
     return list(cells.values())
+
+
+def _box(problem: Problem) -> Condition:
+    """The shape's neighbourhood, narrowed to kernels that are built like it."""
+    schema, values = SCHEMAS[problem.op], problem.traits()
+    known = [trait.name for trait in schema.traits if trait.role == "plain" and values[trait.name]]
+    return schema.in_order(
+        neighbourhood(problem) | {name: {"min": values[name], "max": values[name]} for name in known}
+    )
 
 
 def _has_sound_default(run: RunResult, shape: ShapeResult) -> bool:

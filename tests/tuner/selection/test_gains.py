@@ -1,6 +1,7 @@
 """A gain is what Inductor's pick gains with the table, and luck is no part of it."""
 
 import pytest
+from msgspec.structs import replace
 
 from autotune_configs.sets import ConfigTree
 from roofline.model import Binary
@@ -139,3 +140,11 @@ def test_a_plain_set_stays_while_it_wins_and_goes_when_it_does_not(make_run):
     assert plain_configs(tuned(tree, 10.1, 10).files[0].sets) == [OURS]
     assert plain_configs(tuned(tree, 15, 10).files[0].sets) == [OTHER]
     assert plain_configs(tuned(tree, 25, 25).files[0].sets) == []
+
+
+def test_a_plain_set_covers_no_kernel_with_other_loads_and_stores(make_run):
+    run = reductions(make_run, {LISTED: 20, DEFAULT: 20, OURS: 10})
+    tuned = run.shapes[0].problem = replace(run.shapes[0].problem, accesses=2)
+    covering = [entry for entry in select(run, ConfigTree(), 4).sets if entry.covers(replace(tuned, accesses=7))]
+    assert [entry.mode for entry in covering] == ["max-autotune"]
+    assert plain_configs(entry for entry in select(run, ConfigTree(), 4).sets if entry.covers(tuned)) == [OURS]

@@ -51,7 +51,7 @@ def _problem(run: ObservedRun, index: int) -> LoopProblem | None:
         hint=traits["hint"],
         atomic=traits["atomic"],
         moved_bytes=max(moved_bytes, 1),
-        accesses=len(accesses),
+        accesses=traits["accesses"],
         **{f"along_{axis}": along[axis] for axis in "xyzr"},
     )
 

@@ -54,7 +54,8 @@ def loop_traits_of(source: str) -> tuple[str, Traits] | None:
         return None
     hint = re.search(r"reduction_hint=ReductionHint\.(\w+)", source)
     x, y, z, r = (sizes.get(name, sizes.get(f"{name}0_", 1)) for name in "xyzr")
-    return op, loop_traits(x, y, z, r, hint[1].lower() if hint else "", "tl.atomic_" in source)
+    accesses = re.findall(r"tl\.(?:load|store|atomic_\w+)\(\w*_ptr\d*\b", source)
+    return op, loop_traits(x, y, z, r, hint[1].lower() if hint else "", "tl.atomic_" in source, len(accesses))
 
 
 def config_arguments(knobs: Knobs, source: str) -> tuple[Knobs, int, int]:

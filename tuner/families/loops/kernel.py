@@ -97,7 +97,9 @@ class LoopKernel:
     def _is_in(self, code: Generated) -> bool:
         if self._index >= len(code.sources):
             return False
-        return loop_traits_of(code.sources[self._index]) == (self._problem.op, self._problem.traits())
+        op, traits = loop_traits_of(code.sources[self._index]) or ("", {})
+        # A workload need not give the loads and stores.
+        return (op, traits | {"accesses": self._problem.accesses}) == (self._problem.op, self._problem.traits())
 
     def _plain_autotuner(self) -> Any:
         """None if plain compile generates another kernel, or one whose default no table replaces."""

@@ -13,10 +13,12 @@ from autotune_configs.targets import MAX_THREADS, next_power_of_two, wave_size
 LOOP_OPS = ("pointwise", "reduction", "persistent_reduction")
 
 
-def loop_traits(x: int, y: int = 1, z: int = 1, r: int = 1, hint: str = "", atomic: bool = False) -> Traits:
+def loop_traits(
+    x: int, y: int = 1, z: int = 1, r: int = 1, hint: str = "", atomic: bool = False, accesses: int = 0
+) -> Traits:
     """The traits of a kernel. Sizes are rounded up to a power of two, as in the size hints that Inductor goes by."""
     hints = {name: next_power_of_two(size) for name, size in {"x": x, "y": y, "z": z, "r": r}.items()}
-    return {**hints, "dims": 1 + (y > 1) + (z > 1), "hint": hint, "atomic": atomic}
+    return {**hints, "dims": 1 + (y > 1) + (z > 1), "hint": hint, "atomic": atomic, "accesses": accesses}
 
 
 def tiled_axes(op: str, traits: Traits) -> str:

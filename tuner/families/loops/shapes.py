@@ -53,10 +53,11 @@ class LoopShapes(Shapes):
 def _probe(op: str, when: Condition, dims: int) -> LoopProblem:
     x, y, z = (_size_hint_within(when, axis, 256) if axis in "xyz"[:dims] else 1 for axis in "xyz")
     atomic = when.get("atomic", False)
+    accesses = ends(when["accesses"])[0] if "accesses" in when else 0
     if op == "pointwise":
-        return LoopProblem(op, "fp32", "", x, y, z, atomic=atomic)
+        return LoopProblem(op, "fp32", "", x, y, z, atomic=atomic, accesses=accesses)
     r = _size_hint_within(when, "r", 64 if op == "persistent_reduction" else 4096)
-    return LoopProblem(op, "fp32", "", x, y, z, r, when.get("hint", ["inner"])[0], atomic)
+    return LoopProblem(op, "fp32", "", x, y, z, r, when.get("hint", ["inner"])[0], atomic, accesses=accesses)
 
 
 def _size_hint_within(when: Condition, axis: str, typical: int) -> int:

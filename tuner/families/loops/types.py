@@ -35,7 +35,7 @@ class LoopProblem(Problem, frozen=True):
     ALWAYS_IN_KEY = (*"yzr", "hint", "atomic", "moved_bytes", "accesses", "along_x", "along_y", "along_z", "along_r")
 
     def traits(self) -> Traits:
-        return loop_traits(self.x, self.y, self.z, self.r, self.hint, self.atomic)
+        return loop_traits(self.x, self.y, self.z, self.r, self.hint, self.atomic, self.accesses)
 
     def extent(self) -> tuple[int, ...]:
         return self.x, self.y, self.z, self.r
@@ -80,5 +80,6 @@ def loop_schema(reduces: bool) -> OpSchema:
             Size("dims", "group", label="{}d"),
             Choice("hint", "group", HINTS, optional=True),
             Flag("atomic", "group", if_true="atomic"),
+            Size("accesses", "plain"),
         ),
     )
