@@ -26,6 +26,7 @@ from tuner.rounds import final_round, fresh_rounds, short_samples
 from tuner.workloads import read_timed_rows
 
 _IMPOSSIBLE = "impossible time"
+_STALLED = 1.1  # times another sample of the same config; nearer ones differ by drift and noise
 
 log = logging.getLogger(__name__)
 
@@ -155,7 +156,7 @@ def recorded_shape(files: Sequence[list[Record]]) -> RecordedShape:
     timings: Timings = {}
     for config in dict.fromkeys(record.config for records in files for record in records):
         if config in only_short:
-            timings[config] = _least_stalled(finals[config], others.get(config, []))
+            timings[config] = _unless_stalled(finals[config], others.get(config, []))
         elif config in finals or config in others:
             timings[config] = _folded(finals.get(config) or others[config])
 
@@ -222,9 +223,11 @@ def _by_config(records: Iterable[Record]) -> dict[Config | None, list[Timing]]:
     return repeats
 
 
-def _least_stalled(finals: list[Timing], trials: list[Timing]) -> Timing:
-    """The least of a config's short samples, since a stall only ever adds time."""
-    return replace(finals[0], time_us=min(timing.time_us for timing in (*finals, *trials) if timing.time_us))
+def _unless_stalled(finals: list[Timing], trials: list[Timing]) -> Timing:
+    """A final round's short sample, or the config's least sample if that shows it to be a stall."""
+    timing = _folded(finals)
+    least_us = min(sample.time_us for sample in (*finals, *trials) if sample.time_us)
+    return replace(timing, time_us=least_us) if (timing.time_us or 0) > _STALLED * least_us else timing
 
 
 def _folded(repeats: list[Timing]) -> Timing:
