@@ -14,7 +14,7 @@ from tuner.results import ShapeResult, Timings
 from tuner.timers.cross_compiling import StandIns, compile_fused, fastest, near_the_best
 from tuner.workers.compilers import Compilers, installed_versions
 
-MOST_KERNELS = 250  # for each op; one takes a core about two seconds
+MOST_KERNELS = 150  # for each op; a doubtful one takes a core a few seconds
 
 _Kernel = tuple[Problem, Config]  # a config on the problem that stands in for all that compile alike
 
@@ -36,7 +36,7 @@ class ReplayedFusion:
                 shapes_served.update((self._stand_ins[problem], config) for config in _worth_compiling(listed, timings))
         if len(shapes_served) > MOST_KERNELS:
             most_used_first = [kernel for kernel, _ in shapes_served.most_common()]
-            doubtful_first = sorted(most_used_first, key=self._fuses_with_room_to_spare)
+            doubtful_first = sorted(most_used_first, key=self._is_beyond_doubt)
             self._allowed[problems[0].op] = set(doubtful_first[:MOST_KERNELS])
 
     def with_fused_spills(self, shape: ShapeResult, timings: Timings) -> Future[Timings]:
@@ -55,12 +55,14 @@ class ReplayedFusion:
             f"{installed_versions()['triton']}, for {which}. For the others it is estimated."
         )
 
-    def _fuses_with_room_to_spare(self, kernel: _Kernel) -> bool:
-        """Whether the config is expected to fuse even with a tile twice as large."""
+    def _is_beyond_doubt(self, kernel: _Kernel) -> bool:
+        """Whether the estimate gives the same verdict for a tile half as large and for one twice as large."""
         problem, config = kernel
         side = next(name for name, knob in knobs_of(type(config)).items() if knob.is_tile)
-        doubled = ConfigArray.of(type(config), [replace(config, **{side: 2 * getattr(config, side)})])
-        return bool(family_of(problem.op).autotuning.likely_fuses(doubled, problem, self._compilers.gpu)[0])
+        size = getattr(config, side)
+        resized = ConfigArray.of(type(config), [replace(config, **{side: other}) for other in (size // 2, size * 2)])
+        halved, doubled = family_of(problem.op).autotuning.likely_fuses(resized, problem, self._compilers.gpu)
+        return bool(halved == doubled)
 
 
 def _worth_compiling(stock: list[Config], timings: Timings) -> list[Config]:
