@@ -54,11 +54,14 @@ class Run:
     def offered_now(self, shape: ShapeResult) -> list[Config]:
         """What the sets that this run may replace offer a shape.
 
-        A prediction leaves them out, so as not to depend on the last one.
+        A prediction leaves them out, so as not to depend on the last one. A resumed run leaves out what it found for
+        other shapes and passed over for this one, or repeating it after `--write` would time the round again.
         """
         file = self.tree.find(self.gpu.arch, shape.problem.op, "tuned", self.settings.variant)
         sets = [entry for entry in file.sets if entry.gpu == self.gpu.name] if file else []
-        return configs_for(sets, shape.problem, self.gpu) if self.timer.evidence == "measured" else []
+        offered = configs_for(sets, shape.problem, self.gpu) if self.timer.evidence == "measured" else []
+        passed_over = self.ledger.passed_over(shape.problem)
+        return [config for config in offered if config not in passed_over]
 
     def notes_on(self, op: str, shapes: list[ShapeResult]) -> list[str]:
         notes = [*self.timer.notes(), *self.notes, *passing_failure_notes(self.ledger, self.timer, op)]

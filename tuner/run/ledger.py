@@ -42,6 +42,7 @@ class Ledger:
         self._path, self._timer = path, timer
         self._columns = columns_for(ops)
         self._logged: dict[Problem, _Logged] = defaultdict(_Logged)
+        self._logged_finalists: set[Config | None] = set()  # of any shape
         self._lock = threading.Lock()
         self.failures: dict[tuple[Problem, Config | None], Timing] = {}  # of this run, unless a later try worked
         self.has_a_time = False  # for any config, in this run
@@ -100,6 +101,11 @@ class Ledger:
             return self._noted(shape, timings)
 
         return mapped(self._timer.fresh(shape, configs), log)
+
+    def passed_over(self, problem: Problem) -> set[Config | None]:
+        """The configs of other shapes' logged final rounds that this shape's left out. Empty if it has none."""
+        own = {record.config for record in self._logged[problem].rows if record.side_by_side}
+        return self._logged_finalists - own if own else set()
 
     def _recalled_finals(self, shape: ShapeResult, finalists: Sequence[Config]) -> Timings:
         """The logged final round, if it settles all that is asked. The end of a logged descent is kept either way."""
@@ -175,6 +181,8 @@ class Ledger:
             logged = self._logged[record.problem]
             logged.rows.append(record)
             logged.last_round = max(logged.last_round, record.round)
+            if record.side_by_side:
+                self._logged_finalists.add(record.config)
             if record.phase in ("", "search"):
                 logged.trials[record.config] = record.timing
 
