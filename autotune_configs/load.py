@@ -97,6 +97,7 @@ def _optional_items(entries: dict[str, yaml.Node], key: str) -> list[yaml.Node]:
 
 def _parse_set(node: yaml.Node, schema: OpSchema) -> ConfigSet:
     entries = nodes.mapping(node, _SET_KEYS, required=("name", "evidence", "source", "configs"))
+    nodes.refuse_empty_values(node, ("mode", "within"))
     with nodes.located(entries["evidence"]):
         evidence = one_of("evidence", nodes.text(entries["evidence"]), EVIDENCE)
     configs = nodes.items(entries["configs"])

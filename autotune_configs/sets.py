@@ -41,6 +41,8 @@ class Transfer:
             return f"the mean speed is {self.speed:.3f}x, under {TRANSFER_LEAST_SPEED}x"
         if self.worst < TRANSFER_LEAST_WORST:
             return f"the worst speed is {self.worst:.3f}x, under {TRANSFER_LEAST_WORST}x"
+        if self.worst > self.speed:
+            return f"the worst speed, {self.worst:g}x, cannot be above the mean, {self.speed:g}x"
         return None
 
 

@@ -14,6 +14,7 @@ MAX_DEPTH = 32
 MAX_NODES = 500_000
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_LARGEST_RATIO = 20
 _MERGE_TAG = "tag:yaml.org,2002:merge"
 
 
@@ -116,10 +117,10 @@ def mapping(node: yaml.Node, keys: Collection[str] | None, required: Collection[
     return entries
 
 
-def refuse_empty_values(node: yaml.Node) -> None:
-    """Raise for a key without a value. This is for mappings in which leaving a key out changes the meaning."""
+def refuse_empty_values(node: yaml.Node, keys: Collection[str] | None = None) -> None:
+    """Raise for a key without a value, of any or of `keys`. This is for keys whose absence changes the meaning."""
     for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
-        if _is_empty(value):
+        if _is_empty(value) and (keys is None or text(key).strip().lower() in keys):
             raise InputError(f"{text(key)} has no value; give it one, or remove it", line=line_of(key))
 
 
@@ -149,6 +150,8 @@ def integer(node: yaml.Node) -> int:
 def ratio(node: yaml.Node) -> float:
     if not re.fullmatch(r"\s*(\d{1,6}(\.\d*)?|\.\d+)\s*", text(node)):
         raise InputError(f"expected a ratio such as 0.99, not {node.value[:40]!r}", line=line_of(node))
+    if float(node.value) > _LARGEST_RATIO:
+        raise InputError(f"expected a ratio such as 0.99; {node.value} looks like a percentage", line=line_of(node))
     return float(node.value)
 
 

@@ -138,3 +138,20 @@ def test_a_damaged_file_is_read_or_refused_with_a_line(tmp_path_factory, start, 
         assert error.path and error.line
     else:
         assert all(entry.configs for entry in file.sets)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("within:", "within has no value"),
+        ("within: []", "matches nothing"),
+        ("mode:", "mode has no value"),
+        ("transfers: {gpu: H200, triton: 3.6, shapes: 40, speed: 99.9, worst: 96, source: x}", "like a percentage"),
+    ],
+)
+def test_a_slip_in_a_key_that_limits_a_sets_reach_is_refused(tmp_path, line, cause):
+    keys = ["name: a", "evidence: measured", "source: x", line, "configs: {xblock: 64}"]
+    (tmp_path / "sm_90").mkdir()
+    (tmp_path / "sm_90/pointwise.yaml").write_text("format: 2\nsets:\n  - " + "\n    ".join(keys))
+    with pytest.raises(InputError, match=f"pointwise.yaml:6: .*{cause}"):
+        load_tree(tmp_path, SCHEMAS)

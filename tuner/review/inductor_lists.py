@@ -8,7 +8,7 @@ from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigTree
 from roofline.gpus import Gpu
 from tuner.families import OPS, family_of
-from tuner.table import stock_configs, tried_configs
+from tuner.table import stock_configs
 from tuner.table.data import table_of
 
 
@@ -19,13 +19,15 @@ class Candidates(NamedTuple):
 
 def candidates(tree: ConfigTree, gpu: Gpu, problem: Problem, variant: str | None) -> Candidates:
     machine = offers.Machine(gpu.arch, gpu.name)
-    offer = offers.offer(table_of(tree), machine, problem.op, problem.traits(), variant, symbolic=False)
+    table, traits = table_of(tree), problem.traits()
+    offer = offers.offer(table, machine, problem.op, traits, variant, symbolic=False)
     ours = [OPS[problem.op].config_type(**knobs) for knobs in offer.configs]
     if offer.replaces:
         return Candidates(ours, ours)
+    own = inductors_own(tree, gpu, problem)
     if not family_of(problem.op).computed_stock:
-        return Candidates(tried_configs(tree, gpu, problem, variant), ours)
-    return Candidates(list(dict.fromkeys([*inductors_own(tree, gpu, problem), *ours])), ours)
+        own = [config for config in own if offers.fits(table, gpu.arch, problem.op, config.knobs(), traits)]
+    return Candidates(list(dict.fromkeys([*own, *ours])), ours)
 
 
 def plain_candidates(

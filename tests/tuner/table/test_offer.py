@@ -75,7 +75,7 @@ def test_a_test_on_the_same_or_an_earlier_triton_says_nothing_of_later_ones():
         assert [table.install(H200, triton).ask()[1] for triton in (tested, "3.6", "3.8")] == [True, True, False]
 
 
-@pytest.mark.parametrize("figures", [{"shapes": 19}, {"speed": 0.98}, {"worst": 0.9}])
+@pytest.mark.parametrize("figures", [{"shapes": 19}, {"speed": 0.98}, {"worst": 0.9}, {"worst": 1.5}])
 def test_a_test_whose_figures_are_no_pass_counts_for_nothing(figures):
     assert Installed(entry(2, H100, "3.0", transfers=passed(**figures))).install().ask() == ([2], False)
 
