@@ -11,7 +11,9 @@ import tuner
 from autotune_configs.load import SHIPPED_TREE, load_tree
 from autotune_configs.write import write_file
 from roofline.gpus import all_archs
+from tuner.evaluation.transfer_records import record_transfers
 from tuner.families import SCHEMAS
+from tuner.recording import read_recording
 
 RECORDINGS = Path(__file__).resolve().parents[1] / "recordings"
 EVERY_OP = ("gfx942", "gfx950")
@@ -39,18 +41,20 @@ def predicted(archs: list[str]) -> None:
 
 
 def measured(public: Path) -> None:
-    """The public recordings name no Triton, and their sets must not replace Inductor's list on today's."""
+    """The public recordings name no Triton, so theirs is assumed. The H200's then serve as transfer tests."""
     recordings = {gpu: gzip.decompress((public / name).read_bytes()).decode() for gpu, name in PUBLIC.items()}
     for arch in ("sm_80", "sm_90"):
         forget(arch, "measured")
     for path in sorted(RECORDINGS.glob("h200_*.csv.gz")):
-        tune("all", gpu="H200 SXM", replay=path, trials=999, note=OWN_NOTE)
+        tune("all", gpu="H200 SXM", replay=path, trials=999, cross_compile=True, note=OWN_NOTE)
     with tempfile.TemporaryDirectory() as folder:
         for gpu, text in recordings.items():
             header, *rows = text.splitlines()
             labelled = Path(folder, PUBLIC[gpu].removesuffix(".gz"))
             labelled.write_text("\n".join([f"{header},triton", *(f"{row},3.0" for row in rows)]) + "\n")
-            tune("mm", gpu=gpu, replay=labelled, trials=30, keep_unjudged=True, note=PUBLIC_NOTE)
+            tune("mm", gpu=gpu, replay=labelled, trials=30, cross_compile=True, keep_unjudged=True, note=PUBLIC_NOTE)
+    for path in sorted(RECORDINGS.glob("h200_*.csv.gz")):
+        record_transfers(SHIPPED_TREE, read_recording([path], None), path.name)
 
 
 def forget(arch: str, evidence: str) -> None:
