@@ -1,7 +1,6 @@
 """The GPU table, and finding a GPU in it by arch, name or device."""
 
 import functools
-import re
 from pathlib import Path
 
 import msgspec
@@ -11,10 +10,9 @@ from autotune_configs import yaml_nodes
 from autotune_configs.errors import InputError, unknown
 from autotune_configs.files import read_text
 from autotune_configs.names import canonical_arch
-from autotune_configs.targets import vendor_of
+from autotune_configs.targets import GPU_BRANDS, gpu_spelling, vendor_of
 
 _TABLE = Path(__file__).with_name("gpus.yaml")
-_BRANDS = re.compile(r"\b(nvidia|geforce|amd|instinct|radeon|rtx|rx)")
 
 
 class Gpu(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -115,7 +113,7 @@ def gpu_for_arch(text: str) -> Gpu:
     for gpu in all_gpus():
         if gpu.arch == arch and gpu.stands_for_arch:
             return gpu
-    if named := _by_spelling().get(_spelling(text)):
+    if named := _by_spelling().get(gpu_spelling(text)):
         return named
     raise unknown("arch", text, all_archs())
 
@@ -135,13 +133,13 @@ def listed_gpu(text: str) -> Gpu:
     """Find a GPU in our table alone. A name in a recording or a set must not make us open another file."""
     if is_file_name(text):
         raise InputError(f"the row's GPU is a file name, {text!r}; write the GPU's name, and pass the file with --gpu")
-    if named := _by_spelling().get(_spelling(text)):
+    if named := _by_spelling().get(gpu_spelling(text)):
         return named
     if _arch_or_none(text):
         return gpu_for_arch(text)
-    if _spelling(text) == "graphics":
+    if gpu_spelling(text) == "graphics":
         raise InputError(f"{text!r} is what several AMD GPUs call themselves; name the model, as in --gpu MI300X")
-    raise unknown("GPU", _BRANDS.sub("", text.lower()).strip() or text, [gpu.name for gpu in all_gpus()])
+    raise unknown("GPU", GPU_BRANDS.sub("", text.lower()).strip() or text, [gpu.name for gpu in all_gpus()])
 
 
 def named_gpu(arch: str | None, name: str | None) -> Gpu:
@@ -162,7 +160,7 @@ def identify(device: Device) -> Gpu:
     Names mislead (`AMD Radeon Graphics`, partitions), so the arch and CU count must agree too.
     """
     alike = [gpu for gpu in all_gpus() if (gpu.arch, gpu.reported_cus) == (device.arch, device.reported_cus)]
-    named = [gpu for gpu in alike if _spelling(device.name) in map(_spelling, gpu.device_names)]
+    named = [gpu for gpu in alike if gpu_spelling(device.name) in map(gpu_spelling, gpu.device_names)]
     sized = [gpu for gpu in alike if abs(device.memory_bytes / 2**30 / gpu.mem_gb - 1) < 0.1]
     for found in (named, sized):
         if len(found) == 1:
@@ -194,13 +192,9 @@ def is_file_name(text: str) -> bool:
     return text.lower().endswith((".yaml", ".yml"))
 
 
-def _spelling(name: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", _BRANDS.sub("", name.lower()))
-
-
 @functools.cache
 def _by_spelling() -> dict[str, Gpu]:
-    return {_spelling(name): gpu for gpu in all_gpus() for name in (gpu.name, *gpu.device_names, *gpu.short_names)}
+    return {gpu_spelling(name): gpu for gpu in all_gpus() for name in (gpu.name, *gpu.device_names, *gpu.short_names)}
 
 
 def _arch_or_none(text: str) -> str | None:

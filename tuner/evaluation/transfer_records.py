@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 def record_transfers(root: Path, recording: Recording, source: str, ops: Collection[str] = OPS) -> list[Path]:
     """Test a tree's sets on a recording, and write the verdicts and the table. Returns the files that changed.
 
-    A pass is added to the sets' `transfers`. A failure removes an earlier pass on the recording's GPU and Triton.
+    A pass is added to the sets' `transfers`. A failure removes the passes that vouch for the recording's machine.
     `source` names the recording.
     """
     if not recording.tritons:
@@ -51,26 +51,22 @@ def _with_verdict(tree: ConfigTree, test: TransferTest) -> ConfigTree:
             _ask_for_an_edit(file, test)
             return tree
         updated = updated.with_file(replace(file, sets=sets))
-    machine = Machine("", test.result.gpu, test.result.triton)
-    if test.result.shortfall and any(transfers_to(machine, table_entry(entry)) for entry in judged.values()):
-        log.warning(
-            "the %s sets of %s failed, but a pass on another GPU or Triton still lets them replace Inductor's list "
-            "here; tune on this machine, or remove their `transfers`",
-            test.title,
-            test.origin,
-        )
     return updated
 
 
 def _judged(entry: ConfigSet, result: Transfer) -> ConfigSet:
-    """The set with `result` in place of any earlier test on that machine; or without either, if it is no pass."""
-    machine = (result.gpu, result.triton)
-    transfers = [test for test in entry.transfers if (listed_name(test.gpu), major_minor(test.triton)) != machine]
+    """The set with `result` in place of any earlier test on that machine.
+
+    After a failure it keeps no pass that would let it replace Inductor's list there.
+    """
     if result in entry.transfers and not result.shortfall:
         return entry
+    machine = (result.gpu, result.triton)
+    others = tuple(test for test in entry.transfers if (listed_name(test.gpu), major_minor(test.triton)) != machine)
     if not result.shortfall:
-        transfers.append(result)
-    return replace(entry, transfers=tuple(transfers))
+        return replace(entry, transfers=(*others, result))
+    still_vouched_for = transfers_to(Machine("", *machine), table_entry(replace(entry, transfers=others)))
+    return replace(entry, transfers=() if still_vouched_for else others)
 
 
 def _has_users_comments(file: ConfigFile) -> bool:

@@ -32,7 +32,7 @@ def _left_out(outcome: Outcome) -> Iterator[str]:
         if shape.lacks_baseline:
             reasons["a fault of the machine cost the time of one of Inductor's own choices; no set covers it"] += 1
         elif MAX_AUTOTUNE not in shape.gains:
-            reasons[why_bypassed(shape.problem) or "one side has no time"] += 1
+            reasons[why_bypassed(shape.problem, run.gpu) or "one side has no time"] += 1
     for reason, count in reasons.items():
         yield f"The gain under max-autotune leaves out {some(count)}: {reason}."
 

@@ -13,9 +13,10 @@ from autotune_configs.write import flow
 from tuner.families import family_of
 from tuner.formats.markdown import code, table, text
 from tuner.formats.numbers import counted
+from tuner.results import USUAL_COMPILE_S
 from tuner.review.changes import ConfigChange, SetChange, Status, unordered
 from tuner.review.effects import Side
-from tuner.review.figures import USUAL_COMPILE_S, Diff, Figures, WinRecord
+from tuner.review.figures import Diff, Figures, WinRecord
 
 _MOST_ROWS = 10
 _MOST_EXAMPLES = 3

@@ -8,10 +8,9 @@ from autotune_configs.configs import Config
 from autotune_configs.offers import Mode
 from roofline.gpus import Gpu
 from tuner.legality import Illegal
+from tuner.results import USUAL_COMPILE_S
 from tuner.review.changes import SetChange
 from tuner.review.effects import Basis, Effect
-
-USUAL_COMPILE_S = 0.3  # the median of Inductor's GEMM template, cross-compiled
 
 
 @dataclass(frozen=True)

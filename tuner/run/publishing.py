@@ -6,7 +6,6 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from autotune_configs.files import write_atomically
 from autotune_configs.offers import MODES
 from tuner.paths import is_installed
 from tuner.reports.markdown_report import render_markdown
@@ -14,6 +13,7 @@ from tuner.reports.report import OpReport, build_report
 from tuner.reports.terminal_summary import render_summary
 from tuner.run.context import Run
 from tuner.run.output import write_proposal, write_tree
+from tuner.run.own_files import write_own_files
 from tuner.run.tune_result import TuneResult
 from tuner.selection import Comparison, Outcome
 
@@ -53,10 +53,11 @@ def _write_reports(folder: Path, outcomes: Sequence[Outcome], reports: Sequence[
     from tuner.reports.charts import draw_charts
     from tuner.reports.html_report import render_html
 
-    write_atomically(folder / "report.md", render_markdown(reports))
+    pages = {Path("report.md"): render_markdown(reports)}
     for outcome, report in zip(outcomes, reports, strict=True):
         name = f"report-{report.op}.html" if len(reports) > 1 else "report.html"
-        write_atomically(folder / name, render_html(report, draw_charts(outcome)))
+        pages[Path(name)] = render_html(report, draw_charts(outcome))
+    write_own_files(folder, pages)
 
 
 @contextlib.contextmanager

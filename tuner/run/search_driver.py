@@ -70,7 +70,8 @@ def search(
             continue
         entry.pending -= 1
         entry.shape.trials[config] = timing
-        entry.study.tell(config, timing.time_us)
+        if not timing.is_passing_failure:  # which would turn the search away from configs like it
+            entry.study.tell(config, timing.time_us)
         advance(1 / searcher.trials)
         if not budget.spent:
             ask(entry)

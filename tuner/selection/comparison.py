@@ -10,7 +10,7 @@ from autotune_configs.configs import Config
 from autotune_configs.offers import MAX_AUTOTUNE, MODES, PLAIN, Mode
 from autotune_configs.problems import Problem
 from tuner.families import family_of
-from tuner.results import RunResult, ShapeResult
+from tuner.results import USUAL_COMPILE_S, RunResult, ShapeResult
 from tuner.selection.contest import (
     Choice,
     Contest,
@@ -26,7 +26,6 @@ from tuner.selection.harm import lacks_baseline
 from tuner.selection.losses import configs_for
 from tuner.selection.select_sets import Selection
 
-USUAL_COMPILE_S = 0.3  # the median of Inductor's GEMM template, cross-compiled
 _CACHED_COMPILE_S = 0.05  # a quicker compile only read Triton's cache
 
 # A mode's gain is the user's. `triton` is the set against max-autotune's list alone. `knobs` is what that list
@@ -139,7 +138,7 @@ def _contests(run: RunResult, selection: Selection, shape: ShapeResult) -> dict[
     contests: dict[Basis, Contest] = {"triton": triton_contest(shape, offered)}
     if run.evidence == "measured":  # a prediction changes nothing in plain compile
         contests[PLAIN] = plain_contest(shape, run.gpu, for_plain)
-    if not family_of(run.op).autotuning.why_bypassed(shape.problem):
+    if not family_of(run.op).autotuning.why_bypassed(shape.problem, run.gpu):
         contests[MAX_AUTOTUNE] = max_autotune_contest(shape, run.gpu, offered, _replaces(run))
         if run.gpu.is_amd and (knobs := knobs_contest(shape, run.gpu)):
             contests["knobs"] = knobs

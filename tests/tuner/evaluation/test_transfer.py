@@ -86,9 +86,9 @@ def test_a_pass_is_kept_for_the_tested_group_and_a_failure_removes_it(benchmark,
     assert (offered("fp16"), offered("fp32")) == (2, 3)
 
     benchmark([100] * 3, "--write")
-    assert "a pass on another GPU or Triton still" in benchmark([120] * 20, "--write", triton="3.8").err
+    benchmark([120] * 20, "--write", gpu="H100 PCIe")
     assert len(transfers(root)[0]) == 1
-    benchmark([120] * 20, "--write")
+    benchmark([120] * 20, "--write", triton="3.8")
     assert (transfers(root), offered("fp16")) == ([(), ()], 3)
 
 
