@@ -14,7 +14,7 @@ STORED = RELEASED / "replay"
 def resume(cli, tmp_path):
     folder = unpack(STORED / "half", tmp_path / "run")
 
-    def run():
+    def run(folder=folder):
         timer = ("--gpu", "H200 SXM", "--replay", STORED / "h200_subset.csv.gz")
         search = ("--op", "all", "--trials", 6, "--calibration", "none")
         result = cli("tune", *timer, *search, "--configs", RELEASED / "tree", "--out", folder)
@@ -24,7 +24,8 @@ def resume(cli, tmp_path):
     return run
 
 
-def test_it_ends_with_the_rows_and_sets_of_the_unbroken_run(resume):
+def test_it_ends_with_the_rows_and_sets_of_an_unbroken_run(resume, tmp_path):
+    """The rows are the release's. Its sets covered shapes that their times do not speak for, so they are today's."""
     held, unbroken = (whole_rows(STORED / name / "measurements.csv.gz") for name in ("half", "unbroken"))
     columns = list(held[0])
     folder = resume()
@@ -33,7 +34,7 @@ def test_it_ends_with_the_rows_and_sets_of_the_unbroken_run(resume):
     assert rows[: len(held)] == cells(held, columns)
     assert len(set(rows)) == len(rows) > len(held)
     assert sorted(rows) == sorted(cells(unbroken, columns))
-    assert tuned_sets(folder / "configs/sm_90") == tuned_sets(STORED / "unbroken")
+    assert tuned_sets(folder / "configs/sm_90") == tuned_sets(resume(tmp_path / "unbroken") / "configs/sm_90")
 
 
 def test_it_keeps_its_identity_and_a_second_resume_adds_nothing(resume):
