@@ -18,11 +18,8 @@ class Autotuning:
         """Why Inductor never runs these kernels on a GPU. None if it does."""
         return None
 
-    def why_bypassed(self, problem: Any, gpu: Gpu | None = None) -> str | None:
-        """Why max-autotune does this problem's work with another kind of kernel. None if it uses this one.
-
-        Without `gpu`, only what holds on every GPU counts.
-        """
+    def why_bypassed(self, problem: Any, gpu: Gpu) -> str | None:
+        """Why max-autotune does this problem's work with another kind of kernel. None if it uses this one."""
         return None
 
     def most_spills(self, gpu: Gpu) -> int | None:

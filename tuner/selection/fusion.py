@@ -1,17 +1,30 @@
-"""Which configs would cost an epilogue fusion that Inductor has without us.
+"""Which configs may cost an epilogue fusion that Inductor has without us.
 
 Inductor fuses an epilogue only into its fastest unfused choice. So one config that wins and then spills loses the
 fusion, whatever else its set holds.
 """
 
 from autotune_configs.configs import Config
+from roofline.gpus import Gpu
 from tuner.results import ShapeResult
-from tuner.selection.contest import fastest
+from tuner.selection.contest import by_speed, fastest
 
 
-def costing_a_fusion(shape: ShapeResult) -> set[Config]:
-    """The configs that take no epilogue on a shape where the fastest of Inductor's own takes one."""
-    if not shape.unfusable:
+def stock_fuses(shape: ShapeResult) -> bool:
+    """Whether the fastest of Inductor's own configs takes an epilogue."""
+    winner = fastest(shape, shape.stock)
+    return winner is not None and winner not in shape.unfusable
+
+
+def barred_for_fusion(shape: ShapeResult, gpu: Gpu) -> set[Config]:
+    """The configs that take no epilogue, and that no set may add.
+
+    That Inductor's own winner spills too is no excuse: a set also serves other shapes and versions of torch, where
+    the winner differs. It excuses only one of Inductor's own configs with AMD's knobs set.
+    """
+    added = shape.unfusable.difference(shape.stock)
+    if not added or shape.unfusable.issuperset(by_speed(shape, shape.stock)):
         return set()
-    stock_winner = fastest(shape, shape.stock)
-    return shape.unfusable if stock_winner and stock_winner not in shape.unfusable else set()
+    if stock_fuses(shape):
+        return added
+    return {config for config in added if config.as_stock_compiles(gpu.arch) not in shape.stock}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from autotune_configs.configs import Config
 from tuner.results import RunResult, ShapeResult
 from tuner.selection.contest import fastest, lost_any, max_autotune_contest
-from tuner.selection.fusion import costing_a_fusion
+from tuner.selection.fusion import stock_fuses
 from tuner.selection.gains import gain_of
 
 _MOST_SLOWDOWN = 1.05
@@ -23,7 +23,7 @@ def harm_of(run: RunResult, shape: ShapeResult, offered: Sequence[Config]) -> st
         return "none of the set's configs is known to work"
     if run.evidence != "measured":
         return None
-    if winner in costing_a_fusion(shape) and shape.times[winner].fused_spills is not None:
+    if winner in shape.unfusable and shape.times[winner].fused_spills is not None and stock_fuses(shape):
         return "the set's fastest config would cost an epilogue fusion"
     gain = gain_of(max_autotune_contest(shape, run.gpu, offered, replaces=True), measured=True)
     if gain and gain.time_us > _MOST_SLOWDOWN * gain.stock_us:

@@ -22,7 +22,7 @@ from roofline.gpus import Gpu
 from tuner.families import OPS, clamped
 from tuner.legality import breaches, probes
 from tuner.results import FAILED_SLOWDOWN, RunResult, ShapeResult
-from tuner.selection.fusion import costing_a_fusion
+from tuner.selection.fusion import barred_for_fusion
 
 FAILED = math.log(FAILED_SLOWDOWN)
 _SLOWEST = math.log(FAILED_SLOWDOWN - 1)  # so that any config that works beats one that does not
@@ -117,10 +117,10 @@ def judged_loss(run: RunResult, shape: ShapeResult, configs: Sequence[Config], p
 
 
 def _keeping_fusions(configs: list[Config], shapes: Sequence[ShapeResult], gpu: Gpu) -> list[Config]:
-    """Leave out each config that would cost some shape its fusion. One of Inductor's own can win without us too."""
+    """Leave out each config that, clamped to some shape, may cost it a fusion."""
     columns, costly = _ClampedColumns(configs, gpu), set[int]()
     for shape in shapes:
-        for config in costing_a_fusion(shape).difference(shape.stock):
+        for config in barred_for_fusion(shape, gpu):
             costly.update(columns.for_problem(shape.problem).get(config, ()))
     return [config for column, config in enumerate(configs) if column not in costly]
 

@@ -5,6 +5,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -73,13 +74,25 @@ class GpuTimer(Timer):
         return {"timer": "gpu", **self._software, **{name: future.result() for name, future in hashes.items()}}
 
     def source(self) -> str:
-        return f"torch {self._software['torch']}"
+        origami = f", Inductor's list from Origami's {self._software['origami']}" if "origami" in self._software else ""
+        return f"torch {self._software['torch']}{origami}"
 
     def stock(self, problems: Sequence[Problem]) -> list[list[Config]]:
+        if "origami" in self._software:
+            return self._ask_devices("stock_configs", problems)
         return self._compilers.stock(problems)
 
     def baseline(self, problems: Sequence[Problem]) -> list[Baseline[Config]]:
+        if "origami" in self._software:
+            return self._ask_devices("baseline", problems)
         return self._compilers.baseline(problems)
+
+    def _ask_devices(self, task: str, problems: Sequence[Problem]) -> list[Any]:
+        """Origami asks the GPU itself, so the compiling workers, and their cache, know only Inductor's fixed list."""
+        futures = [
+            self._devices.submit(Task(f"tuner.workers.tasks.compiling:{task}", (problem,))) for problem in problems
+        ]
+        return [future.result() for future in futures]
 
     def descends(self, problem: Problem) -> bool:
         return family_of(problem.op).autotuning.DESCENDS

@@ -71,7 +71,9 @@ def test_bypassed_shapes_are_those_that_inductor_decomposes(ask, problem):
     depths = (1, 32) if installed_versions()["torch"].startswith("2.14.") else (32,)
     for m, n, k in itertools.product((1, 32), (1, 32), depths):
         shape = replace(problem, m=m, n=n, k=k)
-        assert ask("tests.install_tasks:is_decomposed", shape) == bool(AUTOTUNING.why_bypassed(shape)), shape
+        assert ask("tests.install_tasks:is_decomposed", shape) == bool(
+            AUTOTUNING.why_bypassed(shape, find_gpu("MI300X"))
+        ), shape
 
 
 @pytest.mark.parametrize(("gpu", "k"), [("sm_90", 1008), ("sm_90", 1024), ("gfx942", 1024)])

@@ -104,7 +104,7 @@ def test_block_scales_are_laid_out_as_cublas_reads_them(worker, recipe, is_weigh
 @pytest.mark.parametrize("recipe", ["tensorwise", "rowwise", "blockwise", "mxfp8", "mxfp4", "nvfp4"])
 @pytest.mark.parametrize("role", [0, 2])
 def test_torch_accepts_each_gemm(worker, recipe, role):
-    if recipe == "mxfp4" and installed_versions()["torch"].startswith("2.13."):
+    if recipe == "mxfp4" and installed_versions()["torch"].startswith(("2.12.", "2.13.")):
         pytest.skip("this torch's check on fake tensors takes a pair of fp4 values for one")
     assert worker("interpreter", "H100 SXM").run(Task(f"{TASKS}:fake_gemm_size", (recipe, role))) == (256, 384)
 

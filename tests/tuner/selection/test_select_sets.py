@@ -151,11 +151,22 @@ def test_a_config_that_fits_only_the_tuned_shape_is_not_offered_to_its_class(mak
     }
 
 
-@pytest.mark.parametrize(("unfusable", "expected"), [({LARGE}, {SMALL}), ({LARGE, MEDIUM}, {LARGE})])
-def test_a_winner_that_takes_no_epilogue_is_left_out_unless_stocks_winner_takes_none(make_run, unfusable, expected):
-    run = make_run({mm(m): {LARGE: 10, SMALL: 12, MEDIUM: 15} for m in (2048, 4096)}, stock=[MEDIUM])
+@pytest.mark.parametrize(
+    ("unfusable", "expected"), [({LARGE}, {MEDIUM}), ({LARGE, MEDIUM}, {MEDIUM}), ({LARGE, MEDIUM, SMALL}, {LARGE})]
+)
+def test_a_winner_that_takes_no_epilogue_is_left_out_unless_stock_takes_none(make_run, unfusable, expected):
+    run = make_run({mm(m): {LARGE: 10, MEDIUM: 12, SMALL: 15} for m in (2048, 4096)}, stock=[MEDIUM, SMALL])
     run.shapes[0].unfusable = unfusable
     assert served(select(run, EMPTY, 4), mm(4096)) == expected
+
+
+@pytest.mark.parametrize(("stock_winner", "is_offered"), [(LARGE, True), (MEDIUM, False)])
+def test_amds_knobs_may_speed_up_a_stock_winner_that_takes_no_epilogue(make_run, stock_winner, is_offered):
+    with_knobs = GemmConfig(128, 128, 32, 3, 8, matrix_instr_nonkdim=16)
+    times = {with_knobs: 10, LARGE: 15, MEDIUM: 15} | {stock_winner: 12}
+    run = make_run({mm(4096): times}, stock=[LARGE, MEDIUM], gpu="MI300X")
+    run.shapes[0].unfusable = {with_knobs, LARGE}
+    assert (with_knobs in served(select(run, EMPTY, 4), mm(4096))) == is_offered
 
 
 def test_loop_kernels_are_classed_by_what_inductor_knows(make_run):

@@ -26,14 +26,14 @@ class GemmAutotuning(Autotuning):
             )
         return None
 
-    def why_bypassed(self, problem: GemmProblem, gpu: Gpu | None = None) -> str | None:
+    def why_bypassed(self, problem: GemmProblem, gpu: Gpu) -> str | None:
         """The shapes that Inductor decomposes before it looks for a template, or in place of one."""
         has_vector = 1 in (problem.m, problem.n)
         if problem.op in ("mm", "bmm") and has_vector and problem.k > 1:
             return "with coordinate descent on, Inductor makes a reduction of a product whose m or n is 1"
         if problem.k == 1 and (problem.op in ("mm", "bmm") or (problem.op == "addmm" and not has_vector)):
             return "Inductor makes a pointwise kernel of a product whose k is 1"
-        if gpu and not gpu.is_amd and problem.op == "mm" and problem.k >= _DEEP_K * max(problem.m, problem.n):
+        if not gpu.is_amd and problem.op == "mm" and problem.k >= _DEEP_K * max(problem.m, problem.n):
             return f"on NVIDIA, Inductor splits an mm whose k is {_DEEP_K} times its m and n into batched products"
         return None
 

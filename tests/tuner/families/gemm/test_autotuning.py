@@ -28,7 +28,7 @@ def test_only_a_small_nvidia_gpu_goes_without_templates():
     ],
 )
 def test_a_product_with_a_side_of_one_may_become_another_kernel(op, sizes, becomes):
-    reason = AUTOTUNING.why_bypassed(GemmProblem(op, "int8" if op == "int_mm" else "fp16", *sizes))
+    reason = AUTOTUNING.why_bypassed(GemmProblem(op, "int8" if op == "int_mm" else "fp16", *sizes), find_gpu("MI300X"))
     assert becomes in reason if becomes else reason is None
 
 

@@ -1,6 +1,6 @@
 """The model of Inductor's pointwise and reduction kernels. No sweep has validated it."""
 
-from tuner.families.loops.model.limits import hard_limits, has_headroom, wasteful
+from tuner.families.loops.model.limits import hard_limits, wasteful
 from tuner.families.loops.model.search_space import space
 from tuner.families.loops.model.timing import estimate, keep_within
 from tuner.families.loops.model.versions import PHYSICS
@@ -19,7 +19,6 @@ __all__ = [
     "estimate",
     "floor_us",
     "hard_limits",
-    "has_headroom",
     "keep_within",
     "roof",
     "space",

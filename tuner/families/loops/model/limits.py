@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roofline.config_array import ConfigArray, Mask
+from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
 from roofline.launch import block_too_large, grid_too_large, too_many_threads
 from roofline.model import Breach
@@ -40,12 +40,6 @@ def wasteful(configs: ConfigArray, problem: LoopProblem, gpu: Gpu) -> list[Breac
             lambda i: f"{threads[i]:,.0f} threads for a block of {elements[i]:,.0f} elements",
         ),
     ]
-
-
-def has_headroom(configs: ConfigArray, problem: LoopProblem, gpu: Gpu) -> Mask:
-    """The configs with half their registers free. A set also serves kernels that fuse more than the tuned ones."""
-    blocking = Blocking(configs, problem, gpu)
-    return 2 * blocking.registers_wanted() <= blocking.register_budget()
 
 
 def _over_inductors_block(blocking: Blocking, name: str) -> Breach:
