@@ -19,6 +19,7 @@ RECORDINGS = Path(__file__).resolve().parents[1] / "recordings"
 EVERY_OP = ("gfx942", "gfx950")
 NOT_AMDS = "This tool's own predicted picks. They are not AMD's values for {variant}, which are not known to us."
 PUBLIC = {"A100 SXM 80GB": "a100_inductor_mm.csv.gz", "H100 SXM": "h100_inductor_mm.csv.gz"}
+PUBLIC_CANDIDATES = 5  # these sets serve every shape, and several of their best configs spill when fused
 PUBLIC_NOTE = (
     "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. "
     "The exact part and Triton 3.0 are assumed."
@@ -52,7 +53,8 @@ def measured(public: Path) -> None:
             header, *rows = text.splitlines()
             labelled = Path(folder, PUBLIC[gpu].removesuffix(".gz"))
             labelled.write_text("\n".join([f"{header},triton", *(f"{row},3.0" for row in rows)]) + "\n")
-            tune("mm", gpu=gpu, replay=labelled, trials=30, cross_compile=True, keep_unjudged=True, note=PUBLIC_NOTE)
+            flags = {"trials": 30, "cross_compile": True, "keep_unjudged": True, "max_candidates": PUBLIC_CANDIDATES}
+            tune("mm", gpu=gpu, replay=labelled, note=PUBLIC_NOTE, **flags)
     for path in sorted(RECORDINGS.glob("h200_*.csv.gz")):
         record_transfers(SHIPPED_TREE, read_recording([path], None), path.name)
 

@@ -1,5 +1,6 @@
 """What Inductor does with a family's configs, as far as that can be told without torch."""
 
+from collections.abc import Hashable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -33,6 +34,10 @@ class Autotuning:
     def fuses(self, fused_spills: int) -> bool:
         """Whether Inductor keeps an epilogue in a kernel that then spills this much."""
         return True
+
+    def fusion_key(self, config: Any) -> Hashable:
+        """A key that is equal for configs whose fused epilogues need the same registers."""
+        return config
 
     def likely_fuses(self, configs: ConfigArray, problem: Any, gpu: Gpu) -> Mask:
         """Whether each config is expected to take a fused epilogue, for when it was not compiled with one."""

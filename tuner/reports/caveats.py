@@ -72,6 +72,7 @@ def _reach(outcome: Outcome) -> str:
         )
     covered = "also cover the shapes between the tuned ones" if unseen.generalises else near
     return (
-        f"The {outcome.run.op} sets {covered}. Held-out shapes ran at {unseen.speed:.3f}x of Inductor's list, and "
-        f"{unseen.harmed:.1%} of them were over {HARMFUL_SLOWDOWN - 1:.0%} slower."
+        f"The {outcome.run.op} sets {covered}. Held-out shapes ran at {unseen.speed:.3f}x of their speed without the "
+        f"table. Triton against Triton that is {unseen.triton_speed:.3f}x, with {unseen.harmed:.1%} of them over "
+        f"{HARMFUL_SLOWDOWN - 1:.0%} slower."
     )

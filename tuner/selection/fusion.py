@@ -6,6 +6,7 @@ fusion, whatever else its set holds.
 
 from autotune_configs.configs import Config
 from roofline.gpus import Gpu
+from tuner.families import family_of
 from tuner.results import ShapeResult
 from tuner.selection.contest import by_speed, fastest
 
@@ -25,6 +26,14 @@ def barred_for_fusion(shape: ShapeResult, gpu: Gpu) -> set[Config]:
     added = shape.unfusable.difference(shape.stock)
     if not added or shape.unfusable.issuperset(by_speed(shape, shape.stock)):
         return set()
+    barred = added - _excused_by_doubt(shape, added)
     if stock_fuses(shape):
-        return added
-    return {config for config in added if config.as_stock_compiles(gpu.arch) not in shape.stock}
+        return barred
+    return {config for config in barred if config.as_stock_compiles(gpu.arch) not in shape.stock}
+
+
+def _excused_by_doubt(shape: ShapeResult, configs: set[Config]) -> set[Config]:
+    """An estimate alone does not bar a config whose epilogue is that of one of Inductor's own."""
+    key_of = family_of(shape.problem.op).autotuning.fusion_key
+    stock_keys = set(map(key_of, shape.unfusable.intersection(shape.stock)))
+    return {config for config in configs if shape.times[config].fused_spills is None and key_of(config) in stock_keys}

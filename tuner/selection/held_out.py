@@ -14,7 +14,7 @@ HARMFUL_SLOWDOWN = 1.1
 FEWEST_SIZES_TO_GENERALISE = 200  # fewer cannot show that harm is rare
 
 _MOST_HARMED = 0.04  # of the held-out shapes; on dense recordings, 1% to 2% are
-_LEAST_SPEED = 0.997  # of Inductor's own configs
+_LEAST_SPEED, _LEAST_TRITON_SPEED = 0.997, 0.99
 _FOLDS = 4
 _FEWEST_SIZES = 2 * _FOLDS
 _BUDGETS = (1, 2, 3, 4, 6, 8)
@@ -36,14 +36,16 @@ class AgainstStock:
     """The held-out shapes with their sets, against Inductor's own configs. Every shape counts alike."""
 
     sizes: int  # distinct ones
-    speed: float
-    harmed: float  # the share that is over `HARMFUL_SLOWDOWN` times slower
+    speed: float  # with the library a choice on both sides
+    triton_speed: float  # without it, as where a fused epilogue makes Triton win
+    harmed: float  # the share whose Triton kernel is over `HARMFUL_SLOWDOWN` times slower
 
     @property
     def generalises(self) -> bool:
         """Whether the sets may decide for shapes that are not near a tuned one."""
         enough = self.sizes >= FEWEST_SIZES_TO_GENERALISE
-        return enough and self.speed >= _LEAST_SPEED and self.harmed <= _MOST_HARMED
+        fast_enough = self.speed >= _LEAST_SPEED and self.triton_speed >= _LEAST_TRITON_SPEED
+        return enough and fast_enough and self.harmed <= _MOST_HARMED
 
 
 def hold_out(groups: list[ShapeGroup], budget: int) -> Judged:
@@ -66,14 +68,22 @@ def curve(leaves: list[Leaf], held_out: Judged, budget: int) -> list[CurvePoint]
 
 
 def against_stock(groups: list[ShapeGroup], held_out: Judged) -> AgainstStock | None:
-    log_slowdowns = []
+    if not held_out:
+        return None
+    by_leaf = []
     for leaf, rows in held_out:
         losses = leaf.group.losses
-        log_slowdowns += list(served(losses.timed[rows], leaf.final_columns(leaf.budget)) - losses.of_stock[rows])
-    if not log_slowdowns:
+        of_set = served(losses.timed[rows], leaf.final_columns(leaf.budget))
+        by_leaf.append([of_set, losses.of_stock[rows], losses.of_library[rows]])
+    ours, stock, library = np.concatenate(by_leaf, axis=1)
+    if not ours.size:
         return None
-    harmed = np.array(log_slowdowns) > math.log(HARMFUL_SLOWDOWN)
-    return AgainstStock(_distinct_sizes(groups), math.exp(-np.mean(log_slowdowns)), float(harmed.mean()))
+    return AgainstStock(
+        sizes=_distinct_sizes(groups),
+        speed=math.exp(np.mean(np.minimum(stock, library) - np.minimum(ours, library))),
+        triton_speed=math.exp(np.mean(stock - ours)),
+        harmed=float(np.mean(ours - stock > math.log(HARMFUL_SLOWDOWN))),
+    )
 
 
 def _distinct_sizes(groups: list[ShapeGroup]) -> int:

@@ -47,6 +47,7 @@ class Losses:
     timed: Floats  # as timed, for the figures reported
     judged: Floats  # for choosing: with the handicaps, and without leads that may be luck
     of_stock: Floats  # each shape's loss with Inductor's own configs, as timed; 0 where none of them has a time
+    of_library: Floats  # the same for the vendor library, which may be below 0; infinite without a time
 
 
 class _Loss(NamedTuple):
@@ -89,6 +90,7 @@ def tabulate(
         timed=timed,
         judged=judged,
         of_stock=of_stock,
+        of_library=np.array([_library_loss(shape) for shape in shapes]),
     )
 
 
@@ -146,6 +148,12 @@ def _shape_losses(run: RunResult, shape: ShapeResult, present: Sequence[Config])
         judged = _loss(max(handicapped_us / as_good_as_best_us, 1)) + (handicap - _HANDICAP_IN_TREE) * _TIE_BREAK
         losses[config] = _Loss(_loss(time_us / best_us), judged, lead)
     return losses
+
+
+def _library_loss(shape: ShapeResult) -> float:
+    if not (shape.library and shape.library.time_us):
+        return math.inf
+    return math.log(shape.library.time_us / min(timing.time_us for timing in shape.times.values() if timing.time_us))
 
 
 def _loss(slowdown: float) -> float:

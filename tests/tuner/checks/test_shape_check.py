@@ -19,9 +19,10 @@ def faults(mode, wanted, stock, offered):
     return ShapeCheck(LLAMA, mode, wanted, bool(wanted), stock, offered, {}, None).faults
 
 
-def compilers(stock=(), spills=None):
-    pool = SimpleNamespace(submit=lambda task: finished(spills[task.args[1]]))
-    return SimpleNamespace(gpu=find_gpu("H200"), pool=pool, stock=lambda _: [list(stock)])
+def compilers(stock=(), spills=None, gpu="H200"):
+    return SimpleNamespace(
+        gpu=find_gpu(gpu), fused_spills=lambda _, config: finished(spills[config]), stock=lambda _: [list(stock)]
+    )
 
 
 def test_plain_compile_gets_a_set_cut_to_the_length_of_its_own_list():
@@ -52,16 +53,22 @@ def test_nothing_is_expected_of_a_shape_that_inductor_has_no_kernel_for():
         (88, [SLOW, ROOMY, TIGHT], 0, False),
     ],
 )
-def test_a_fusion_is_lost_only_if_inductors_likely_winner_has_it(ours, stock, stock_spills, is_lost):
+def test_a_fusion_is_lost_only_if_inductor_has_it(ours, stock, stock_spills, is_lost):
     found = unfusable(LLAMA, {TIGHT: ours}, stock, compilers(spills={ROOMY: stock_spills}))
-    assert [(loss.config, loss.stock_winner) for loss in found if loss.is_loss] == [(TIGHT, ROOMY)] * is_lost
+    assert [(loss.config, loss.stock_config) for loss in found if loss.is_loss] == [(TIGHT, ROOMY)] * is_lost
 
 
-def test_a_config_that_ties_with_the_models_pick_may_be_the_winner_too():
-    """On the H200, the model is 0.8% wrong about these two of Inductor's own."""
-    stock = {GemmConfig(128, 128, 64, 3, 4): 92, GemmConfig(128, 128, 64, 5, 8): 0}
-    (found,) = unfusable(LLAMA, {TIGHT: 88}, list(stock), compilers(spills=stock))
-    assert (found.is_loss, found.stock_spills) == (True, 0)
+def test_a_winner_of_inductors_that_spills_too_is_no_excuse():
+    stock = {TIGHT: 88, ROOMY: 0}
+    (found,) = unfusable(LLAMA, {GemmConfig(128, 256, 64, 3, 8): 88}, list(stock), compilers(spills=stock))
+    assert (found.is_loss, found.stock_config) == (True, ROOMY)
+
+
+def test_amds_knobs_on_a_winner_that_spills_cost_nothing():
+    stock = {GemmConfig(256, 256, 64, 2, 8, 4): 200, GemmConfig(64, 64, 32, 2, 4): 0}
+    with_knobs = GemmConfig(256, 256, 64, 2, 8, 4, matrix_instr_nonkdim=16)
+    (found,) = unfusable(LLAMA, {with_knobs: 200}, list(stock), compilers(spills=stock, gpu="MI300X"))
+    assert not found.is_loss
 
 
 def test_the_estimate_points_at_a_shape_to_check():

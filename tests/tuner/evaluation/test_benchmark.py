@@ -17,7 +17,8 @@ def test_every_figure_that_a_recording_supports_is_reported(cli, rows, recording
     assert sections["Ranking"]["Calibrated"][0] > sections["Ranking"]["Physics alone"][0]
     assert sections["Pruning"]["Calibrated"][0] > 30 and sections["Pruning"]["Calibrated"][2] == 100
     assert sections["Search"]["Ours, calibrated"][0] > sections["Search"]["Random"][0] + 10
-    assert sections["Sets"]["Selected sets"][0] > 95
+    # Twelve shapes do not vouch for others, so the held-out ones keep Inductor's list.
+    assert sections["Sets"]["Selected sets"] == sections["Sets"]["Inductor's list, as far as recorded"]
     assert "Ours, calibrated" in (tmp_path / "plot.svg").read_text()
 
 

@@ -15,19 +15,19 @@ def test_on_a_predicted_run_which_never_reads_as_measured(cli, tree, tmp_path, m
     folder = tmp_path / "run"
     result = cli("tune", "--arch", "gfx942", "--op", "mm", "--workload", "tiny", "--configs", tree, "--out", folder)
     page = page_of(folder, result)
-    assert "predicted speedup" in page.verdict[1]
+    assert "predicted gain" in page.verdict[1]
     for text in (page.text, Page.of_markdown((folder / "report.md").read_text()).text, result.out):
         assert "measured" not in text.lower().replace("not measured", "")
 
 
 def test_on_a_replay(cli, replay, tmp_path):
     page = page_of(tmp_path / "run", cli(*replay()))
-    assert "measured speedup" in page.verdict[1]
+    assert "measured gain" in page.verdict[1]
     assert page.funnel["tried"] == "6"
 
 
 def test_on_a_gpu(fake):
     page = page_of(fake.run, fake.tune())
     assert page.verdict[0].startswith("2 shapes, ")
-    assert any("measured speedup over the vendor library" in figure for figure in page.verdict)
+    assert "library a choice on both sides" in page.verdict[1] and "scored on fresh times" in page.text
     assert page.funnel["tried"] == "4"

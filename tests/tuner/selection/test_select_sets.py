@@ -11,6 +11,7 @@ from roofline.estimator import Estimator
 from tuner.families import OPS, SCHEMAS, clamped
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.families.loops.types import LoopConfig, LoopProblem
+from tuner.results import Timing
 from tuner.review.lint import lint
 from tuner.selection import compare, keep_unjudged_stock, merge, select
 from tuner.table import tried_configs
@@ -166,7 +167,18 @@ def test_amds_knobs_may_speed_up_a_stock_winner_that_takes_no_epilogue(make_run,
     times = {with_knobs: 10, LARGE: 15, MEDIUM: 15} | {stock_winner: 12}
     run = make_run({mm(4096): times}, stock=[LARGE, MEDIUM], gpu="MI300X")
     run.shapes[0].unfusable = {with_knobs, LARGE}
+    run.shapes[0].times[with_knobs] = Timing(10, fused_spills=200)
     assert (with_knobs in served(select(run, EMPTY, 4), mm(4096))) == is_offered
+
+
+@pytest.mark.parametrize(("fused_spills", "is_offered"), [(None, True), (88, False)])
+def test_only_a_compile_bars_a_config_with_the_epilogue_of_one_of_stocks(make_run, fused_spills, is_offered):
+    deeper = GemmConfig(128, 128, 64, 4, 8)
+    run = make_run({mm(4096): {LARGE: 12, MEDIUM: 15}}, stock=[LARGE, MEDIUM])
+    run.shapes[0].times[deeper] = Timing(10, fused_spills=fused_spills)
+    run.shapes[0].eligible.add(deeper)
+    run.shapes[0].unfusable = {deeper, LARGE}
+    assert (deeper in served(select(run, EMPTY, 4), mm(4096))) == is_offered
 
 
 def test_loop_kernels_are_classed_by_what_inductor_knows(make_run):

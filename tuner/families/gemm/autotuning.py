@@ -1,11 +1,13 @@
 """When Inductor uses its GEMM templates, and when it fuses an epilogue into one."""
 
+from collections.abc import Hashable
+
 from roofline.config_array import ConfigArray, Mask
 from roofline.gpus import Gpu
 from tuner.families.autotuning import Autotuning
 from tuner.families.gemm.model.fusion import expected_fused_spills
 from tuner.families.gemm.model.tiling import tiling_of
-from tuner.families.gemm.types import GemmProblem
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 _LEAST_SMS = 68  # Inductor's `is_big_gpu`
 _DEEP_K = 64  # twice its `decompose_k_threshold`, from which on it does not offer the template
@@ -39,6 +41,9 @@ class GemmAutotuning(Autotuning):
 
     def fuses(self, fused_spills: int) -> bool:
         return fused_spills <= _MOST_FUSED_SPILLS
+
+    def fusion_key(self, config: GemmConfig) -> Hashable:
+        return config.block_m, config.block_n, config.num_warps
 
     def likely_fuses(self, configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> Mask:
         return expected_fused_spills(tiling_of(configs, problem, gpu)) <= _MOST_FUSED_SPILLS
