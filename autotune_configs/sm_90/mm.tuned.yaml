@@ -1,5 +1,5 @@
 # Written by inductor-tuner, which will rewrite it. Put your own sets in mm.yaml.
-format: 1
+format: 2
 sets:
   - name: 16bit-mn-upto-512K
     evidence: measured
@@ -7,7 +7,18 @@ sets:
     gpu: H200 SXM
     triton: "3.6"
     note: Measured in December 2026 with torch 2.11.0; see recordings/README.md.
-    when: {dtype: [fp16, bf16], m: {max: 65536}, n: {min: 256, max: 262144}, k: {min: 256, max: 65536}, mn: {max: 524288}}
+    when: {dtype: [fp16, bf16], layout: [nt], m: {max: 512}, n: {min: 820, max: 32768}, k: {min: 820, max: 32768}, n_aligned: true, k_aligned: true}
+    within:
+      - {m: {max: 16}, n: {min: 3277, max: 4096}, k: {min: 3277, max: 4096}}
+      - {m: {max: 16}, n: {min: 3277, max: 4096}, k: {min: 11469, max: 16384}}
+      - {m: {max: 16}, n: {min: 4916, max: 7680}, k: {min: 3277, max: 4096}}
+      - {m: {max: 16}, n: {min: 22938, max: 32768}, k: {min: 3277, max: 4096}}
+      - {m: {min: 52, max: 64}, n: {min: 6554, max: 8192}, k: {min: 6554, max: 8192}, m_aligned: true}
+      - {m: {min: 52, max: 64}, n: {min: 6554, max: 8192}, k: {min: 22938, max: 32768}, m_aligned: true}
+      - {m: {min: 103, max: 128}, n: {min: 3277, max: 4096}, k: {min: 3277, max: 4096}, m_aligned: true}
+      - {m: {min: 103, max: 128}, n: {min: 3277, max: 4096}, k: {min: 11469, max: 16384}, m_aligned: true}
+      - {m: {min: 410, max: 512}, n: {min: 820, max: 1024}, k: {min: 820, max: 1024}, m_aligned: true}
+      - {m: {min: 410, max: 512}, n: {min: 820, max: 1024}, k: {min: 3277, max: 4096}, m_aligned: true}
     configs:
       - {block_m: 16, block_n: 16, block_k: 256, num_stages: 5, num_warps: 1, group_m: 8}
       - {block_m: 16, block_n: 64, block_k: 256, num_stages: 4, num_warps: 4, group_m: 8}
@@ -19,189 +30,220 @@ sets:
     gpu: H200 SXM
     triton: "3.6"
     note: Measured in December 2026 with torch 2.11.0; see recordings/README.md.
-    when: {dtype: [fp16, bf16], m: {max: 65536}, n: {min: 256, max: 262144}, k: {min: 256, max: 65536}, mn: {min: 524289, max: 1073741824}}
+    when: {dtype: [fp16, bf16], layout: [nn, nt, tn], m: {max: 16384}, n: {min: 615, max: 131072}, k: {min: 615, max: 16384}, m_aligned: true, n_aligned: true, k_aligned: true}
+    within:
+      - {layout: [nt], m: {max: 16}, n: {min: 102605, max: 131072}, k: {min: 3277, max: 4096}, mn: {min: 524289}}
+      - {layout: [nt], m: {min: 52, max: 64}, n: {min: 8193, max: 12800}, k: {min: 6554, max: 8192}, mn: {min: 524289}}
+      - {layout: [nt], m: {min: 52, max: 64}, n: {min: 45876, max: 65536}, k: {min: 6554, max: 8192}}
+      - {layout: [nt], m: {min: 103, max: 128}, n: {min: 4916, max: 7680}, k: {min: 3277, max: 4096}, mn: {min: 524289}}
+      - {layout: [nt], m: {min: 103, max: 128}, n: {min: 22938, max: 32768}, k: {min: 3277, max: 4096}}
+      - {layout: [nt], m: {min: 410, max: 512}, n: {min: 2458, max: 4096}, k: {min: 820, max: 1024}}
+      - {layout: [tn], m: {min: 820, max: 1024}, n: {min: 820, max: 1024}, k: {min: 13108, max: 16384}}
+      - {layout: [nt], m: {min: 820, max: 1024}, n: {min: 3277, max: 4096}, k: {min: 3277, max: 4096}}
+      - {layout: [nt], m: {min: 820, max: 1024}, n: {min: 3277, max: 4096}, k: {min: 11469, max: 16384}}
+      - {layout: [tn], m: {min: 820, max: 1024}, n: {min: 3277, max: 4096}, k: {min: 13108, max: 16384}}
+      - {layout: [nt], m: {min: 820, max: 1024}, n: {min: 4916, max: 7680}, k: {min: 3277, max: 4096}}
+      - {layout: [nt], m: {min: 820, max: 1024}, n: {min: 22938, max: 32768}, k: {min: 3277, max: 4096}}
+      - {layout: [tn], m: {min: 2458, max: 4096}, n: {min: 820, max: 1024}, k: {min: 13108, max: 16384}}
+      - {layout: [nt], m: {min: 3277, max: 4096}, n: {min: 3277, max: 4096}, k: {min: 3277, max: 4096}}
+      - {layout: [nt], m: {min: 3277, max: 4096}, n: {min: 3277, max: 4096}, k: {min: 11469, max: 16384}}
+      - {layout: [nt], m: {min: 3277, max: 4096}, n: {min: 4916, max: 7680}, k: {min: 3277, max: 4096}}
+      - {layout: [nt], m: {min: 3277, max: 4096}, n: {min: 22938, max: 32768}, k: {min: 3277, max: 4096}}
+      - {layout: [nt], m: {min: 10087, max: 15760}, n: {min: 615, max: 960}, k: {min: 615, max: 960}}
+      - {layout: [nt], m: {min: 10087, max: 15760}, n: {min: 615, max: 960}, k: {min: 2458, max: 3840}}
+      - {layout: [nt], m: {min: 10087, max: 15760}, n: {min: 2049, max: 3840}, k: {min: 615, max: 960}}
+      - {layout: [nn], m: {min: 13108, max: 16384}, n: {min: 820, max: 1024}, k: {min: 820, max: 1024}}
+      - {layout: [nn], m: {min: 13108, max: 16384}, n: {min: 820, max: 1024}, k: {min: 2458, max: 4096}}
+      - {layout: [nn], m: {min: 13108, max: 16384}, n: {min: 3277, max: 4096}, k: {min: 820, max: 1024}}
     configs:
+      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 64, block_n: 128, block_k: 128, num_stages: 4, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 5, num_warps: 8, group_m: 8}
+  - name: 16bit-n-upto-128-mn-upto-512K
+    evidence: measured
+    source: replay of h100_inductor_mm.csv
+    gpu: H100 SXM
+    triton: "3.0"
+    note: From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed.
+    transfers:
+      - {gpu: H200 SXM, triton: '3.6', shapes: 41, speed: 0.9984, worst: 0.9664, source: h200_mm_and_loops.csv.gz}
+    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 128}, k: {max: 4194304}, mn: {max: 524288}}
+    configs:
+      - {block_m: 64, block_n: 32, block_k: 128, num_stages: 5, num_warps: 4, group_m: 8}
+      - {block_m: 64, block_n: 64, block_k: 128, num_stages: 4, num_warps: 8, group_m: 8}
       - {block_m: 64, block_n: 128, block_k: 128, num_stages: 4, num_warps: 4, group_m: 8}
       - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 8, group_m: 8}
       - {block_m: 128, block_n: 128, block_k: 64, num_stages: 5, num_warps: 8, group_m: 8}
-      - {block_m: 128, block_n: 256, block_k: 64, num_stages: 3, num_warps: 8, group_m: 8}
-  - name: 16bit-m-upto-128-mn-upto-512K
+  - name: 16bit-n-over-128-mn-upto-512K
     evidence: measured
     source: replay of h100_inductor_mm.csv
     gpu: H100 SXM
     triton: "3.0"
     note: From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed.
-    when: {dtype: [fp16, bf16], m: {max: 128}, n: {max: 524288}, k: {max: 4194304}, mn: {max: 524288}}
-    configs:
-      - {block_m: 64, block_n: 32, block_k: 128, num_stages: 5, num_warps: 4, group_m: 8}
-      - {block_m: 64, block_n: 64, block_k: 128, num_stages: 5, num_warps: 4, group_m: 8}
-      - {block_m: 64, block_n: 128, block_k: 128, num_stages: 4, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 64, block_k: 128, num_stages: 4, num_warps: 8, group_m: 8}
-  - name: 16bit-m-over-128-mn-upto-512K
-    evidence: measured
-    source: replay of h100_inductor_mm.csv
-    gpu: H100 SXM
-    triton: "3.0"
-    note: From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed.
-    when: {dtype: [fp16, bf16], m: {min: 129, max: 16777216}, n: {max: 524288}, k: {max: 4194304}, mn: {max: 524288}}
+    transfers:
+      - {gpu: H200 SXM, triton: '3.6', shapes: 41, speed: 0.9984, worst: 0.9664, source: h200_mm_and_loops.csv.gz}
+    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {min: 129, max: 524288}, k: {max: 4194304}, mn: {max: 524288}}
     configs:
       - {block_m: 64, block_n: 32, block_k: 32, num_stages: 5, num_warps: 8, group_m: 8}
       - {block_m: 64, block_n: 32, block_k: 128, num_stages: 5, num_warps: 4, group_m: 8}
       - {block_m: 64, block_n: 64, block_k: 128, num_stages: 5, num_warps: 4, group_m: 8}
-      - {block_m: 64, block_n: 128, block_k: 128, num_stages: 4, num_warps: 4, group_m: 8}
-  - name: 16bit-k-upto-128-mn-512K-to-1M
-    evidence: measured
-    source: replay of h100_inductor_mm.csv
-    gpu: H100 SXM
-    triton: "3.0"
-    note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 128x256x64 s4 w8 g8, kept from stock as the model favours what the recording lacks."
-    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 524288}, k: {max: 128}, mn: {min: 524289, max: 1048576}}
-    configs:
-      - {block_m: 32, block_n: 64, block_k: 32, num_stages: 5, num_warps: 8, group_m: 8}
       - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
       - {block_m: 64, block_n: 128, block_k: 128, num_stages: 4, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 256, block_k: 64, num_stages: 4, num_warps: 8, group_m: 8}
-  - name: 16bit-k-over-128-mn-512K-to-1M
+  - name: 16bit-mn-512K-to-1M
     evidence: measured
     source: replay of h100_inductor_mm.csv
     gpu: H100 SXM
     triton: "3.0"
     note: From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed.
-    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 524288}, k: {min: 129, max: 4194304}, mn: {min: 524289, max: 1048576}}
+    transfers:
+      - {gpu: H200 SXM, triton: '3.6', shapes: 41, speed: 0.9984, worst: 0.9664, source: h200_mm_and_loops.csv.gz}
+    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 524288}, k: {max: 4194304}, mn: {min: 524289, max: 1048576}}
+    unless:
+      - {dtype: [fp16], layout: [tn], m: {min: 1000, max: 1000}, n: {min: 768, max: 768}, k: {min: 16, max: 16}}
     configs:
       - {block_m: 64, block_n: 64, block_k: 128, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
       - {block_m: 64, block_n: 128, block_k: 128, num_stages: 4, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 64, block_k: 128, num_stages: 4, num_warps: 8, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 5, num_warps: 4, group_m: 8}
-  - name: 16bit-k-upto-1K-mn-1M-to-2M-k-aligned
-    evidence: measured
-    source: replay of h100_inductor_mm.csv
-    gpu: H100 SXM
-    triton: "3.0"
-    note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 128x256x64 s4 w8 g8, kept from stock as the model favours what the recording lacks."
-    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 524288}, k: {max: 1024}, mn: {min: 1048577, max: 2097152}, k_aligned: true}
-    configs:
-      - {block_m: 64, block_n: 64, block_k: 128, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 5, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 256, block_k: 64, num_stages: 4, num_warps: 8, group_m: 8}
-  - name: 16bit-m-upto-32K-k-upto-1K-mn-over-2M-k-aligned
-    evidence: measured
-    source: replay of h100_inductor_mm.csv
-    gpu: H100 SXM
-    triton: "3.0"
-    note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 128x256x64 s4 w8 g8, kept from stock as the model favours what the recording lacks."
-    when: {dtype: [fp16, bf16], m: {max: 32768}, n: {max: 524288}, k: {max: 1024}, mn: {min: 2097153, max: 17179869184}, k_aligned: true}
-    configs:
-      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 32, num_stages: 4, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 8, group_m: 8}
-      - {block_m: 128, block_n: 256, block_k: 64, num_stages: 4, num_warps: 8, group_m: 8}
-  - name: 16bit-m-32K-to-64K-k-upto-1K-mn-over-2M-k-aligned
-    evidence: measured
-    source: replay of h100_inductor_mm.csv
-    gpu: H100 SXM
-    triton: "3.0"
-    note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 128x256x64 s4 w8 g8, kept from stock as the model favours what the recording lacks."
-    when: {dtype: [fp16, bf16], m: {min: 32769, max: 65536}, n: {max: 524288}, k: {max: 1024}, mn: {min: 2097153, max: 17179869184}, k_aligned: true}
-    configs:
-      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 64, block_k: 32, num_stages: 4, num_warps: 8, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 32, num_stages: 4, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 8, group_m: 8}
-      - {block_m: 128, block_n: 256, block_k: 64, num_stages: 4, num_warps: 8, group_m: 8}
-  - name: 16bit-m-over-64K-n-upto-64-k-upto-1K-mn-over-2M-k-aligned
-    evidence: measured
-    source: replay of h100_inductor_mm.csv
-    gpu: H100 SXM
-    triton: "3.0"
-    note: From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed.
-    when: {dtype: [fp16, bf16], m: {min: 65537, max: 16777216}, n: {max: 64}, k: {max: 1024}, mn: {min: 2097153, max: 17179869184}, k_aligned: true}
-    configs:
-      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 64, block_k: 32, num_stages: 2, num_warps: 2, group_m: 8}
       - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
       - {block_m: 128, block_n: 128, block_k: 64, num_stages: 5, num_warps: 8, group_m: 8}
-  - name: 16bit-m-over-64K-n-over-64-k-upto-1K-mn-over-2M-k-aligned
-    evidence: measured
-    source: replay of h100_inductor_mm.csv
-    gpu: H100 SXM
-    triton: "3.0"
-    note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 128x256x64 s4 w8 g8, kept from stock as the model favours what the recording lacks."
-    when: {dtype: [fp16, bf16], m: {min: 65537, max: 16777216}, n: {min: 65, max: 524288}, k: {max: 1024}, mn: {min: 2097153, max: 17179869184}, k_aligned: true}
-    configs:
-      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 64, block_k: 64, num_stages: 3, num_warps: 8, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 32, num_stages: 4, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 256, block_k: 64, num_stages: 4, num_warps: 8, group_m: 8}
-  - name: 16bit-k-over-1K-mn-over-1M-k-aligned
-    evidence: measured
-    source: replay of h100_inductor_mm.csv
-    gpu: H100 SXM
-    triton: "3.0"
-    note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 128x256x64 s4 w8 g8, kept from stock as the model favours what the recording lacks."
-    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 524288}, k: {min: 1025, max: 4194304}, mn: {min: 1048577, max: 17179869184}, k_aligned: true}
-    configs:
-      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 32, num_stages: 4, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 5, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 256, block_k: 64, num_stages: 4, num_warps: 8, group_m: 8}
-  - name: 16bit-k-upto-64-mn-over-1M-k-unaligned
+  - name: 16bit-n-upto-64-k-upto-64-mn-over-1M
     evidence: measured
     source: replay of h100_inductor_mm.csv
     gpu: H100 SXM
     triton: "3.0"
     note: From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed.
-    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 524288}, k: {max: 64}, mn: {min: 1048577, max: 17179869184}, k_aligned: false}
+    transfers:
+      - {gpu: H200 SXM, triton: '3.6', shapes: 41, speed: 0.9984, worst: 0.9664, source: h200_mm_and_loops.csv.gz}
+    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 64}, k: {max: 64}, mn: {min: 1048577, max: 17179869184}}
+    configs:
+      - {block_m: 64, block_n: 64, block_k: 64, num_stages: 3, num_warps: 8, group_m: 8}
+      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 32, block_k: 32, num_stages: 2, num_warps: 2, group_m: 8}
+      - {block_m: 128, block_n: 64, block_k: 32, num_stages: 4, num_warps: 8, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+  - name: 16bit-n-over-64-k-upto-64-mn-over-1M
+    evidence: measured
+    source: replay of h100_inductor_mm.csv
+    gpu: H100 SXM
+    triton: "3.0"
+    note: From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed.
+    transfers:
+      - {gpu: H200 SXM, triton: '3.6', shapes: 41, speed: 0.9984, worst: 0.9664, source: h200_mm_and_loops.csv.gz}
+    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {min: 65, max: 524288}, k: {max: 64}, mn: {min: 1048577, max: 17179869184}}
+    unless:
+      - {dtype: [fp16], layout: [nt], m: {min: 1605632, max: 1605632}, n: {min: 96, max: 96}, k: {min: 16, max: 16}}
     configs:
       - {block_m: 64, block_n: 64, block_k: 16, num_stages: 2, num_warps: 4, group_m: 8}
       - {block_m: 64, block_n: 64, block_k: 128, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 64, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
       - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
       - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
-  - name: 16bit-n-upto-256-k-64-to-256-mn-over-1M-k-unaligned
+  - name: 16bit-n-upto-64-k-64-to-256-mn-over-1M
+    evidence: measured
+    source: replay of h100_inductor_mm.csv
+    gpu: H100 SXM
+    triton: "3.0"
+    note: From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed.
+    transfers:
+      - {gpu: H200 SXM, triton: '3.6', shapes: 41, speed: 0.9984, worst: 0.9664, source: h200_mm_and_loops.csv.gz}
+    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 64}, k: {min: 65, max: 256}, mn: {min: 1048577, max: 17179869184}}
+    unless:
+      - {dtype: [fp16], layout: [nt], m: {min: 200704, max: 200704}, n: {min: 40, max: 40}, k: {min: 120, max: 120}}
+      - {dtype: [fp16], layout: [nt], m: {min: 401408, max: 401408}, n: {min: 40, max: 40}, k: {min: 72, max: 72}}
+    configs:
+      - {block_m: 64, block_n: 64, block_k: 128, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 64, block_k: 32, num_stages: 4, num_warps: 8, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 5, num_warps: 8, group_m: 8}
+  - name: 16bit-n-64-to-256-k-64-to-256-mn-over-1M
     evidence: measured
     source: replay of h100_inductor_mm.csv
     gpu: H100 SXM
     triton: "3.0"
     note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 128x256x64 s4 w8 g8, kept from stock as the model favours what the recording lacks."
-    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 256}, k: {min: 65, max: 256}, mn: {min: 1048577, max: 17179869184}, k_aligned: false}
+    transfers:
+      - {gpu: H200 SXM, triton: '3.6', shapes: 41, speed: 0.9984, worst: 0.9664, source: h200_mm_and_loops.csv.gz}
+    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {min: 65, max: 256}, k: {min: 65, max: 256}, mn: {min: 1048577, max: 17179869184}}
+    unless:
+      - {dtype: [fp16], layout: [nn], m: {min: 16384, max: 16384}, n: {min: 256, max: 256}, k: {min: 128, max: 128}}
+      - {dtype: [fp16], layout: [nt], m: {min: 100352, max: 100352}, n: {min: 240, max: 240}, k: {min: 80, max: 80}}
     configs:
+      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
       - {block_m: 128, block_n: 64, block_k: 32, num_stages: 4, num_warps: 8, group_m: 8}
-      - {block_m: 128, block_n: 64, block_k: 128, num_stages: 4, num_warps: 8, group_m: 8}
+      - {block_m: 128, block_n: 64, block_k: 64, num_stages: 3, num_warps: 8, group_m: 8}
       - {block_m: 128, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
       - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
       - {block_m: 128, block_n: 256, block_k: 64, num_stages: 4, num_warps: 8, group_m: 8}
-  - name: 16bit-n-over-256-k-64-to-256-mn-over-1M-k-unaligned
-    evidence: measured
-    source: replay of h100_inductor_mm.csv
-    gpu: H100 SXM
-    triton: "3.0"
-    note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 128x128x128 s4 w8 g8, 128x256x64 s4 w8 g8, kept from stock as the model favours what the recording lacks."
-    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {min: 257, max: 524288}, k: {min: 65, max: 256}, mn: {min: 1048577, max: 17179869184}, k_aligned: false}
-    configs:
-      - {block_m: 64, block_n: 128, block_k: 32, num_stages: 4, num_warps: 8, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 32, num_stages: 2, num_warps: 8, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 32, num_stages: 4, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 128, num_stages: 4, num_warps: 8, group_m: 8}
-      - {block_m: 128, block_n: 256, block_k: 64, num_stages: 4, num_warps: 8, group_m: 8}
-  - name: 16bit-k-over-256-mn-over-1M-k-unaligned
+  - name: 16bit-n-over-256-k-64-to-256-mn-over-1M
     evidence: measured
     source: replay of h100_inductor_mm.csv
     gpu: H100 SXM
     triton: "3.0"
     note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 128x256x64 s4 w8 g8, kept from stock as the model favours what the recording lacks."
-    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 524288}, k: {min: 257, max: 4194304}, mn: {min: 1048577, max: 17179869184}, k_aligned: false}
+    transfers:
+      - {gpu: H200 SXM, triton: '3.6', shapes: 41, speed: 0.9984, worst: 0.9664, source: h200_mm_and_loops.csv.gz}
+    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {min: 257, max: 524288}, k: {min: 65, max: 256}, mn: {min: 1048577, max: 17179869184}}
+    unless:
+      - {dtype: [fp16], layout: [nt], m: {min: 12544, max: 12544}, n: {min: 1044, max: 1044}, k: {min: 174, max: 174}}
     configs:
+      - {block_m: 64, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 64, block_k: 32, num_stages: 4, num_warps: 8, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 256, block_k: 64, num_stages: 4, num_warps: 8, group_m: 8}
+  - name: 16bit-k-256-to-1K-mn-1M-to-8M
+    evidence: measured
+    source: replay of h100_inductor_mm.csv
+    gpu: H100 SXM
+    triton: "3.0"
+    note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 128x256x64 s4 w8 g8, kept from stock as the model favours what the recording lacks."
+    transfers:
+      - {gpu: H200 SXM, triton: '3.6', shapes: 41, speed: 0.9984, worst: 0.9664, source: h200_mm_and_loops.csv.gz}
+    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 524288}, k: {min: 257, max: 1024}, mn: {min: 1048577, max: 8388608}}
+    configs:
+      - {block_m: 64, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
       - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
       - {block_m: 128, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
       - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 8, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 5, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 5, num_warps: 8, group_m: 8}
+      - {block_m: 128, block_n: 256, block_k: 64, num_stages: 4, num_warps: 8, group_m: 8}
+  - name: 16bit-k-256-to-1K-mn-over-8M
+    evidence: measured
+    source: replay of h100_inductor_mm.csv
+    gpu: H100 SXM
+    triton: "3.0"
+    note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 128x256x64 s4 w8 g8, kept from stock as the model favours what the recording lacks."
+    transfers:
+      - {gpu: H200 SXM, triton: '3.6', shapes: 41, speed: 0.9984, worst: 0.9664, source: h200_mm_and_loops.csv.gz}
+    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 524288}, k: {min: 257, max: 1024}, mn: {min: 8388609, max: 17179869184}}
+    configs:
+      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 64, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 8, group_m: 8}
+      - {block_m: 128, block_n: 256, block_k: 64, num_stages: 4, num_warps: 8, group_m: 8}
+  - name: 16bit-k-over-1K-mn-over-1M
+    evidence: measured
+    source: replay of h100_inductor_mm.csv
+    gpu: H100 SXM
+    triton: "3.0"
+    note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 128x256x64 s4 w8 g8, kept from stock as the model favours what the recording lacks."
+    transfers:
+      - {gpu: H200 SXM, triton: '3.6', shapes: 41, speed: 0.9984, worst: 0.9664, source: h200_mm_and_loops.csv.gz}
+    when: {dtype: [fp16, bf16], m: {max: 16777216}, n: {max: 524288}, k: {min: 1025, max: 4194304}, mn: {min: 1048577, max: 17179869184}}
+    unless:
+      - {dtype: [bf16], layout: [tn], m: {min: 1408, max: 1408}, n: {min: 3456, max: 3456}, k: {min: 2816, max: 2816}}
+      - {dtype: [fp16], layout: [nn], m: {min: 512, max: 512}, n: {min: 10240, max: 10240}, k: {min: 2560, max: 2560}}
+    configs:
+      - {block_m: 64, block_n: 64, block_k: 128, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 5, num_warps: 8, group_m: 8}
       - {block_m: 128, block_n: 256, block_k: 64, num_stages: 4, num_warps: 8, group_m: 8}
   - name: fp32
     evidence: measured
@@ -213,18 +255,39 @@ sets:
     configs:
       - {block_m: 64, block_n: 64, block_k: 32, num_stages: 2, num_warps: 4, group_m: 8}
       - {block_m: 64, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 64, block_k: 32, num_stages: 2, num_warps: 2, group_m: 8}
+      - {block_m: 128, block_n: 64, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
       - {block_m: 128, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
-  - name: tf32
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 8, group_m: 8}
+  - name: tf32-nn+tn
     evidence: measured
     source: replay of h100_inductor_mm.csv
     gpu: H100 SXM
     triton: "3.0"
     note: "From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed. Not measured: 16x128x128 s4 w8 g8, kept from stock as the model favours what the recording lacks."
-    when: {dtype: [tf32], m: {max: 65536}, n: {min: 256, max: 262144}, k: {min: 256, max: 131072}, mn: {min: 65536, max: 4294967296}}
+    when: {dtype: [tf32], layout: [nn, tn], m: {max: 65536}, n: {min: 256, max: 131072}, k: {min: 256, max: 131072}}
+    within:
+      - {m: {max: 16}, n: {min: 103834, max: 131072}, k: {min: 3277, max: 4096}, m_aligned: false, n_aligned: true, k_aligned: true}
+      - {m: {min: 256, max: 65536}, n: {min: 256, max: 32768}}
+    configs:
+      - {block_m: 16, block_n: 128, block_k: 32, num_stages: 4, num_warps: 4, group_m: 8}
+      - {block_m: 32, block_n: 32, block_k: 128, num_stages: 2, num_warps: 4, group_m: 8}
+      - {block_m: 32, block_n: 64, block_k: 32, num_stages: 5, num_warps: 8, group_m: 8}
+      - {block_m: 128, block_n: 64, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 64, block_k: 64, num_stages: 3, num_warps: 8, group_m: 8}
+      - {block_m: 16, block_n: 128, block_k: 128, num_stages: 4, num_warps: 8, group_m: 8}
+  - name: tf32-nt+tt
+    evidence: measured
+    source: replay of h100_inductor_mm.csv
+    gpu: H100 SXM
+    triton: "3.0"
+    note: From 2024 recordings (AlnisM/autoheuristic-datasets) of at most 29 configs, none with a tile over 128. The exact part and Triton 3.0 are assumed.
+    when: {dtype: [tf32], layout: [nt, tt], m: {max: 65536}, n: {min: 256, max: 131072}, k: {min: 256, max: 131072}}
+    within:
+      - {m: {max: 16}, n: {min: 103834, max: 131072}, k: {min: 3277, max: 4096}, m_aligned: false, n_aligned: true, k_aligned: true}
+      - {m: {min: 256, max: 65536}, n: {min: 256, max: 32768}}
     configs:
       - {block_m: 16, block_n: 64, block_k: 128, num_stages: 5, num_warps: 4, group_m: 8}
-      - {block_m: 32, block_n: 32, block_k: 128, num_stages: 2, num_warps: 4, group_m: 8}
-      - {block_m: 128, block_n: 64, block_k: 32, num_stages: 2, num_warps: 2, group_m: 8}
-      - {block_m: 128, block_n: 128, block_k: 32, num_stages: 4, num_warps: 4, group_m: 8}
-      - {block_m: 16, block_n: 128, block_k: 128, num_stages: 4, num_warps: 8, group_m: 8}
+      - {block_m: 64, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 64, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 32, num_stages: 3, num_warps: 4, group_m: 8}
+      - {block_m: 128, block_n: 128, block_k: 64, num_stages: 3, num_warps: 4, group_m: 8}

@@ -56,6 +56,8 @@ def test_the_h200_sets_follow_from_the_recordings(cli, tmp_path):
         assert cli("tune", *words, "--configs", tmp_path / "tree", "--write").status == 0
 
     def measured(tree):
-        return [(file.op, s.when, s.configs) for file in tree for s in file.sets if s.gpu == "H200 SXM"]
+        """The shipped GEMM sets were cross-compiled for fusion, which takes minutes, so their configs may differ."""
+        sets = [(file.op, entry) for file in tree for entry in file.sets if entry.gpu == "H200 SXM"]
+        return [(op, s.when, s.within, None if OPS[op].fuses_epilogue else s.configs) for op, s in sets]
 
     assert measured(load_tree(tmp_path / "tree", SCHEMAS)) == measured(TREE)
