@@ -10,7 +10,7 @@ from typing import NamedTuple
 from autotune_configs.conditions import Condition
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
-from autotune_configs.offers import Mode
+from autotune_configs.offers import PLAIN, Mode
 from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet, ConfigTree
 from roofline.gpus import Gpu, listed_gpu
@@ -137,12 +137,22 @@ def _for_sets_missed(changes: list[SetChange], shapes: list[Problem], target: _T
 def _across_sets(
     target: _Target, boxes: list[tuple[ConfigSet, Condition]], count: int, judge: Judge, known: list[Effect]
 ) -> list[Effect]:
-    """The predicted effects on up to `count` shapes from each box, without the shapes that are judged already."""
+    """The predicted effects on up to `count` shapes from each box, without the shapes that are judged already.
+
+    A made-up shape that no set could tell from a measured one is judged by that measurement.
+    """
     shapes = [shape for entry, box in boxes for shape in shapes_across(OPS[target.op], entry, box, target.gpu, count)]
     judged = {effect.problem for effect in known}
-    effects = [judge.prediction(shape) for shape in dict.fromkeys(shapes) if shape not in judged]
     measured = [effect for effect in known if effect.basis == "measured"]
+    spoken_for = {_as_sets_see(effect.problem, target.mode) for effect in measured}
+    unjudged = [shape for shape in shapes if shape not in judged and _as_sets_see(shape, target.mode) not in spoken_for]
+    effects = map(judge.prediction, dict.fromkeys(unjudged))
     return [allowing_for_model_error(effect, measured, judge) for effect in effects if effect]
+
+
+def _as_sets_see(problem: Problem, mode: Mode) -> tuple[object, ...]:
+    values, traits = problem.traits(), OPS[problem.op].schema.traits
+    return tuple(values[trait.name] for trait in traits if trait.role != "plain" or mode == PLAIN)
 
 
 def _figures(target: _Target, effects: list[Effect], recording: Recording | None) -> Iterator[Figures]:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from autotune_configs.load import SHIPPED_TREE
 from roofline.gpus import find_gpu
 from tuner.families import family_of
 from tuner.families.loops.types import LoopProblem
@@ -136,3 +137,13 @@ def test_list_shows_the_mode_the_boxes_and_the_passed_tests(cli, make_tree):
     root = make_tree("tree", mm(SMALL, within=[cube(16, 32), cube(64, 64)], transfers=[PASSED, PASSED | {"shapes": 1}]))
     (row,) = json.loads(cli("list", "--configs", root, "--arch", "sm_90", "--sets", "--json").out)[1:]
     assert (row["mode"], row["within"], row["transfers"]) == ("max-autotune", 2, "H200 SXM with Triton 3.6")
+
+
+def test_a_measured_kernel_speaks_for_made_up_ones_with_its_size_hints(cli, tmp_path):
+    """The model knows nothing of a made-up kernel's loads, so it would call these tiles far too slow."""
+    recording = SHIPPED_TREE.parent / "recordings/h200_mm_and_loops.csv.gz"
+    cli("init", tmp_path / "tree", "--empty")
+    flags = ("--gpu", "H200", "--replay", recording)
+    cli("tune", *flags, "--op", "pointwise", "--trials", 99, "--configs", tmp_path / "tree", "--out", tmp_path / "run")
+    result = cli("diff", tmp_path / "tree", tmp_path / "run", *flags, "--fail-on-regression", 2)
+    assert result.status == 0 and "pointwise, plain compile | measured" in result.out
