@@ -27,4 +27,4 @@ sets:
     triton: "3.8"
     when: {x: {min: 16384, max: 262144}, r: {min: 64, max: 2048}, dims: {min: 1, max: 1}, hint: [outer], atomic: false}
     configs:
-      - {xblock: 64, rblock: 256, num_warps: 8, waves_per_eu: 2}
+      - {xblock: 64, rblock: 512, num_warps: 8, waves_per_eu: 2}

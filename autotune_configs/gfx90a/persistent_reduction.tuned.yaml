@@ -8,8 +8,7 @@ sets:
     triton: "3.8"
     when: {x: {max: 1048576}, r: {max: 4096}, dims: {min: 1, max: 1}, hint: [inner], atomic: false}
     configs:
-      - {xblock: 2, num_warps: 1, waves_per_eu: 2}
-      - {xblock: 4, num_warps: 4}
+      - {xblock: 1, num_warps: 1}
       - {xblock: 8, num_warps: 4}
       - {xblock: 16, num_warps: 1}
   - name: 1d-outer

@@ -8,8 +8,9 @@ sets:
     triton: "3.8"
     when: {x: {max: 1048576}, r: {max: 4096}, dims: {min: 1, max: 1}, hint: [inner], atomic: false}
     configs:
+      - {xblock: 1, num_warps: 1}
+      - {xblock: 4, num_warps: 1}
       - {xblock: 4, num_warps: 4}
-      - {xblock: 8, num_warps: 1}
   - name: 1d-outer
     evidence: predicted
     source: workload default, the model's picks, cross-compiled with torch 2.14.1

@@ -20,5 +20,5 @@ sets:
     when: {dtype: [fp16, bf16], m: {max: 65536}, n: {min: 256, max: 16384}, k: {min: 256, max: 16384}, mn: {min: 1048577}}
     configs:
       - {block_m: 128, block_n: 128, block_k: 256, num_stages: 1, num_warps: 8, group_m: 2, matrix_instr_nonkdim: 16}
-      - {block_m: 256, block_n: 256, block_k: 64, num_stages: 2, num_warps: 8, group_m: 4, matrix_instr_nonkdim: 16}
-      - {block_m: 256, block_n: 256, block_k: 64, num_stages: 2, num_warps: 8, group_m: 8, matrix_instr_nonkdim: 16}
+      - {block_m: 256, block_n: 128, block_k: 256, num_stages: 1, num_warps: 8, group_m: 4, matrix_instr_nonkdim: 16}
+      - {block_m: 256, block_n: 128, block_k: 256, num_stages: 1, num_warps: 8, group_m: 8, matrix_instr_nonkdim: 16}

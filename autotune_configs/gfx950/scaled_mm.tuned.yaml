@@ -10,5 +10,5 @@ sets:
     configs:
       - {block_m: 32, block_n: 16, block_k: 256, num_stages: 2, num_warps: 2, group_m: 8}
       - {block_m: 64, block_n: 64, block_k: 256, num_stages: 2, num_warps: 8, group_m: 1, matrix_instr_nonkdim: 16}
+      - {block_m: 256, block_n: 128, block_k: 128, num_stages: 2, num_warps: 8, group_m: 2, matrix_instr_nonkdim: 16}
       - {block_m: 256, block_n: 128, block_k: 128, num_stages: 2, num_warps: 8, group_m: 16, matrix_instr_nonkdim: 16}
-      - {block_m: 256, block_n: 256, block_k: 64, num_stages: 2, num_warps: 8, group_m: 1, matrix_instr_nonkdim: 16}

@@ -19,5 +19,4 @@ sets:
     note: This tool's own predicted picks. They are not AMD's values for wrt3, which are not known to us.
     when: {x: {min: 64, max: 2048}, y: {min: 64, max: 2048}, z: {min: 16, max: 1024}, dims: {min: 3, max: 3}, atomic: false}
     configs:
-      - {xblock: 32, yblock: 16, zblock: 32, num_warps: 16}
       - {xblock: 64, yblock: 32, zblock: 16, num_warps: 16, waves_per_eu: 2}
