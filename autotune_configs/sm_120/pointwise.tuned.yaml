@@ -33,5 +33,4 @@ sets:
     triton: "3.8"
     when: {x: {min: 64, max: 2048}, y: {min: 64, max: 2048}, z: {min: 16, max: 1024}, dims: {min: 3, max: 3}, atomic: false}
     configs:
-      - {xblock: 32, yblock: 16, zblock: 16, num_warps: 16}
       - {xblock: 64, yblock: 32, zblock: 16, num_warps: 16}

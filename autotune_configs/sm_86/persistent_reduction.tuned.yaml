@@ -9,8 +9,8 @@ sets:
     when: {x: {max: 1048576}, r: {max: 4096}, dims: {min: 1, max: 1}, hint: [inner], atomic: false}
     configs:
       - {xblock: 1, num_warps: 8}
+      - {xblock: 2, num_warps: 1}
       - {xblock: 8, num_warps: 2}
-      - {xblock: 8, num_warps: 4}
   - name: 1d-outer
     evidence: predicted
     source: workload kernels, the model's picks, cross-compiled with torch 2.14.1
