@@ -3149,7 +3149,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
     "RTX 5090": ["5090"],
 }
 
-CODE_HASH = "99add1728e5a6865"
+CODE_HASH = "5d5ee17f78d74d8a"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -3418,6 +3418,33 @@ class Ask(Protocol):
 Patch = tuple[Any, str, Any]  # owner, attribute, new value
 # Gives the patches that make Inductor ask the table. On a torch without the hook, it raises AttributeError.
 Hook = Callable[[Ask], list[Patch]]
+
+
+class FindPin(Protocol):
+    """The pin for a key on this device, or None. `name` is for the report of hits and misses.
+
+    A pin has `config`, the knobs, or `choices`; with neither, it is the library's. Most reductions have no pin for a
+    choice, so a lookup that is `optional` counts as no miss.
+    """
+
+    def __call__(self, device: Any, op: str, key: str, name: str, optional: bool = False) -> dict[str, Any] | None: ...
+
+
+# Gives the patches that make Inductor obey pins. They are applied after the sets' own, and so go before them.
+PinHook = Callable[[FindPin], list[Patch]]
+
+
+def kernel_key(source: str) -> str:
+    """A hash of all that decides which config suits a generated kernel.
+
+    That is its body, size hints, dtypes and alignment. Its name, the mode and the device's number are left out.
+    """
+    header, _, function = source.rpartition("@triton.jit")
+    body = function.partition("(")[2].partition("def get_args(")[0]
+    lines = [line.rstrip() for line in body.splitlines() if line.strip() and not line.lstrip().startswith("#")]
+    facts = (r"size_hints=\{.*?\}", r"'signature': \{.*?\}", r"'configs': \[\{.*?\}\]", r"'RSPLIT_SIZE': \d+")
+    stated = [found for fact in facts for found in re.findall(fact, header)[-1:]]
+    return hashlib.sha256("\n".join([*stated, *lines]).encode()).hexdigest()[:16]
 
 
 def warn_of_missing_hook(kernels: str, error: Exception) -> None:

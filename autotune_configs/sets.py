@@ -8,6 +8,7 @@ from typing import Literal
 from autotune_configs.conditions import Condition, Traits, covers
 from autotune_configs.configs import Config
 from autotune_configs.offers import MAX_AUTOTUNE, Mode
+from autotune_configs.pins import Pin
 from autotune_configs.problems import Problem
 from autotune_configs.targets import vendor_of
 
@@ -96,6 +97,7 @@ class ConfigFile:
     role: str = ""  # `tuned` is the tuner's own file, `stock` is Inductor's list; any other is a person's
     workload: str | None = None  # what a variant is tuned on
     path: Path | None = field(default=None, compare=False)  # where it was read
+    pins: tuple[Pin, ...] = ()
 
     @property
     def relative_path(self) -> PurePosixPath:

@@ -18,7 +18,7 @@ from roofline.config_array import ConfigArray, Floats
 from roofline.gpus import Gpu
 from roofline.model import Model
 from tuner.families.autotuning import Autotuning
-from tuner.families.hooks import Hook
+from tuner.families.hooks import Hook, PinHook
 from tuner.families.reading import Readers
 from tuner.families.source_lists.base import SourceList
 
@@ -86,6 +86,10 @@ class Shapes(ABC):
         """A sort key. Of those with one `code_key`, the problem with the largest is cross-compiled for all of them."""
         return ()
 
+    def pin_key(self, problem: Any) -> str | None:
+        """The key under which the family's pin hook looks for this very kernel. None if it cannot be pinned."""
+        return None
+
     def identity_sample(self, problem: Any) -> tuple[str, Problem]:
         """A name for the problem's kernel, and the problem on which to hash its source for a run's `run.json`."""
         return f"{problem.op} {problem}", problem
@@ -113,6 +117,7 @@ class Family:
     # The generated table carries the modules of these two whole.
     rules: Rules
     hook: Hook
+    pin_hooks: tuple[PinHook, ...] = ()  # it carries theirs too
     # Built-in workloads by name. Families that use the same name add up.
     workloads: Mapping[str, Callable[[], Calls]] = field(default_factory=dict)
     # The same, for a family whose problems exist only once Inductor has generated them from a program.

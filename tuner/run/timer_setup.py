@@ -9,6 +9,7 @@ from autotune_configs.errors import InputError
 from autotune_configs.sets import ConfigTree
 from roofline.estimator import Estimator
 from roofline.gpus import Device, Gpu
+from tuner.captures.store import is_capture
 from tuner.run.settings import Settings
 from tuner.timers.gpu_timer import GpuTimer, RehearsalTimer
 from tuner.timers.model_timer import ModelTimer
@@ -146,4 +147,4 @@ def _gpu_title(settings: Settings, gpu: Gpu) -> str:
 
 
 def _callables(settings: Settings) -> list[str]:
-    return list(filter(is_callable, settings.workload))
+    return [spec for spec in settings.workload if is_callable(spec) or is_capture(spec)]

@@ -1,10 +1,12 @@
-"""The kinds of worker. `callables` are the `file.py:function` workloads that a worker may run."""
+"""The kinds of worker. `callables` are the code that a worker may run: `file.py:function` workloads, and captures."""
 
 import json
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from roofline.gpus import Gpu
+from tuner.captures.store import CAPTURES_VARIABLE, is_capture
 from tuner.inductor import CALLABLES_VARIABLE
 from tuner.workers.process import Task, WorkerSpec
 
@@ -40,4 +42,6 @@ def device(gpu: Gpu, index: int, callables: Sequence[str] = (), label: str = "")
 
 
 def _env(callables: Sequence[str]) -> dict[str, str]:
-    return _ONE_CORE | {"TRITON_INTERPRET": "0", CALLABLES_VARIABLE: json.dumps(list(callables))}
+    captures = [str(Path(name).resolve()) for name in callables if is_capture(name)]
+    allowed = {CALLABLES_VARIABLE: json.dumps(list(callables)), CAPTURES_VARIABLE: json.dumps(captures)}
+    return _ONE_CORE | {"TRITON_INTERPRET": "0"} | allowed
