@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import logging
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from autotune_configs.problems import Workload
 from autotune_configs.sets import ConfigTree
 from roofline.estimator import Estimator
 from roofline.gpus import Gpu, named_gpu
+from tuner.captures.store import is_capture
 from tuner.families import OPS, estimator_for, family_of
 from tuner.legality import load_checked
 from tuner.results import ShapeResult
@@ -28,6 +30,10 @@ from tuner.search import SAMPLERS
 from tuner.selection.losses import configs_for
 from tuner.timers.replay_timer import ReplayTimer
 from tuner.timers.timer import Timer
+from tuner.workers.compilers import Compilers
+from tuner.workers.pool import Pool
+from tuner.workers.process import WorkerSpec
+from tuner.workloads.programs import is_callable
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +52,10 @@ class Run:
     folder: Path
     source: str
     notes: list[str]
+    scratch: Path  # for kernels that the run itself generates; its workers may run what is here
+    compilers: Compilers | None
+    devices: Pool | None  # None where no kernel runs: in a prediction or a replay
+    device_spec: WorkerSpec | None  # for one more worker like those; None also if they are on other machines
 
     @property
     def trials(self) -> int:
@@ -92,7 +102,9 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
     with _held_back_log() as release, contextlib.ExitStack() as stack:
         tree = load_checked(settings.configs, gpu.arch, ops)
         specs = workload_specs(settings, tree, gpu)
-        setup = stack.enter_context(open_timer(settings, gpu, tree, estimators))
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="inductor-tuner-")))
+        named_code = [spec for spec in settings.workload if is_callable(spec) or is_capture(spec)]
+        setup = stack.enter_context(open_timer(settings, gpu, tree, estimators, [*named_code, str(scratch)]))
         gpu, timer, notes = setup.gpu, setup.timer, list[str]()
         announce(setup.headline)
         release()
@@ -112,7 +124,8 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
             log.info("resuming from %s, which holds earlier times", folder / MEASUREMENTS)
         names = " + ".join(Path(spec).name for spec in specs)
         source = f"workload {names}, {timer.source()}" if names else timer.source()
-        yield Run(settings, gpu, tree, timer, ledger, calibrated, workloads, folder, source, notes)
+        workers = (setup.compilers, setup.devices, setup.device_spec)
+        yield Run(settings, gpu, tree, timer, ledger, calibrated, workloads, folder, source, notes, scratch, *workers)
         for warning in passing_failure_notes(ledger, timer):
             log.warning("%s", warning)
 

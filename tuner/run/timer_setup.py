@@ -2,14 +2,13 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from autotune_configs.errors import InputError
 from autotune_configs.sets import ConfigTree
 from roofline.estimator import Estimator
 from roofline.gpus import Device, Gpu
-from tuner.captures.store import is_capture
 from tuner.run.settings import Settings
 from tuner.timers.gpu_timer import GpuTimer, RehearsalTimer
 from tuner.timers.model_timer import ModelTimer
@@ -19,8 +18,7 @@ from tuner.workers import specs
 from tuner.workers.compilers import Compilers
 from tuner.workers.devices import choose_devices, cores, has_gpu_driver, has_torch, visible_devices
 from tuner.workers.pool import Pool
-from tuner.workers.process import Worker
-from tuner.workloads.programs import is_callable
+from tuner.workers.process import Worker, WorkerSpec
 
 MOST_FAILURES = 6  # in a row, before a GPU is dropped
 
@@ -31,22 +29,27 @@ class TimerSetup:
     timer: Timer
     compilers: Compilers | None
     headline: str  # the run's first line
+    devices: Pool | None = None  # the workers that run kernels
+    device_spec: WorkerSpec | None = None  # for one more such worker, if they are on this machine
 
 
 Estimators = Callable[[Gpu], Mapping[str, Estimator]]
 
 
 @contextlib.contextmanager
-def open_timer(settings: Settings, gpu: Gpu, tree: ConfigTree, estimators: Estimators) -> Iterator[TimerSetup]:
+def open_timer(
+    settings: Settings, gpu: Gpu, tree: ConfigTree, estimators: Estimators, callables: Sequence[str] = ()
+) -> Iterator[TimerSetup]:
+    """`callables` are the code that the workers may run."""
     with contextlib.ExitStack() as stack:
         if settings.replay:
             yield _replay(settings, gpu, tree, stack)
         elif settings.rehearse:
-            yield _rehearsal(settings, gpu, stack)
+            yield _rehearsal(settings, gpu, callables, stack)
         elif settings.ray:
-            yield _cluster(settings, gpu, tree, estimators, stack)
+            yield _cluster(settings, gpu, tree, estimators, callables, stack)
         else:
-            yield _local(settings, gpu, tree, estimators, stack)
+            yield _local(settings, gpu, tree, estimators, callables, stack)
 
 
 def _replay(settings: Settings, gpu: Gpu, tree: ConfigTree, stack: contextlib.ExitStack) -> TimerSetup:
@@ -69,39 +72,49 @@ def _replay(settings: Settings, gpu: Gpu, tree: ConfigTree, stack: contextlib.Ex
     )
 
 
-def _rehearsal(settings: Settings, gpu: Gpu, stack: contextlib.ExitStack) -> TimerSetup:
-    compilers = stack.enter_context(Compilers(gpu, _callables(settings), spare_cores=cores()))
-    interpreters = stack.enter_context(Pool([Worker(specs.interpreter(gpu, _callables(settings)))], warm=True))
+def _rehearsal(settings: Settings, gpu: Gpu, callables: Sequence[str], stack: contextlib.ExitStack) -> TimerSetup:
+    compilers = stack.enter_context(Compilers(gpu, callables, spare_cores=cores()))
+    spec = specs.interpreter(gpu, callables)
+    interpreters = stack.enter_context(Pool([Worker(spec)], warm=True))
     headline = (
         f"Results are predicted, not measured: a rehearsal in Triton's interpreter, for {_gpu_title(settings, gpu)}"
     )
-    return TimerSetup(gpu, RehearsalTimer(gpu, compilers, interpreters), compilers, headline)
+    return TimerSetup(gpu, RehearsalTimer(gpu, compilers, interpreters), compilers, headline, interpreters, spec)
 
 
 def _local(
-    settings: Settings, gpu: Gpu, tree: ConfigTree, estimators: Estimators, stack: contextlib.ExitStack
+    settings: Settings,
+    gpu: Gpu,
+    tree: ConfigTree,
+    estimators: Estimators,
+    callables: Sequence[str],
+    stack: contextlib.ExitStack,
 ) -> TimerSetup:
     devices = [] if settings.predict else visible_devices()
     gpu, indices = choose_devices(devices, gpu, bool(settings.gpu), settings.devices)
-    callables = _callables(settings)
     if not indices:
         found = _found_instead(devices)
         _allow_prediction(settings, gpu, found)
         compilers = stack.enter_context(Compilers(gpu, callables)) if has_torch() else None
         return _prediction(settings, gpu, tree, estimators, compilers, found)
-    workers = [Worker(specs.device(gpu, index, callables)) for index in indices]
-    pool = stack.enter_context(Pool(workers, warm=True, most_failures=MOST_FAILURES))
+    device_specs = [specs.device(gpu, index, callables) for index in indices]
+    pool = stack.enter_context(Pool([Worker(spec) for spec in device_specs], warm=True, most_failures=MOST_FAILURES))
     compilers = stack.enter_context(Compilers(gpu, callables, spare_cores=len(indices), warm=True))
     headline = f"Measuring on {gpu.name} ({gpu.arch}), GPU {', '.join(map(str, indices))}"
-    return TimerSetup(gpu, GpuTimer(gpu, compilers, pool), compilers, headline)
+    return TimerSetup(gpu, GpuTimer(gpu, compilers, pool), compilers, headline, pool, device_specs[0])
 
 
 def _cluster(
-    settings: Settings, gpu: Gpu, tree: ConfigTree, estimators: Estimators, stack: contextlib.ExitStack
+    settings: Settings,
+    gpu: Gpu,
+    tree: ConfigTree,
+    estimators: Estimators,
+    callables: Sequence[str],
+    stack: contextlib.ExitStack,
 ) -> TimerSetup:
     from tuner.workers.cluster import Cluster
 
-    cluster, callables = stack.enter_context(Cluster(str(settings.ray))), _callables(settings)
+    cluster = stack.enter_context(Cluster(str(settings.ray)))
     placed = [] if settings.predict else cluster.devices()
     gpu, indices = choose_devices([device for _, device in placed], gpu, bool(settings.gpu))
     if not indices:
@@ -115,7 +128,7 @@ def _cluster(
     )
     devices = stack.enter_context(Pool(workers, warm=True, most_failures=MOST_FAILURES))
     headline = f"Measuring on {gpu.name} ({gpu.arch}), {len(workers)} of them in the Ray cluster"
-    return TimerSetup(gpu, GpuTimer(gpu, compilers, devices, ship=True), compilers, headline)
+    return TimerSetup(gpu, GpuTimer(gpu, compilers, devices, ship=True), compilers, headline, devices)
 
 
 def _found_instead(devices: list[Device]) -> str:
@@ -144,7 +157,3 @@ def _prediction(
 
 def _gpu_title(settings: Settings, gpu: Gpu) -> str:
     return f"{gpu.name} ({gpu.arch})" if settings.gpu else f"{gpu.name}, the GPU assumed for {gpu.arch}"
-
-
-def _callables(settings: Settings) -> list[str]:
-    return [spec for spec in settings.workload if is_callable(spec) or is_capture(spec)]

@@ -50,7 +50,7 @@ def measure(
                 launches[config] = checked_launch(problem, config) if config else _library(problem)
         except TunerError as error:
             timings[config] = Timing(error=str(error))
-    if not setup.on_gpu():
+    if not can_time():
         return Measured(timings | dict.fromkeys(launches, Timing()))
     try:
         with _noting_lack_of_memory():
@@ -58,6 +58,11 @@ def measure(
             return Measured(timings | timed, setup.role.label, _reference_if_due())
     except TunerError as error:
         return Measured(timings | dict.fromkeys(launches, Timing(error=str(error))), setup.role.label)
+
+
+def can_time() -> bool:
+    """Whether this worker has a clock. Triton's interpreter has none."""
+    return setup.on_gpu()
 
 
 @functools.cache

@@ -1,0 +1,86 @@
+"""A made-up GPU that runs real kernels: Triton's interpreter checks their numbers, and a made-up clock times them.
+
+A kernel's time is the model's. Anything else takes 50 us for each kernel that it launches, and 10 us besides.
+"""
+
+import statistics
+from dataclasses import replace
+
+from roofline.estimator import Estimator
+from roofline.gpus import Device
+from tuner.families import OPS
+from tuner.run import timer_setup
+from tuner.workers import specs
+from tuner.workers.process import Task
+
+DEVICE = Device("NVIDIA H100 80GB HBM3", "sm_90", 132, 80 << 30)
+
+
+def plug_in(monkeypatch):
+    """Make `tune` find an H100 and measure on it."""
+    monkeypatch.setattr(timer_setup, "visible_devices", lambda: [DEVICE])
+    monkeypatch.setattr(specs, "device", lambda gpu, index, callables=(), label="": spec(gpu, callables))
+
+
+def spec(gpu, callables=()):
+    return replace(specs.interpreter(gpu, callables), setup=Task("tests.clocked_interpreter:set_up", (gpu,)))
+
+
+class _Clock:
+    def __init__(self):
+        self.launches = 0
+
+    def sampler(self, floor_us):
+        return self.sample_us
+
+    def sample_us(self, launch, repeats):
+        if hasattr(launch, "made_up_us"):
+            return launch.made_up_us
+        before = self.launches
+        launch()
+        return 10.0 + 50.0 * (self.launches - before)
+
+    by_difference_us = sample_us
+
+    def reference_us(self):
+        return 180.0
+
+
+def set_up(gpu):
+    from tuner.inductor import setup
+
+    setup.as_interpreter(gpu)
+
+    from triton.runtime.interpreter import GridExecutor
+
+    from tuner.workers.tasks import measuring
+
+    clock, checked_launch, library, execute = (
+        _Clock(),
+        measuring.checked_launch,
+        measuring._library,
+        GridExecutor.__call__,
+    )
+
+    def counted(*args, **kwargs):
+        clock.launches += 1
+        return execute(*args, **kwargs)
+
+    def timed_as(launch, time_us):
+        def timed():
+            return launch()
+
+        timed.made_up_us = time_us
+        return timed
+
+    def timed_kernel(problem, config):
+        return timed_as(checked_launch(problem, config), Estimator(OPS[problem.op].model, gpu).time_us(config, problem))
+
+    def timed_library(problem):
+        estimator = Estimator(OPS[problem.op].model, gpu)
+        stock = measuring.kernel_for(problem).stock_configs()
+        return timed_as(library(problem), statistics.median(estimator.time_us(config, problem) for config in stock))
+
+    GridExecutor.__call__ = counted
+    measuring.can_time, measuring.clock = lambda: True, lambda: clock
+    measuring.checked_launch, measuring._library = timed_kernel, timed_library
