@@ -3149,7 +3149,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
     "RTX 5090": ["5090"],
 }
 
-CODE_HASH = "5d5ee17f78d74d8a"
+CODE_HASH = "a24bd065f6908895"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -3954,8 +3954,8 @@ def install(
         for title, rules, hook in FAMILIES:
             if any(op in wanted for op in rules.OPS):
                 patches += _probed(title, hook, ask)
-    # Kept on torch, so that another copy of this file can undo them.
-    torch._inductor_tables_undo = [(owner, name, getattr(owner, name)) for owner, name, _ in patches]
+    # Kept on torch, so that another copy of this file can undo them. A static method must be put back as one.
+    torch._inductor_tables_undo = [(owner, name, inspect.getattr_static(owner, name)) for owner, name, _ in patches]
     _apply(patches)
 
 

@@ -9,6 +9,7 @@ it. Every other set is added to max-autotune's list, and leaves plain compile al
 
 import copy
 import hashlib
+import inspect
 import os
 import re
 import sys
@@ -114,8 +115,8 @@ def install(
         for title, rules, hook in FAMILIES:
             if any(op in wanted for op in rules.OPS):
                 patches += _probed(title, hook, ask)
-    # Kept on torch, so that another copy of this file can undo them.
-    torch._inductor_tables_undo = [(owner, name, getattr(owner, name)) for owner, name, _ in patches]
+    # Kept on torch, so that another copy of this file can undo them. A static method must be put back as one.
+    torch._inductor_tables_undo = [(owner, name, inspect.getattr_static(owner, name)) for owner, name, _ in patches]
     _apply(patches)
 
 

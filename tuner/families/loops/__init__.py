@@ -3,6 +3,7 @@
 from tuner.families.base import Family, Op
 from tuner.families.loops import model
 from tuner.families.loops.autotuning import LoopAutotuning
+from tuner.families.loops.choice_hook import choice_patches
 from tuner.families.loops.computed_stock import LoopStock
 from tuner.families.loops.hook import loop_patches
 from tuner.families.loops.rules import LOOP_OPS, LoopRules
@@ -30,6 +31,7 @@ FAMILY = Family(
     shapes=LoopShapes(),
     rules=LoopRules(),
     hook=loop_patches,
+    pin_hooks=(choice_patches,),
     source_lists=tuple(loop_lists()),
     programs=PROGRAMS_BY_WORKLOAD,
     capture="tuner.families.loops.capture:loops_in",
