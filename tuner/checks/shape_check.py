@@ -35,7 +35,7 @@ class ShapeCheck:
             faults += [f"{config}: {build.error}" for build in builds if build.error]
         if self.numbers:
             faults.append(self.numbers)
-        return faults
+        return list(dict.fromkeys(faults))  # a config may fail alike alone and fused
 
     def _expected(self) -> list[Config]:
         if self.mode == PLAIN:

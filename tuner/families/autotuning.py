@@ -8,6 +8,7 @@ import numpy as np
 from autotune_configs.configs import Config
 from roofline.config_array import ConfigArray, Mask
 from roofline.gpus import Gpu
+from roofline.model import Binary
 
 
 class Autotuning:
@@ -42,3 +43,7 @@ class Autotuning:
     def likely_fuses(self, configs: ConfigArray, problem: Any, gpu: Gpu) -> Mask:
         """Whether each config is expected to take a fused epilogue, for when it was not compiled with one."""
         return np.ones(len(configs), bool)
+
+    def surely_fuses(self, config: Any, binary: Binary, problem: Any, gpu: Gpu) -> bool:
+        """Whether a config compiled with so much room to spare that it need not be compiled fused as well."""
+        return False

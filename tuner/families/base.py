@@ -70,6 +70,10 @@ class Shapes(ABC):
         `configs` are those of the set, where there is one. An empty list means that the GPU runs no such shape.
         """
 
+    def hardest_alike(self, problem: Any) -> Problem:
+        """Of the problems that no set can tell from this one, the most likely to break a hard limit."""
+        return problem
+
     @abstractmethod
     def usual_sizes(self, problem: Any) -> Mapping[str, tuple[int, int]]:
         """The least and the largest value that real programs give each size of problems like this one."""

@@ -27,9 +27,13 @@ def barred_for_fusion(shape: ShapeResult, gpu: Gpu) -> set[Config]:
     if not added or shape.unfusable.issuperset(by_speed(shape, shape.stock)):
         return set()
     barred = added - _excused_by_doubt(shape, added)
-    if stock_fuses(shape):
-        return barred
-    return {config for config in barred if config.as_stock_compiles(gpu.arch) not in shape.stock}
+    return barred if stock_fuses(shape) else barred - unfusable_twins(shape, gpu)
+
+
+def unfusable_twins(shape: ShapeResult, gpu: Gpu) -> set[Config]:
+    """Those of the configs that take no epilogue which are one of Inductor's own with AMD's knobs set."""
+    added = shape.unfusable.difference(shape.stock)
+    return {config for config in added if config.as_stock_compiles(gpu.arch) in shape.stock}
 
 
 def _excused_by_doubt(shape: ShapeResult, configs: set[Config]) -> set[Config]:

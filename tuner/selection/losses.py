@@ -19,10 +19,10 @@ from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigSet
 from roofline.config_array import Floats
 from roofline.gpus import Gpu
-from tuner.families import OPS, clamped
+from tuner.families import OPS, clamped, family_of
 from tuner.legality import breaches, probes
 from tuner.results import FAILED_SLOWDOWN, RunResult, ShapeResult
-from tuner.selection.fusion import barred_for_fusion
+from tuner.selection.fusion import barred_for_fusion, stock_fuses, unfusable_twins
 
 FAILED = math.log(FAILED_SLOWDOWN)
 _SLOWEST = math.log(FAILED_SLOWDOWN - 1)  # so that any config that works beats one that does not
@@ -66,7 +66,7 @@ def tabulate(
     op = OPS[run.op]
     hardest = next(iter(probes(op, coverage, run.gpu)), shapes[0].problem)
     pool = _pool(shapes)
-    unsafe = breaches(op, pool, hardest, run.gpu)
+    unsafe = breaches(op, pool, family_of(run.op).shapes.hardest_alike(hardest), run.gpu)
     configs = _keeping_fusions([config for config in pool if config not in unsafe], shapes, run.gpu)
 
     timed, judged = np.full((2, len(shapes), len(configs)), FAILED)
@@ -121,8 +121,11 @@ def judged_loss(run: RunResult, shape: ShapeResult, configs: Sequence[Config], p
 def _keeping_fusions(configs: list[Config], shapes: Sequence[ShapeResult], gpu: Gpu) -> list[Config]:
     """Leave out each config that, clamped to some shape, may cost it a fusion."""
     columns, costly = _ClampedColumns(configs, gpu), set[int]()
+    twins = {config for shape in shapes for config in unfusable_twins(shape, gpu)}
     for shape in shapes:
-        for config in barred_for_fusion(shape, gpu):
+        # A twin that was excused on one shape may win on another, where it was not timed.
+        untimed_twins = twins.difference(shape.times) if stock_fuses(shape) else set()
+        for config in barred_for_fusion(shape, gpu) | untimed_twins:
             costly.update(columns.for_problem(shape.problem).get(config, ()))
     return [config for column, config in enumerate(configs) if column not in costly]
 

@@ -85,11 +85,13 @@ class ModelTimer(Timer):
         return chained(corrected, lambda timings: self.with_fused_spills(shape, finalists, timings))
 
     def with_fused_spills(self, shape: ShapeResult, finalists: Sequence[Config], timings: Timings) -> Future[Timings]:
-        """Whatever was cross-compiled is compiled fused as well."""
+        """Whatever was cross-compiled is compiled fused as well, unless it leaves no doubt."""
         if not self._compilers:
             return finished(timings)
-        compiled = [config for config, timing in timings.items() if config and timing.binary]
-        return compile_fused(self._compilers, self._stand_ins[shape.problem], compiled, timings)
+        problem, surely_fuses = shape.problem, family_of(shape.problem.op).autotuning.surely_fuses
+        binaries = {config: timing.binary for config, timing in timings.items() if config and timing.binary}
+        doubtful = [config for config in binaries if not surely_fuses(config, binaries[config], problem, self.gpu)]
+        return compile_fused(self._compilers, self._stand_ins[problem], doubtful, timings)
 
     def only_for_baseline(self, shape: ShapeResult, finalists: Sequence[Config]) -> set[Config]:
         return set(shape.baseline.configs) - {*finalists, *shape.stock}

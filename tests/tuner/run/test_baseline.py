@@ -145,11 +145,12 @@ def test_fused_spills_decide_what_fuses_on_a_gpu_and_in_its_replay(bench):
         assert shape.unfusable == {OURS}
 
 
-def test_a_prediction_compiles_fused_what_it_cross_compiles(bench):
-    compilers = bench.compilers(fused_spills=by_name({OURS: 88}))
-    shape = bench.run(ModelTimer(GPU, {"mm": estimator_for("mm", GPU)}, ConfigTree(), compilers), MM, OURS)
-    assert shape.unfusable == {OURS}
-    assert all((timing.binary is None) == (timing.fused_spills is None) for timing in shape.times.values())
+def test_a_prediction_compiles_fused_only_what_may_spill(bench):
+    crowded = GemmConfig(128, 256, 64, 3, 8)
+    compilers = bench.compilers(fused_spills=by_name({crowded: 88}))
+    shape = bench.run(ModelTimer(GPU, {"mm": estimator_for("mm", GPU)}, ConfigTree(), compilers), MM, OURS, crowded)
+    assert (shape.unfusable, shape.times[crowded].fused_spills) == ({crowded}, 88)
+    assert shape.times[OURS].binary and shape.times[OURS].fused_spills is None
 
 
 def test_a_replay_estimates_fusion_unless_it_cross_compiles(bench, monkeypatch):

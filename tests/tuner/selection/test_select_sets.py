@@ -171,6 +171,24 @@ def test_amds_knobs_may_speed_up_a_stock_winner_that_takes_no_epilogue(make_run,
     assert (with_knobs in served(select(run, EMPTY, 4), mm(4096))) == is_offered
 
 
+def test_those_knobs_are_not_offered_to_a_shape_whose_stock_winner_takes_an_epilogue(make_run):
+    with_knobs = GemmConfig(128, 128, 32, 3, 8, matrix_instr_nonkdim=16)
+    times = {mm(4096): {with_knobs: 10, LARGE: 12, MEDIUM: 15}, mm(2048): {LARGE: 8, MEDIUM: 7}}
+    run = make_run(times, stock=[LARGE, MEDIUM], gpu="MI300X")
+    run.shapes[0].unfusable, run.shapes[1].unfusable = {with_knobs, LARGE}, {LARGE}
+    run.shapes[0].times[with_knobs] = Timing(10, fused_spills=200)
+    assert with_knobs not in served(select(run, EMPTY, 4), mm(2048))
+
+
+def test_a_set_for_scaled_gemms_leaves_room_for_rowwise_scales(make_run):
+    problem, wide = (
+        GemmProblem("scaled_mm", "fp8", 4096, 4096, 4096, "nt", scaling="tensorwise"),
+        GemmConfig(128, 256, 128, 2, 8),
+    )
+    narrow = GemmConfig(128, 128, 128, 2, 8)
+    assert served(select(make_run({problem: {wide: 10, narrow: 12}}, gpu="MI300X"), EMPTY, 4), problem) == {narrow}
+
+
 @pytest.mark.parametrize(("fused_spills", "is_offered"), [(None, True), (88, False)])
 def test_only_a_compile_bars_a_config_with_the_epilogue_of_one_of_stocks(make_run, fused_spills, is_offered):
     deeper = GemmConfig(128, 128, 64, 4, 8)

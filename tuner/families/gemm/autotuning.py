@@ -4,8 +4,9 @@ from collections.abc import Hashable
 
 from roofline.config_array import ConfigArray, Mask
 from roofline.gpus import Gpu
+from roofline.model import Binary
 from tuner.families.autotuning import Autotuning
-from tuner.families.gemm.model.fusion import expected_fused_spills
+from tuner.families.gemm.model.fusion import expected_fused_spills, has_room_for_epilogue
 from tuner.families.gemm.model.tiling import tiling_of
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 
@@ -47,3 +48,8 @@ class GemmAutotuning(Autotuning):
 
     def likely_fuses(self, configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> Mask:
         return expected_fused_spills(tiling_of(configs, problem, gpu)) <= _MOST_FUSED_SPILLS
+
+    def surely_fuses(self, config: GemmConfig, binary: Binary, problem: GemmProblem, gpu: Gpu) -> bool:
+        configs = ConfigArray.of(GemmConfig, [config])
+        has_room = has_room_for_epilogue(tiling_of(configs, problem, gpu), binary.registers)
+        return not binary.spills and bool(has_room[0] and self.likely_fuses(configs, problem, gpu)[0])

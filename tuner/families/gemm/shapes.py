@@ -39,6 +39,10 @@ class GemmShapes(Shapes):
         batch = ends(when.get("batch", {}))[0] if op.name == "bmm" else 1
         return [replace(_plainest(op.name, dtype, m, n, k, layout), batch=batch) for dtype in dtypes]
 
+    def hardest_alike(self, problem: GemmProblem) -> Problem:
+        """Rowwise scales take the most shared memory."""
+        return replace(problem, scaling="rowwise") if problem.scaling else problem
+
     def usual_sizes(self, problem: GemmProblem) -> Mapping[str, tuple[int, int]]:
         return _USUAL_BATCHED_SIZES if problem.op == "bmm" else _USUAL_SIZES
 
