@@ -3,12 +3,14 @@
     import inductor_tables
     inductor_tables.install()    # before torch.compile
 
+A pin is the one config that Inductor compiles for one exact kernel, on the GPU and Triton that it names.
 A measured set replaces Inductor's configs on the GPU and Triton that it names, and where a transfer test vouches for
 it. Every other set is added to max-autotune's list, and leaves plain compile alone.
 """
 
 import ast
 import copy
+import functools
 import hashlib
 import inspect
 import math
@@ -16,13 +18,14 @@ import os
 import re
 import sys
 import textwrap
+import threading
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
-__all__ = ["candidates", "decisions", "install", "uninstall"]
+__all__ = ["candidates", "decisions", "install", "pin_report", "uninstall"]
 
 # By arch or vendor, op and variant.
 SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
@@ -3149,7 +3152,11 @@ GPU_SPELLINGS: dict[str, list[str]] = {
     "RTX 5090": ["5090"],
 }
 
-CODE_HASH = "a24bd065f6908895"
+# By arch or vendor, op, variant, GPU and Triton; then by kernel.
+PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
+}
+
+CODE_HASH = "a5c41a6962487de0"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -3423,14 +3430,26 @@ Hook = Callable[[Ask], list[Patch]]
 class FindPin(Protocol):
     """The pin for a key on this device, or None. `name` is for the report of hits and misses.
 
-    A pin has `config`, the knobs, or `choices`; with neither, it is the library's. Most reductions have no pin for a
-    choice, so a lookup that is `optional` counts as no miss.
+    A pin has `config`, the knobs, or `choices`; the library's is an empty dict. Most reductions have no pin for a
+    choice, so a lookup that is `optional` counts as no miss. A pin for which `why_unusable` gives a reason is a miss.
+    A `peek` is left out of the report altogether.
     """
 
-    def __call__(self, device: Any, op: str, key: str, name: str, optional: bool = False) -> dict[str, Any] | None: ...
+    def __call__(
+        self,
+        device: Any,
+        op: str,
+        key: str,
+        name: str,
+        optional: bool = False,
+        *,
+        why_unusable: Callable[[dict[str, Any]], str | None] | None = None,
+        peek: bool = False,
+    ) -> dict[str, Any] | None: ...
 
 
-# Gives the patches that make Inductor obey pins. They are applied after the sets' own, and so go before them.
+# Gives the patches that make Inductor obey pins. Each hook's patches are applied before the next hook is called, so
+# two may wrap one function. The sets' hooks come last.
 PinHook = Callable[[FindPin], list[Patch]]
 
 
@@ -3462,6 +3481,97 @@ def embeddable(*functions: Callable[..., Any]) -> str:
     return "\n".join(["from typing import Any", *map(inspect.getsource, functions)])
 
 
+PinPlace = tuple[str, str, str | None, str, str]  # arch or vendor, op, variant, GPU and Triton
+# A pin is one string, since Python compiles thousands of those far sooner than as many dicts.
+PinTable = dict[PinPlace, dict[str, str]]
+Lookup = dict[str, Any]  # an entry of `pin_report`
+
+
+def spell_pin(config: Knobs | None, choices: Knobs) -> str:
+    """Such as `xblock=2 num_warps=4`, `library`, or `; splits=8` for choices without a config."""
+    config_text, choices_text = (" ".join(f"{n}={v}" for n, v in part.items()) for part in (config or {}, choices))
+    return f"{config_text}; {choices_text}" if choices else config_text or "library"
+
+
+def read_pin(text: str) -> dict[str, Any]:
+    """The inverse of `spell_pin`, as `FindPin` gives it."""
+    pin = {}
+    for part, words in zip(("config", "choices"), text.split(";"), strict=False):
+        pairs = [word.split("=") for word in words.split() if "=" in word]
+        if pairs:
+            pin[part] = {name: int(value) for name, value in pairs}
+    return pin
+
+
+def pin_for(pins: PinTable, machine: Machine, op: str, key: str, variant: str | None) -> dict[str, Any] | None:
+    """The pin for this very GPU and Triton. A variant's goes first."""
+    for overlay in dict.fromkeys((variant, None)):
+        for arch in (machine.arch, vendor_of(machine.arch)):
+            if text := pins.get((arch, op, overlay, str(machine.gpu), str(machine.triton)), {}).get(key):
+                return read_pin(text)
+    return None
+
+
+def pinned_elsewhere(pins: PinTable, op: str, key: str) -> Iterator[dict[str, Any]]:
+    for (_, pinned_op, variant, gpu, triton), keys in pins.items():
+        if pinned_op == op and key in keys:
+            yield {"gpu": gpu, "triton": triton, "variant": variant}
+
+
+class PinLog:
+    """The lookups since `install`, each kernel once."""
+
+    def __init__(self) -> None:
+        self.lookups: dict[tuple[str, str], Lookup] = {}
+        self.on_new: Callable[[Lookup], None] = lambda lookup: None
+        self._compiling: list[list[Lookup]] = []  # for each graph in progress; one may compile another
+        self._last_miss: Lookup | None = None
+
+    def add(self, lookup: Lookup) -> None:
+        identity = lookup["op"], lookup["key"]
+        is_new = identity not in self.lookups
+        self.lookups[identity] = lookup
+        self._last_miss = None if "pin" in lookup else lookup
+        for of_graph in self._compiling:
+            of_graph.append(lookup)
+        if is_new:
+            self.on_new(lookup)
+
+    def sets_answered(self, op: str, has_configs: bool) -> None:
+        """A hook asks for sets right after it fails to find a pin, so this is what the last miss fell back on."""
+        if has_configs and self._last_miss and self._last_miss["op"] == op:
+            self._last_miss["fell_back_on"] = "sets"
+        self._last_miss = None
+
+    def patches(self) -> list[Patch]:
+        """Store each graph's lookups with it in Inductor's caches, as a graph that is served from them asks nothing."""
+        from torch._inductor import compile_fx
+        from torch._inductor.output_code import CompiledFxGraph
+
+        stock_compile, stock_revive = compile_fx.fx_codegen_and_compile, CompiledFxGraph.after_deserialization
+
+        def compile_graph(*args: Any, **kwargs: Any) -> Any:
+            self._compiling.append([])
+            try:
+                graph: Any = stock_compile(*args, **kwargs)
+            finally:
+                lookups = self._compiling.pop()
+            if isinstance(graph, CompiledFxGraph):
+                vars(graph)["inductor_tables_lookups"] = lookups
+            return graph
+
+        def revive(graph: Any, *args: Any, **kwargs: Any) -> Any:
+            for lookup in getattr(graph, "inductor_tables_lookups", ()):
+                self.add(lookup)
+            self._last_miss = None
+            return stock_revive(graph, *args, **kwargs)
+
+        return [
+            (compile_fx, "fx_codegen_and_compile", compile_graph),
+            (CompiledFxGraph, "after_deserialization", revive),
+        ]
+
+
 GEMM_OPS = ("mm", "addmm", "bmm", "scaled_mm", "int_mm")
 AMD_DEFAULTS = {"waves_per_eu": 0, "matrix_instr_nonkdim": 0, "kpack": 1}
 _MFMA_16_DEPTH = {"fp16": 16, "bf16": 16, "fp32": 4, "tf32": 8, "fp8": 32, "int8": 32}
@@ -3471,6 +3581,13 @@ def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: i
     sizes = {"m": m, "n": n, "k": k}
     aligned = {f"{name}_aligned": size % 16 == 0 for name, size in sizes.items()}
     return {"dtype": dtype, "layout": layout, **sizes, "mn": m * n, "batch": batch, **aligned}
+
+
+def gemm_key(op: str, traits: Traits, bias: str = "", scaling: str = "") -> str:
+    """What a GEMM's pin is found by, such as `addmm 512x4096x1024 bf16 nt broadcast`. Stored pins depend on it."""
+    sizes = [traits["batch"]] * (op == "bmm") + [traits[name] for name in "mnk"]
+    words = [op, "x".join(map(str, sizes)), traits["dtype"], traits["layout"], bias, scaling]
+    return " ".join(filter(None, words))
 
 
 def instruction_k(arch: str, dtype: str, nonkdim: int) -> int:
@@ -3872,6 +3989,177 @@ def _offering(heuristics: Any, op: str, offered: Any, replaces: bool, plain: boo
     return patched
 
 
+PERSISTENT, SPLITS, MIX_ORDER_SPLIT = "persistent", "splits", "mix_order_split"
+LONGEST_PERSISTENT_ROW = 16384  # the longest that Inductor itself ever holds in one block
+MIX_ORDER_SPLITS = (8, 16, 32, 64, 128, 256, 512, 1024)  # Inductor's own search stops at 8
+
+
+def choice_patches(find_pin: FindPin) -> list[Patch]:
+    return [*_persistent_patches(find_pin), *_split_patches(find_pin), *_mix_order_patches(find_pin)]
+
+
+def is_legal_choice(choice: str, value: int, r: int) -> bool:
+    """Whether a reduction over `r` elements may be given this value."""
+    if choice == PERSISTENT:
+        return value == 0 or (value == 1 and r <= LONGEST_PERSISTENT_ROW)
+    if choice == SPLITS:
+        return 1 <= value < r and (value - 1) * math.ceil(r / value) < r  # no split is left empty
+    return choice == MIX_ORDER_SPLIT and value in MIX_ORDER_SPLITS
+
+
+def _persistent_patches(find_pin: FindPin) -> list[Patch]:
+    from torch._inductor import config
+    from torch._inductor.choices import InductorChoices
+
+    stock = InductorChoices.should_use_persistent_reduction
+
+    def should_use_persistent_reduction(features: Any, cooperative_reduction: bool, *args: Any, **kwargs: Any) -> bool:
+        own = bool(stock(features, cooperative_reduction, *args, **kwargs))
+        is_users_choice = config.triton.multi_kernel or not config.triton.persistent_reductions
+        if cooperative_reduction or is_users_choice or not _may_loop_or_not(features):
+            return own
+        x, r = int(features.numel), int(features.reduction_numel)
+        form = f"x={x} r={r} {features.get_reduction_hint().name.lower()}"
+        origins = _origins_of(features.scheduler_nodes())
+        device = features.reduction_nodes()[0].get_device()
+        op = "persistent_reduction" if own else "reduction"
+        pinned = _pinned_choice(find_pin, device, op, PERSISTENT, form, origins, int(own), r)
+        return own if pinned is None else bool(pinned)
+
+    return [(InductorChoices, "should_use_persistent_reduction", staticmethod(should_use_persistent_reduction))]
+
+
+def _may_loop_or_not(features: Any) -> bool:
+    if not features.reduction_nodes() or not _are_static([features.numel, features.reduction_numel]):
+        return False
+    has_fixed_order = getattr(features, "strict_sum_rblock", lambda: None)() is not None
+    return not has_fixed_order and not any(map(features.contains_op, ("sort", "scan", "dot")))
+
+
+def _split_patches(find_pin: FindPin) -> list[Patch]:
+    """`reduction_split_factor` is asked only where a split is legal, but sees only hints. Its caller sees the rest."""
+    from torch._inductor import ir
+    from torch._inductor.choices import InductorChoices
+    from torch._inductor.virtualized import V
+
+    stock_caller, stock_factor = ir.Reduction.num_splits, InductorChoices.reduction_split_factor
+    caller_signature, factor_signature = inspect.signature(stock_caller), inspect.signature(stock_factor)
+    if not caller_signature.parameters.keys() >= {"ranges", "reduction_numel", "reduction_type"}:
+        raise AttributeError("Reduction.num_splits takes other arguments")
+    if not factor_signature.parameters.keys() >= {"device", "reduction_numel_hint", "numel_hint", "inner_reduction"}:
+        raise AttributeError("InductorChoices.reduction_split_factor takes other arguments")
+    state = threading.local()
+
+    def num_splits(*args: Any, **kwargs: Any) -> Any:
+        given = caller_signature.bind(*args, **kwargs).arguments
+        state.may_pin = given["reduction_type"] != "scan" and _are_static([*given["ranges"], given["reduction_numel"]])
+        try:
+            return stock_caller(*args, **kwargs)
+        finally:
+            state.may_pin = False
+
+    def reduction_split_factor(*args: Any, **kwargs: Any) -> int:
+        own = stock_factor(*args, **kwargs)
+        if not getattr(state, "may_pin", False):
+            return own
+        given = factor_signature.bind(*args, **kwargs).arguments
+        x, r = int(given["numel_hint"]), int(given["reduction_numel_hint"])
+        # Inductor asks again about the first stage of a split, and might split that too. A pin counts all the splits.
+        asked = (id(V.graph), str(V.graph.current_node))
+        if getattr(state, "first_stage", None) == (asked, x, r):
+            return 1 if state.was_pinned else own
+        form = f"x={x} r={r} {'inner' if given['inner_reduction'] else 'outer'}"
+        origins = ir.IRNode._current_origins
+        pinned = _pinned_choice(find_pin, given["device"], "reduction", SPLITS, form, origins, own, r)
+        splits = own if pinned is None else pinned
+        state.first_stage = (asked, x * splits, math.ceil(r / splits)) if splits > 1 else None
+        state.was_pinned = pinned is not None
+        return splits
+
+    takes_self = "self" in factor_signature.parameters  # not on torch 2.11
+    return [
+        (ir.Reduction, "num_splits", staticmethod(num_splits)),
+        (
+            InductorChoices,
+            "reduction_split_factor",
+            reduction_split_factor if takes_self else staticmethod(reduction_split_factor),
+        ),
+    ]
+
+
+def _mix_order_patches(find_pin: FindPin) -> list[Patch]:
+    """Inductor has one setting for every kernel, so it is set around each. While it is set, nothing is benchmarked."""
+    from torch._inductor import config
+    from torch._inductor.codegen.simd import SIMDScheduling
+    from torch._inductor.runtime.hints import DeviceProperties
+    from torch._inductor.scheduler import MixOrderReduction
+    from torch._inductor.virtualized import V
+
+    stock = SIMDScheduling._codegen_mix_order_reduction
+
+    def codegen_mix_order_reduction(self: Any, rowwise: Any, columnwise: Any) -> Any:
+        rows, columns = MixOrderReduction.get_numel_rnumel(rowwise)
+        if config.triton.mix_order_reduction_split_size is not None or not _are_static([columns]):
+            return stock(self, rowwise, columnwise)
+        hint = getattr(V.graph.sizevars, "optimization_hint", None) or V.graph.sizevars.size_hint
+        x, r, device = int(hint(rows)), int(columns), rowwise.get_device()
+        # Any split is right for any number of rows. Symbolic ones are rounded, as they are in a kernel's size hints.
+        form = f"x={x} r={r}" if _are_static([rows]) else f"x~{next_power_of_two(x)} r={r}"
+        origins = _origins_of([*rowwise.get_nodes(), *columnwise.get_nodes()])
+        own = _own_mix_order_split(x, DeviceProperties.create(device).multi_processor_count)
+        pinned = _pinned_choice(find_pin, device, "persistent_reduction", MIX_ORDER_SPLIT, form, origins, own, r)
+        with config.patch({"triton.mix_order_reduction_split_size": pinned}):
+            return stock(self, rowwise, columnwise)
+
+    return [(SIMDScheduling, "_codegen_mix_order_reduction", codegen_mix_order_reduction)]
+
+
+def _own_mix_order_split(rows: int, cus: int) -> int:
+    """What plain compile picks: about eight blocks for each CU. Inductor's formula is not a function we can call."""
+    rows_for_each_block = max(rows // (8 * cus), 1)
+    return min(max(1 << (rows_for_each_block.bit_length() - 1), 16), 128)
+
+
+def _pinned_choice(
+    find_pin: FindPin, device: Any, op: str, choice: str, form: str, origins: Iterable[Any], own: int, r: int
+) -> int | None:
+    """The pinned value, if there is a legal one. `own` is Inductor's answer, which goes into the lookup's name."""
+    if _order_of_sums_is_fixed():
+        return None
+    calls = [node for node in origins if node.op == "call_function" and not getattr(node.target, "is_view", False)]
+    aten_ops = sorted({str(node.target) for node in calls if hasattr(node.target, "overloadpacket")})
+    digest = hashlib.sha256(" ".join(aten_ops).encode()).hexdigest()[:8]
+    key = f"{choice} {form} {_input_dtypes(calls)} {digest}"
+    pin = find_pin(device, op, key, f"{choice} {form}, where Inductor picks {own}", optional=True)
+    value = (pin or {}).get("choices", {}).get(choice)
+    return value if value is not None and is_legal_choice(choice, value, r) else None
+
+
+def _order_of_sums_is_fixed() -> bool:
+    """Whether the user asked for numbers that no tuning may change."""
+    import torch
+    from torch._inductor import config
+
+    asked = any(getattr(config, name, False) for name in ("deterministic", "batch_invariant"))
+    return asked or torch.are_deterministic_algorithms_enabled()
+
+
+def _origins_of(scheduler_nodes: Iterable[Any]) -> list[Any]:
+    return [origin for node in scheduler_nodes for origin in node.node.origins]
+
+
+def _input_dtypes(calls: list[Any]) -> str:
+    values = [source.meta.get("val") for node in calls for source in node.all_input_nodes]
+    names = {str(value.dtype) for value in values if hasattr(value, "dtype")}
+    return "+".join(sorted(TORCH_DTYPES.get(name, name.removeprefix("torch.")) for name in names)) or "none"
+
+
+def _are_static(sizes: Iterable[Any]) -> bool:
+    from torch._inductor.virtualized import V
+
+    return not any(getattr(V.graph.sizevars.simplify(size), "free_symbols", ()) for size in sizes)
+
+
 # Ours, and the other names that `torch.compile` takes.
 _MODE_NAMES: dict[str, Mode] = {
     "plain": PLAIN,
@@ -3881,6 +4169,7 @@ _MODE_NAMES: dict[str, Mode] = {
     "max-autotune-no-cudagraphs": MAX_AUTOTUNE,
 }
 _decided: dict[str, dict[str, Any]] = {}  # since the last `install`, by the line that tells of each
+_pin_log = PinLog()
 
 
 def candidates(
@@ -3920,14 +4209,16 @@ def install(
     unmeasured: bool = False,
     ops: Iterable[str] | None = None,
     verbose: bool = False,
+    pins: bool = True,
 ) -> None:
-    """Make Inductor use the sets for the GPU in hand, in place of any table installed before.
+    """Make Inductor use the pins and sets for the GPU in hand, in place of any table installed before.
 
     variant     Adds an overlay.
-    replace     Lets measured sets replace Inductor's configs on any GPU and Triton of their arch.
+    replace     Lets measured sets replace Inductor's configs on any GPU and Triton of their arch. Never pins.
     unmeasured  Lets predicted, imported and variant sets replace plain compile's default.
     ops         Leaves every other op to Inductor.
     verbose     Prints each of `decisions()` to standard error as it is made.
+    pins        False leaves the pins out.
 
     Functions that were already compiled are compiled again at their next call.
     """
@@ -3944,35 +4235,102 @@ def install(
         entries, replaces = offered_sets(table, machine, op, traits, variant, symbolic, mode)
         offered = Offer(runnable(table, machine.arch, op, traits, entries), replaces)
         _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, verbose)
+        _pin_log.sets_answered(op, bool(offered.configs))
         return offered
 
     uninstall()
     _decided.clear()
-    key = hashlib.sha256(repr((CODE_HASH, SETS, variant, replace, unmeasured, wanted)).encode()).hexdigest()
-    patches = _probed("all", lambda _: _cache_key_patches(key), ask)
-    if patches:
-        for title, rules, hook in FAMILIES:
-            if any(op in wanted for op in rules.OPS):
-                patches += _probed(title, hook, ask)
-    # Kept on torch, so that another copy of this file can undo them. A static method must be put back as one.
-    torch._inductor_tables_undo = [(owner, name, inspect.getattr_static(owner, name)) for owner, name, _ in patches]
-    _apply(patches)
+    _pin_log.lookups.clear()
+    _pin_log.on_new = functools.partial(_note_pin, verbose)
+    live_pins = PINS if pins else {}
+    key = hashlib.sha256(repr((CODE_HASH, SETS, live_pins, variant, replace, unmeasured, wanted)).encode()).hexdigest()
+    undo: list[Patch] = []
+    torch._inductor_tables_undo = undo  # kept on torch, so that another copy of this file can undo them
+    if _patch("all", undo, _cache_key_patches, key):
+        families = {title: hook for title, rules, hook in FAMILIES if any(op in wanted for op in rules.OPS)}
+        if live_pins and _patch("pinned", undo, _pin_log.patches):
+            find = functools.partial(_find_pin, variant, wanted)
+            for title in families:
+                for pin_hook in PIN_HOOKS[title]:
+                    _patch(f"pinned {title}", undo, pin_hook, find)
+        for title, hook in families.items():
+            _patch(title, undo, hook, ask)
+    _forget_compiled()
 
 
 def uninstall() -> None:
     """Give Inductor its own lists back."""
     torch = sys.modules.get("torch")
     if torch and (undo := vars(torch).pop("_inductor_tables_undo", None)):
-        _apply(undo)
+        for owner, name, value in undo:
+            setattr(owner, name, value)
+        _forget_compiled()
 
 
 def decisions() -> list[dict[str, Any]]:
     """What the table answered for each distinct kernel shape since the last `install`, in the order of compiling.
 
     Each has `op`, `shape`, `symbolic`, `mode`, `action` (`replaced`, `added` or `left alone`), the names of the `sets`,
-    and the `configs` offered. A graph that is served from Inductor's cache asks nothing, and so is not here.
+    and the `configs` offered. A graph that is served from Inductor's cache asks for no sets, so those are not here.
+    For a pin the `action` is `pinned`, `shape` holds the kernel's `name` and `key`, and the `mode` is `any`.
     """
     return copy.deepcopy(list(_decided.values()))
+
+
+def pin_report() -> dict[str, list[Lookup]]:
+    """The `hits` and `misses` since the last `install`, each kernel once. Graphs from Inductor's caches count too.
+
+    Each has `op`, `name` and `key`. A hit has the `pin`. A miss has `fell_back_on` (`sets` or `stock`), the `reason`,
+    and `elsewhere`: the `gpu`, `triton` and `variant` of each pin for that kernel which does not apply here.
+    Both lists are empty if the table has no pins.
+    """
+    lookups = copy.deepcopy(list(_pin_log.lookups.values()))
+    hits = [lookup for lookup in lookups if "pin" in lookup]
+    return {"hits": hits, "misses": [lookup for lookup in lookups if "pin" not in lookup]}
+
+
+def _find_pin(
+    variant: str | None,
+    wanted: list[str],
+    device: Any,
+    op: str,
+    key: str,
+    name: str,
+    optional: bool = False,
+    *,
+    why_unusable: Callable[[dict[str, Any]], str | None] | None = None,
+    peek: bool = False,
+) -> dict[str, Any] | None:
+    """A `FindPin`, once `install` has given the first two arguments."""
+    machine = _machine_of(device) if op in wanted else None
+    if machine is None:
+        return None
+    pin = pin_for(PINS, machine, op, key, variant)
+    reason = why_unusable(pin) if pin is not None and why_unusable else None
+    if peek or (optional and pin is None):
+        return None if reason else pin
+    lookup: Lookup = {"op": op, "name": name, "key": key}
+    if pin is not None and not reason:
+        _pin_log.add(lookup | {"pin": copy.deepcopy(pin)})
+        return pin
+    elsewhere = [] if reason else list(pinned_elsewhere(PINS, op, key))
+    reason = reason or ("it is pinned only for another GPU, Triton or variant" if elsewhere else "it has no pin")
+    _pin_log.add(lookup | {"fell_back_on": "stock", "reason": reason, "elsewhere": elsewhere})
+    return None
+
+
+def _note_pin(verbose: bool, lookup: Lookup) -> None:
+    """Keep a hit for `decisions`. What became of a miss is the sets' decision."""
+    if "pin" not in lookup:
+        return
+    config, choices = lookup["pin"].get("config"), lookup["pin"].get("choices", {})
+    kernel = lookup["key"] if lookup["name"] == lookup["key"] else f"{lookup['name']} ({lookup['key']})"
+    line = f"inductor_tables: {kernel}: pinned, {spell_pin(config, choices).lstrip('; ')}"
+    if verbose:
+        print(line, file=sys.stderr)
+    question = {"op": lookup["op"], "shape": {"name": lookup["name"], "key": lookup["key"]}, "symbolic": False}
+    answer = {"action": "pinned", "sets": [], "configs": [config] if config else [], "choices": choices}
+    _decided[line] = question | {"mode": "any"} | answer
 
 
 def _note(question: dict[str, Any], entries: list[Entry], offered: Offer, verbose: bool) -> None:
@@ -3995,21 +4353,25 @@ def _table() -> Table:
     return Table(SETS, STOCK, SHARED_BYTES, {op: rules for _, rules, _ in FAMILIES for op in rules.OPS})
 
 
-def _apply(patches: list[Patch]) -> None:
+def _forget_compiled() -> None:
     import torch._dynamo
 
-    for owner, name, value in patches:
-        setattr(owner, name, value)
     torch._dynamo.reset()
 
 
-def _probed(kernels: str, hook: Hook, ask: Ask) -> list[Patch]:
-    """A hook's patches, or none and a warning. What it patches is private to torch, so a version may lack it."""
+def _patch(kernels: str, undo: list[Patch], hook: Callable[..., list[Patch]], *arguments: Any) -> bool:
+    """Apply a hook's patches, or warn. What it patches is private to torch, so a version may lack it."""
     try:
-        return hook(ask)
+        patches = hook(*arguments)
+        # Read statically, so that a static method is one again when it is put back.
+        originals = [(owner, name, inspect.getattr_static(owner, name)) for owner, name, _ in patches]
     except (AttributeError, ImportError, OSError) as error:
         warn_of_missing_hook(kernels, error)
-        return []
+        return False
+    undo[:0] = originals  # the latest is undone first
+    for owner, name, value in patches:
+        setattr(owner, name, value)
+    return True
 
 
 def _cache_key_patches(key: str) -> list[Patch]:
@@ -4025,7 +4387,7 @@ def _cache_key_patches(key: str) -> list[Patch]:
 
 
 def _known_variant(variant: str | None) -> str | None:
-    known = sorted({name for _, _, name in SETS if name})
+    known = sorted({name for _, _, name, *_ in (*SETS, *PINS) if name})
     if variant and variant.lower() not in known:
         raise ValueError(f"unknown variant {variant!r}; this table has {', '.join(known) or 'none'}")
     return variant.lower() if variant else None
@@ -4076,3 +4438,7 @@ FAMILIES: list[tuple[str, Rules, Hook]] = [
     ("GEMM", GemmRules(), gemm_patches),
     ("pointwise and reduction", LoopRules(), loop_patches),
 ]
+PIN_HOOKS: dict[str, list[PinHook]] = {
+    "GEMM": [],
+    "pointwise and reduction": [choice_patches],
+}

@@ -8,10 +8,10 @@ import yaml
 
 from autotune_configs import yaml_nodes as nodes
 from autotune_configs.conditions import Condition
-from autotune_configs.configs import Config, make_config
 from autotune_configs.errors import InputError
 from autotune_configs.files import read_text
 from autotune_configs.layout import config_paths, folder_arch
+from autotune_configs.load_pins import parse_config, parse_pins
 from autotune_configs.names import one_of
 from autotune_configs.offers import MAX_AUTOTUNE, MODES, Mode
 from autotune_configs.schema import OpSchema, Schemas
@@ -45,12 +45,16 @@ def parse_file(text: str, relative: PurePath, path: Path, schemas: Schemas) -> C
         if root is None:
             raise InputError("the file is empty; it needs `format: 1` and `sets`", line=1)
         _check_format(root)
-        entries = nodes.mapping(root, ("format", "workload", "sets"), required=("format",))
+        entries = nodes.mapping(root, ("format", "workload", "sets", "pins"), required=("format",))
         sets = (
             tuple(_parse_set(node, schemas[op]) for node in nodes.items(entries["sets"])) if "sets" in entries else ()
         )
         _check_names(sets)
-        return ConfigFile(arch, op, sets, variant, role, _optional_text(entries, "workload"), path)
+        pins = parse_pins(entries["pins"], schemas[op]) if "pins" in entries else ()
+        if pins and role in ("stock", "imported"):
+            cause = f"`import` rewrites this file, so pins would be lost; move them to {op}.yaml"
+            raise InputError(cause, line=pins[0].line)
+        return ConfigFile(arch, op, sets, variant, role, _optional_text(entries, "workload"), path, pins)
     except InputError as error:
         raise error.at(path, error.line) from None
 
@@ -113,7 +117,7 @@ def _parse_set(node: yaml.Node, schema: OpSchema) -> ConfigSet:
         name=nodes.text(entries["name"]),
         evidence=cast(Evidence, evidence),
         source=nodes.text(entries["source"]),
-        configs=tuple(_parse_config(config, schema.config_type) for config in configs),
+        configs=tuple(parse_config(config, schema.config_type) for config in configs),
         gpu=_optional_text(entries, "gpu"),
         triton=_optional_text(entries, "triton"),
         note=_optional_text(entries, "note"),
@@ -137,12 +141,6 @@ def _parse_transfer(node: yaml.Node) -> Transfer:
         worst=nodes.ratio(entries["worst"]),
         source=nodes.text(entries["source"]),
     )
-
-
-def _parse_config(node: yaml.Node, config_type: type[Config]) -> Config:
-    with nodes.located(node):
-        entries = nodes.mapping(node, config_type.__struct_fields__)
-        return make_config(config_type, {name: nodes.integer(value) for name, value in entries.items()})
 
 
 def _parse_condition(node: yaml.Node, schema: OpSchema) -> Condition:

@@ -1,7 +1,7 @@
 """All that this package knows about an op. Kernel families supply it, so no op is named here."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
@@ -15,6 +15,7 @@ from autotune_configs.traits import Size, Trait, UndeclaredTrait
 class OpSchema:
     config_type: type[Config]
     traits: tuple[Trait, ...]  # in the order in which YAML lists them
+    choices: Mapping[str, range] = field(default_factory=dict)  # what a pin's `choices` may hold
 
     @cached_property
     def traits_by_name(self) -> dict[str, Trait]:

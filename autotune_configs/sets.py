@@ -1,6 +1,6 @@
-"""Config sets, and the files and trees that hold them."""
+"""Config sets and pins, and the files and trees that hold them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -8,11 +8,10 @@ from typing import Literal
 from autotune_configs.conditions import Condition, Traits, covers
 from autotune_configs.configs import Config
 from autotune_configs.offers import MAX_AUTOTUNE, Mode
-from autotune_configs.pins import Pin
 from autotune_configs.problems import Problem
 from autotune_configs.targets import vendor_of
 
-FORMAT = 2  # the latest. It adds a set's `mode`, `within` and `transfers`; a file without them is written as format 1
+FORMAT = 3  # the latest. 2 added a set's `mode`, `within` and `transfers`, and 3 added `pins`
 EVIDENCE = ("measured", "predicted", "imported")
 Evidence = Literal["measured", "predicted", "imported"]
 
@@ -84,6 +83,39 @@ class ConfigSet:
 
 
 @dataclass(frozen=True)
+class Pin:
+    """The measured winner for one exact kernel. With it, Inductor compiles nothing else and times nothing.
+
+    It holds a config, or choices that change the code which Inductor generates. With neither, the library won.
+    """
+
+    name: str  # for a reader: Inductor's name for the kernel, or a GEMM's sizes
+    key: str  # what the table matches; each family spells its own
+    gpu: str
+    triton: str  # major.minor
+    source: str
+    time_us: float
+    plain_us: float | None = None  # of what plain compile runs without the pin
+    config: Config | None = None
+    choices: Mapping[str, int] = field(default_factory=dict)  # such as `splits`
+    line: int | None = field(default=None, compare=False)
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """A newer pin replaces the one of its op that has the same identity."""
+        return self.key, self.gpu, self.triton
+
+    @property
+    def origin(self) -> tuple[str, str, str]:
+        """What a file states once for a group of pins."""
+        return self.gpu, self.triton, self.source
+
+    @property
+    def is_library(self) -> bool:
+        return self.config is None and not self.choices
+
+
+@dataclass(frozen=True)
 class ConfigFile:
     """One YAML file of a tree:
 
@@ -94,7 +126,7 @@ class ConfigFile:
     op: str
     sets: tuple[ConfigSet, ...]
     variant: str | None = None
-    role: str = ""  # `tuned` is the tuner's own file, `stock` is Inductor's list; any other is a person's
+    role: str = ""  # `tuned` and `pins` are the tuner's own, `stock` is Inductor's list; any other is a person's
     workload: str | None = None  # what a variant is tuned on
     path: Path | None = field(default=None, compare=False)  # where it was read
     pins: tuple[Pin, ...] = ()
@@ -107,8 +139,9 @@ class ConfigFile:
     @property
     def format(self) -> int:
         """The earliest format that can hold it, so that an earlier release reads all the files that it can."""
-        needs_latest = any(entry.within or entry.transfers or entry.mode != MAX_AUTOTUNE for entry in self.sets)
-        return FORMAT if needs_latest else 1
+        if self.pins:
+            return 3
+        return 2 if any(entry.within or entry.transfers or entry.mode != MAX_AUTOTUNE for entry in self.sets) else 1
 
     def serves(self, arch: str) -> bool:
         return self.arch in (arch, vendor_of(arch))

@@ -155,6 +155,13 @@ def ratio(node: yaml.Node) -> float:
     return float(node.value)
 
 
+def duration(node: yaml.Node) -> float:
+    number = re.fullmatch(r"\s*(\d{1,15}(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?\s*", text(node))
+    if not number or float(node.value) == 0:
+        raise InputError(f"expected a time in microseconds, above 0, not {node.value[:40]!r}", line=line_of(node))
+    return float(node.value)
+
+
 def boolean(node: yaml.Node) -> bool:
     value = text(node).lower()
     if value not in ("true", "false", "yes", "no"):

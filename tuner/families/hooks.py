@@ -28,14 +28,26 @@ Hook = Callable[[Ask], list[Patch]]
 class FindPin(Protocol):
     """The pin for a key on this device, or None. `name` is for the report of hits and misses.
 
-    A pin has `config`, the knobs, or `choices`; with neither, it is the library's. Most reductions have no pin for a
-    choice, so a lookup that is `optional` counts as no miss.
+    A pin has `config`, the knobs, or `choices`; the library's is an empty dict. Most reductions have no pin for a
+    choice, so a lookup that is `optional` counts as no miss. A pin for which `why_unusable` gives a reason is a miss.
+    A `peek` is left out of the report altogether.
     """
 
-    def __call__(self, device: Any, op: str, key: str, name: str, optional: bool = False) -> dict[str, Any] | None: ...
+    def __call__(
+        self,
+        device: Any,
+        op: str,
+        key: str,
+        name: str,
+        optional: bool = False,
+        *,
+        why_unusable: Callable[[dict[str, Any]], str | None] | None = None,
+        peek: bool = False,
+    ) -> dict[str, Any] | None: ...
 
 
-# Gives the patches that make Inductor obey pins. They are applied after the sets' own, and so go before them.
+# Gives the patches that make Inductor obey pins. Each hook's patches are applied before the next hook is called, so
+# two may wrap one function. The sets' hooks come last.
 PinHook = Callable[[FindPin], list[Patch]]
 
 

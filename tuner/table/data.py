@@ -1,16 +1,19 @@
 """A config tree as the plain data that the generated table holds."""
 
+import functools
 from collections import defaultdict
 
 from autotune_configs import offers
 from autotune_configs.conditions import Knobs
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
+from autotune_configs.pins import is_tuners_own
 from autotune_configs.problems import Problem
-from autotune_configs.sets import ConfigSet, ConfigTree
+from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree, Pin
 from autotune_configs.targets import major_minor
 from roofline.gpus import Gpu, all_gpus, listed_gpu
 from tuner.families import OPS, family_of
+from tuner.table.pin_lookup import PinPlace, PinTable, spell_pin
 
 _recent: list[tuple[ConfigTree, offers.Table]] = []  # trees hold dicts and cannot be hashed
 
@@ -34,6 +37,8 @@ def table_of(tree: ConfigTree) -> offers.Table:
     stock = {}
     rules = {op: family_of(op).rules for op in OPS}
     for file in tree:
+        if file.pins and not file.sets:
+            continue
         if file.role != "stock" or file.variant:
             sets[file.arch, file.op, file.variant] += map(table_entry, file.sets)
         elif rules[file.op].stock_list_of(file.op):
@@ -41,6 +46,24 @@ def table_of(tree: ConfigTree) -> offers.Table:
     shared_bytes = {gpu.arch: gpu.shared_bytes_per_block for gpu in all_gpus() if gpu.stands_for_arch}
     _recent[:] = [*_recent[-3:], (tree, offers.Table(dict(sets), stock, shared_bytes, rules))]
     return _recent[-1][1]
+
+
+def pin_table_of(tree: ConfigTree) -> PinTable:
+    table: PinTable = {}
+    for (place, key), (_, pin) in live_pins(tree).items():
+        table.setdefault(place, {})[key] = spell_pin(pin.config and pin.config.knobs(), dict(pin.choices))
+    return table
+
+
+def live_pins(tree: ConfigTree) -> dict[tuple[PinPlace, str], tuple[ConfigFile, Pin]]:
+    """The pins that the table holds, by place and key. Of two for one kernel, a person's wins, and then the later."""
+    gpu_name = functools.cache(listed_name)
+    live = {}
+    for file in sorted(tree, key=lambda file: not is_tuners_own(file)):
+        for pin in file.pins:
+            place = (file.arch, file.op, file.variant, gpu_name(pin.gpu), major_minor(pin.triton))
+            live[place, pin.key] = file, pin
+    return live
 
 
 def table_entry(entry: ConfigSet) -> offers.Entry:

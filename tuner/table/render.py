@@ -13,7 +13,8 @@ from roofline.gpus import all_gpus
 from tuner.families import FAMILIES
 from tuner.families.base import Family
 from tuner.table.bundle import bundled
-from tuner.table.data import listed_name, table_of
+from tuner.table.data import listed_name, pin_table_of, table_of
+from tuner.table.pin_lookup import PinTable
 
 TABLE_NAME = "inductor_tables.py"
 
@@ -23,6 +24,7 @@ _SHARED_MODULES = (
     "autotune_configs.origins",
     "autotune_configs.offers",
     "tuner.families.hooks",
+    "tuner.table.pin_lookup",
 )
 _RUNTIME_MODULE = "tuner.table.runtime"
 
@@ -30,7 +32,9 @@ _RUNTIME_MODULE = "tuner.table.runtime"
 def render_table(tree: ConfigTree) -> str:
     """The text of a table that stands alone: it imports only the standard library and, when installed, torch."""
     families = list(FAMILIES.values())
-    of_families = [module for family in families for module in (type(family.rules).__module__, family.hook.__module__)]
+    of_families = [
+        part.__module__ for family in families for part in (type(family.rules), family.hook, *family.pin_hooks)
+    ]
     bundle = bundled([*_SHARED_MODULES, *of_families, _RUNTIME_MODULE], data_end="CODE_HASH")
     code = "\n".join([bundle.code, "", "", *_family_lines(families)])
     lines = [
@@ -38,9 +42,10 @@ def render_table(tree: ConfigTree) -> str:
         "",
         *bundle.imports,
         "",
-        '__all__ = ["candidates", "decisions", "install", "uninstall"]',
+        '__all__ = ["candidates", "decisions", "install", "pin_report", "uninstall"]',
         "",
         *_data_lines(table_of(tree)),
+        *_pin_lines(pin_table_of(tree)),
         f'CODE_HASH = "{hashlib.sha256(code.encode()).hexdigest()[:16]}"',
         "",
         code,
@@ -52,7 +57,20 @@ def _family_lines(families: list[Family]) -> Iterator[str]:
     yield "FAMILIES: list[tuple[str, Rules, Hook]] = ["
     for family in families:
         yield f"    ({_literal(family.title)}, {type(family.rules).__name__}(), {family.hook.__name__}),"
-    yield "]"
+    yield from ("]", "PIN_HOOKS: dict[str, list[PinHook]] = {")
+    for family in families:
+        yield f"    {_literal(family.title)}: [{', '.join(hook.__name__ for hook in family.pin_hooks)}],"
+    yield "}"
+
+
+def _pin_lines(pins: PinTable) -> Iterator[str]:
+    yield "# By arch or vendor, op, variant, GPU and Triton; then by kernel."
+    yield "PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {"
+    for place, by_key in pins.items():
+        yield f"    {_literal(place)}: {{"
+        yield from (f"        {_literal(key)}: {_literal(pin)}," for key, pin in by_key.items())
+        yield "    },"
+    yield from ("}", "")
 
 
 def _data_lines(table: Table) -> Iterator[str]:
@@ -94,6 +112,8 @@ def _entry_lines(entry: Entry) -> Iterator[str]:
 
 def _literal(value: Any) -> str:
     """A Python literal on one line. A user's text is escaped, so it cannot end its string."""
+    if isinstance(value, str) and value.isascii():
+        return json.dumps(value)
     if isinstance(value, str):
         return '"' + "".join(json.dumps(c)[1:-1] if c.isascii() else ascii(c)[1:-1] for c in value) + '"'
     if isinstance(value, dict):

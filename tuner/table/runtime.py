@@ -3,34 +3,39 @@
     import inductor_tables
     inductor_tables.install()    # before torch.compile
 
+A pin is the one config that Inductor compiles for one exact kernel, on the GPU and Triton that it names.
 A measured set replaces Inductor's configs on the GPU and Triton that it names, and where a transfer test vouches for
 it. Every other set is added to max-autotune's list, and leaves plain compile alone.
 """
 
 import copy
+import functools
 import hashlib
 import inspect
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from autotune_configs.conditions import Knobs, Traits
 from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode, Offer, Rules, Table, offered_sets, runnable, tried
 from autotune_configs.origins import Entry, Machine
 from autotune_configs.targets import TORCH_DTYPES, gpu_spelling, major_minor
-from tuner.families.hooks import Ask, Hook, Patch, warn_of_missing_hook
+from tuner.families.hooks import Hook, Patch, PinHook, warn_of_missing_hook
+from tuner.table.pin_lookup import Lookup, PinLog, PinTable, pin_for, pinned_elsewhere, spell_pin
 
-__all__ = ["candidates", "decisions", "install", "uninstall"]
+__all__ = ["candidates", "decisions", "install", "pin_report", "uninstall"]
 
 # The generator writes these.
 FAMILIES: list[tuple[str, Rules, Hook]] = []
+PIN_HOOKS: dict[str, list[PinHook]] = {}
 SETS: dict[tuple[str, str, str | None], list[Entry]] = {}
 STOCK: dict[tuple[str, str], list[Knobs]] = {}
 SHARED_BYTES: dict[str, int] = {}
 GPUS: dict[str, tuple[str, int, float, list[str]]] = {}
 GPU_SPELLINGS: dict[str, list[str]] = {}
+PINS: PinTable = {}
 CODE_HASH = ""
 
 # Ours, and the other names that `torch.compile` takes.
@@ -42,6 +47,7 @@ _MODE_NAMES: dict[str, Mode] = {
     "max-autotune-no-cudagraphs": MAX_AUTOTUNE,
 }
 _decided: dict[str, dict[str, Any]] = {}  # since the last `install`, by the line that tells of each
+_pin_log = PinLog()
 
 
 def candidates(
@@ -81,14 +87,16 @@ def install(
     unmeasured: bool = False,
     ops: Iterable[str] | None = None,
     verbose: bool = False,
+    pins: bool = True,
 ) -> None:
-    """Make Inductor use the sets for the GPU in hand, in place of any table installed before.
+    """Make Inductor use the pins and sets for the GPU in hand, in place of any table installed before.
 
     variant     Adds an overlay.
-    replace     Lets measured sets replace Inductor's configs on any GPU and Triton of their arch.
+    replace     Lets measured sets replace Inductor's configs on any GPU and Triton of their arch. Never pins.
     unmeasured  Lets predicted, imported and variant sets replace plain compile's default.
     ops         Leaves every other op to Inductor.
     verbose     Prints each of `decisions()` to standard error as it is made.
+    pins        False leaves the pins out.
 
     Functions that were already compiled are compiled again at their next call.
     """
@@ -105,35 +113,102 @@ def install(
         entries, replaces = offered_sets(table, machine, op, traits, variant, symbolic, mode)
         offered = Offer(runnable(table, machine.arch, op, traits, entries), replaces)
         _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, verbose)
+        _pin_log.sets_answered(op, bool(offered.configs))
         return offered
 
     uninstall()
     _decided.clear()
-    key = hashlib.sha256(repr((CODE_HASH, SETS, variant, replace, unmeasured, wanted)).encode()).hexdigest()
-    patches = _probed("all", lambda _: _cache_key_patches(key), ask)
-    if patches:
-        for title, rules, hook in FAMILIES:
-            if any(op in wanted for op in rules.OPS):
-                patches += _probed(title, hook, ask)
-    # Kept on torch, so that another copy of this file can undo them. A static method must be put back as one.
-    torch._inductor_tables_undo = [(owner, name, inspect.getattr_static(owner, name)) for owner, name, _ in patches]
-    _apply(patches)
+    _pin_log.lookups.clear()
+    _pin_log.on_new = functools.partial(_note_pin, verbose)
+    live_pins = PINS if pins else {}
+    key = hashlib.sha256(repr((CODE_HASH, SETS, live_pins, variant, replace, unmeasured, wanted)).encode()).hexdigest()
+    undo: list[Patch] = []
+    torch._inductor_tables_undo = undo  # kept on torch, so that another copy of this file can undo them
+    if _patch("all", undo, _cache_key_patches, key):
+        families = {title: hook for title, rules, hook in FAMILIES if any(op in wanted for op in rules.OPS)}
+        if live_pins and _patch("pinned", undo, _pin_log.patches):
+            find = functools.partial(_find_pin, variant, wanted)
+            for title in families:
+                for pin_hook in PIN_HOOKS[title]:
+                    _patch(f"pinned {title}", undo, pin_hook, find)
+        for title, hook in families.items():
+            _patch(title, undo, hook, ask)
+    _forget_compiled()
 
 
 def uninstall() -> None:
     """Give Inductor its own lists back."""
     torch = sys.modules.get("torch")
     if torch and (undo := vars(torch).pop("_inductor_tables_undo", None)):
-        _apply(undo)
+        for owner, name, value in undo:
+            setattr(owner, name, value)
+        _forget_compiled()
 
 
 def decisions() -> list[dict[str, Any]]:
     """What the table answered for each distinct kernel shape since the last `install`, in the order of compiling.
 
     Each has `op`, `shape`, `symbolic`, `mode`, `action` (`replaced`, `added` or `left alone`), the names of the `sets`,
-    and the `configs` offered. A graph that is served from Inductor's cache asks nothing, and so is not here.
+    and the `configs` offered. A graph that is served from Inductor's cache asks for no sets, so those are not here.
+    For a pin the `action` is `pinned`, `shape` holds the kernel's `name` and `key`, and the `mode` is `any`.
     """
     return copy.deepcopy(list(_decided.values()))
+
+
+def pin_report() -> dict[str, list[Lookup]]:
+    """The `hits` and `misses` since the last `install`, each kernel once. Graphs from Inductor's caches count too.
+
+    Each has `op`, `name` and `key`. A hit has the `pin`. A miss has `fell_back_on` (`sets` or `stock`), the `reason`,
+    and `elsewhere`: the `gpu`, `triton` and `variant` of each pin for that kernel which does not apply here.
+    Both lists are empty if the table has no pins.
+    """
+    lookups = copy.deepcopy(list(_pin_log.lookups.values()))
+    hits = [lookup for lookup in lookups if "pin" in lookup]
+    return {"hits": hits, "misses": [lookup for lookup in lookups if "pin" not in lookup]}
+
+
+def _find_pin(
+    variant: str | None,
+    wanted: list[str],
+    device: Any,
+    op: str,
+    key: str,
+    name: str,
+    optional: bool = False,
+    *,
+    why_unusable: Callable[[dict[str, Any]], str | None] | None = None,
+    peek: bool = False,
+) -> dict[str, Any] | None:
+    """A `FindPin`, once `install` has given the first two arguments."""
+    machine = _machine_of(device) if op in wanted else None
+    if machine is None:
+        return None
+    pin = pin_for(PINS, machine, op, key, variant)
+    reason = why_unusable(pin) if pin is not None and why_unusable else None
+    if peek or (optional and pin is None):
+        return None if reason else pin
+    lookup: Lookup = {"op": op, "name": name, "key": key}
+    if pin is not None and not reason:
+        _pin_log.add(lookup | {"pin": copy.deepcopy(pin)})
+        return pin
+    elsewhere = [] if reason else list(pinned_elsewhere(PINS, op, key))
+    reason = reason or ("it is pinned only for another GPU, Triton or variant" if elsewhere else "it has no pin")
+    _pin_log.add(lookup | {"fell_back_on": "stock", "reason": reason, "elsewhere": elsewhere})
+    return None
+
+
+def _note_pin(verbose: bool, lookup: Lookup) -> None:
+    """Keep a hit for `decisions`. What became of a miss is the sets' decision."""
+    if "pin" not in lookup:
+        return
+    config, choices = lookup["pin"].get("config"), lookup["pin"].get("choices", {})
+    kernel = lookup["key"] if lookup["name"] == lookup["key"] else f"{lookup['name']} ({lookup['key']})"
+    line = f"inductor_tables: {kernel}: pinned, {spell_pin(config, choices).lstrip('; ')}"
+    if verbose:
+        print(line, file=sys.stderr)
+    question = {"op": lookup["op"], "shape": {"name": lookup["name"], "key": lookup["key"]}, "symbolic": False}
+    answer = {"action": "pinned", "sets": [], "configs": [config] if config else [], "choices": choices}
+    _decided[line] = question | {"mode": "any"} | answer
 
 
 def _note(question: dict[str, Any], entries: list[Entry], offered: Offer, verbose: bool) -> None:
@@ -156,21 +231,25 @@ def _table() -> Table:
     return Table(SETS, STOCK, SHARED_BYTES, {op: rules for _, rules, _ in FAMILIES for op in rules.OPS})
 
 
-def _apply(patches: list[Patch]) -> None:
+def _forget_compiled() -> None:
     import torch._dynamo
 
-    for owner, name, value in patches:
-        setattr(owner, name, value)
     torch._dynamo.reset()
 
 
-def _probed(kernels: str, hook: Hook, ask: Ask) -> list[Patch]:
-    """A hook's patches, or none and a warning. What it patches is private to torch, so a version may lack it."""
+def _patch(kernels: str, undo: list[Patch], hook: Callable[..., list[Patch]], *arguments: Any) -> bool:
+    """Apply a hook's patches, or warn. What it patches is private to torch, so a version may lack it."""
     try:
-        return hook(ask)
+        patches = hook(*arguments)
+        # Read statically, so that a static method is one again when it is put back.
+        originals = [(owner, name, inspect.getattr_static(owner, name)) for owner, name, _ in patches]
     except (AttributeError, ImportError, OSError) as error:
         warn_of_missing_hook(kernels, error)
-        return []
+        return False
+    undo[:0] = originals  # the latest is undone first
+    for owner, name, value in patches:
+        setattr(owner, name, value)
+    return True
 
 
 def _cache_key_patches(key: str) -> list[Patch]:
@@ -186,7 +265,7 @@ def _cache_key_patches(key: str) -> list[Patch]:
 
 
 def _known_variant(variant: str | None) -> str | None:
-    known = sorted({name for _, _, name in SETS if name})
+    known = sorted({name for _, _, name, *_ in (*SETS, *PINS) if name})
     if variant and variant.lower() not in known:
         raise ValueError(f"unknown variant {variant!r}; this table has {', '.join(known) or 'none'}")
     return variant.lower() if variant else None

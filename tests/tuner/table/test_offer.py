@@ -32,7 +32,7 @@ class Installed:
         exec(render_table(ConfigTree(tuple(files))), self.table)
         self.table["FAMILIES"] = [(title, rules, self._hook(title)) for title, rules, _ in self.table["FAMILIES"]]
         self.table["_cache_key_patches"] = self._keep_key
-        self.table["_apply"] = lambda patches: None
+        self.table["_forget_compiled"] = lambda: None
 
     def _hook(self, title):
         return lambda ask: self.asks.update({title: ask}) or []

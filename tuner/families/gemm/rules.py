@@ -20,6 +20,13 @@ def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: i
     return {"dtype": dtype, "layout": layout, **sizes, "mn": m * n, "batch": batch, **aligned}
 
 
+def gemm_key(op: str, traits: Traits, bias: str = "", scaling: str = "") -> str:
+    """What a GEMM's pin is found by, such as `addmm 512x4096x1024 bf16 nt broadcast`. Stored pins depend on it."""
+    sizes = [traits["batch"]] * (op == "bmm") + [traits[name] for name in "mnk"]
+    words = [op, "x".join(map(str, sizes)), traits["dtype"], traits["layout"], bias, scaling]
+    return " ".join(filter(None, words))
+
+
 def instruction_k(arch: str, dtype: str, nonkdim: int) -> int:
     """The depth along K of one MFMA instruction whose other two sides are `nonkdim`."""
     older = {"int8": 16, "tf32": 4} if arch == "gfx90a" else {}

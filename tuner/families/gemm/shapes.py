@@ -14,6 +14,7 @@ from autotune_configs.regions import ends
 from roofline.gpus import Gpu
 from tuner.families.base import Op, Shapes, size_within
 from tuner.families.gemm.parsing import parse_gemm
+from tuner.families.gemm.rules import gemm_key
 from tuner.families.gemm.types import GemmProblem
 
 _PROBE_SIZE = 4096
@@ -61,6 +62,9 @@ class GemmShapes(Shapes):
     def roominess(self, problem: GemmProblem) -> tuple[int, ...]:
         """Prefer a long K loop, as a short one would hide the pipeline's buffers; then sides that clamp no tile."""
         return min(problem.k, 1024), min(problem.m, problem.n, 256), problem.k, problem.m, problem.n
+
+    def pin_key(self, problem: GemmProblem) -> str:
+        return gemm_key(problem.op, problem.traits(), problem.bias, problem.scaling)
 
     def identity_sample(self, problem: GemmProblem) -> tuple[str, Problem]:
         """The op and a fixed shape, since one template serves all of an op's shapes."""

@@ -105,4 +105,5 @@ def gemm_schema(batched: bool) -> OpSchema:
                 for name in "mnk"
             ),
         ),
+        choices={"fuse": range(2)},
     )

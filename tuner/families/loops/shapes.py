@@ -11,6 +11,7 @@ from autotune_configs.problems import Problem
 from autotune_configs.regions import ends
 from autotune_configs.targets import next_power_of_two
 from roofline.gpus import Gpu
+from tuner.captures.kernel_names import key_of_kernel
 from tuner.families.base import Op, Shapes, size_within
 from tuner.families.loops.types import HINTS, LoopProblem
 from tuner.formats.cells import MAX_ELEMENTS, check_sizes, complete_cells
@@ -45,6 +46,10 @@ class LoopShapes(Shapes):
         if problem.y == 1:
             return usual
         return usual | {axis: sizes for axis, sizes in _USUAL_TILED_SIZES.items() if getattr(problem, axis) > 1}
+
+    def pin_key(self, problem: LoopProblem) -> str | None:
+        """Only a captured kernel is known by its source."""
+        return key_of_kernel(problem.kernel)
 
     def identity_sample(self, problem: LoopProblem) -> tuple[str, Problem]:
         return problem.kernel, problem

@@ -12,6 +12,7 @@ from tuner.families.loops.rules import loop_traits
 HINTS = ("inner", "outer", "outer_tiny", "default")
 
 _TINY = 16  # kernels with a size up to this are tuned as one
+_REDUCTION_CHOICES = {"persistent": range(2), "splits": range(1, 2**24), "mix_order_split": range(1, 2**24)}
 
 
 class LoopProblem(Problem, frozen=True):
@@ -82,4 +83,5 @@ def loop_schema(reduces: bool) -> OpSchema:
             Flag("atomic", "group", if_true="atomic"),
             Size("accesses", "plain"),
         ),
+        choices=_REDUCTION_CHOICES if reduces else {},
     )
