@@ -90,6 +90,10 @@ class Shapes(ABC):
         """A sort key. Of those with one `code_key`, the problem with the largest is cross-compiled for all of them."""
         return ()
 
+    def takes_sets(self, problem: Any) -> bool:
+        """Whether sets can describe the kernel. One that they cannot may be pinned, but must not shape any set."""
+        return True
+
     def pin_key(self, problem: Any) -> str | None:
         """The key under which the family's pin hook looks for this very kernel. None if it cannot be pinned."""
         return None
@@ -127,7 +131,7 @@ class Family:
     # The same, for a family whose problems exist only once Inductor has generated them from a program.
     programs: Mapping[str, Sequence[str]] = field(default_factory=dict)
     readers: Readers = field(default_factory=Readers)  # finds its problems in traces, logs and other tools' files
-    capture: str | None = None  # `module:function` that finds its problems in an `ObservedRun`; only workers import it
+    capture: str | None = None  # `module:function` that finds its problem in an observed call; only workers import it
     autotuning: Autotuning = field(default_factory=Autotuning)
     computed_stock: ComputedStock | None = None
     source_lists: Sequence[SourceList] = ()  # for `import` and `generate --pytorch`, which skip an op that has none

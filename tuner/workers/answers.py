@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from autotune_configs.problems import Problem
 from roofline.model import Binary
+from tuner.captures.model import CapturedKernel, Pass
 from tuner.families import family_of
 from tuner.results import Timings
 
@@ -44,3 +45,27 @@ class Captured(Struct, frozen=True):
 
     def calls(self) -> dict[Problem, int]:
         return {family_of(fields["op"]).problem_type(**fields): count for fields, count in self.rows}
+
+
+class InventoryRow(Struct, frozen=True):
+    """The calls of one kernel, or of one library function on one problem."""
+
+    name: str  # Inductor's own, such as `triton_red_fused_sum_0` or `extern_kernels.mm`
+    pass_: Pass
+    count: int
+    fields: dict[str, Any] | None  # of its problem; plain, so that the compile cache can hold any family's
+    skipped: str = ""  # why it has no problem
+    flops: float = 0  # of one call, on average; 0 where they are not known
+    bytes: float = 0
+    key: str = ""  # Triton kernels only: `kernel_key` of the source
+
+    @property
+    def problem(self) -> Problem | None:
+        return family_of(self.fields["op"]).problem_type(**self.fields) if self.fields else None
+
+
+class Inventory(Struct, frozen=True):
+    """All that a graph, or a whole program, runs on the GPU."""
+
+    kernels: list[CapturedKernel]  # those that were launched with known sizes
+    rows: list[InventoryRow]

@@ -6,6 +6,7 @@ from pathlib import Path
 from autotune_configs.errors import InputError, unknown
 from autotune_configs.names import canonical_dtype
 from autotune_configs.problems import Workload
+from tuner.captures.store import MANIFEST, is_capture
 from tuner.formats.csv_table import CsvTable, find_table
 from tuner.formats.log_scan import LineFormat, scan
 from tuner.formats.stream import TextStream, open_stream
@@ -13,6 +14,7 @@ from tuner.formats.tally import Tally
 from tuner.records import Record, known_columns, parse_rows, parse_shapes
 from tuner.workloads.autotune_log import AutotuneLog
 from tuner.workloads.built_in import listed_names, listed_problems, workload_name
+from tuner.workloads.captures import is_kernels_csv, kernels_csv_in, read_kernels_csv
 from tuner.workloads.entries import is_foreign_table, read_foreign_table
 from tuner.workloads.family_readers import bare_columns, family_format_names, family_logs
 from tuner.workloads.operator_counts import OperatorCounts
@@ -21,7 +23,7 @@ from tuner.workloads.trace import is_trace, read_trace
 
 
 def load_workload(specs: Sequence[str], dtype: str | None = None) -> Workload:
-    """Load built-in workloads and files, adding the counts of equal problems. `dtype` serves files that give none."""
+    """Load built-in workloads, files and captures, adding up equal problems. `dtype` serves files that give none."""
     merged: Workload = {}
     for spec in specs or ["default"]:
         for problem, count in _load(str(spec), dtype).items():
@@ -45,7 +47,9 @@ def read_workload_file(stream: TextStream, dtype: str | None) -> Workload:
         dtype = canonical_dtype(dtype)
     tally = Tally(stream.path, dtype)
     table = table_in(stream)
-    if table:
+    if table and is_kernels_csv(table):
+        read_kernels_csv(table, tally)
+    elif table:
         _read_table(table, tally, dtype)
     elif is_trace(stream.head):
         read_trace(stream, tally)
@@ -80,14 +84,14 @@ def has_configs(table: CsvTable) -> bool:
 
 def _load(spec: str, dtype: str | None) -> Workload:
     path, name = Path(spec), workload_name(spec)
-    if name in listed_names() and not path.is_file():
+    if name in listed_names() and not (path.is_file() or (path / MANIFEST).is_file()):
         return listed_problems(name)
     if ".py:" in spec and not path.exists():
         raise InputError("only `tune` runs a callable; its measurements.csv then serves as a workload here", spec)
     is_bare_name = spec == path.stem
     if is_bare_name and not path.exists():
         raise InputError(f"{unknown('workload', spec, listed_names()).cause} (no file has that name either)")
-    with open_stream(path) as stream:
+    with open_stream(kernels_csv_in(path) if is_capture(path) else path) as stream:
         return read_workload_file(stream, dtype)
 
 

@@ -1,37 +1,110 @@
-"""Find the GEMMs of a program. Its wrapper calls them as ATen ops. Only workers import this."""
+"""Find the GEMMs of a program: its calls of the library, and its GEMM templates. Only workers import this."""
 
 import math
-from collections import Counter
+import re
 from typing import Any
 
 import torch
 
 from autotune_configs.targets import TORCH_DTYPES
 from tuner.families.gemm.types import GemmProblem
-from tuner.inductor.observing import Found, ObservedRun
+from tuner.inductor.kernel_source import heuristic_of
+from tuner.inductor.observing import Launch, LibraryCall
 
-_OPS_BY_ATEN_NAME = {"mm": "mm", "addmm": "addmm", "bmm": "bmm", "_scaled_mm": "scaled_mm", "_int_mm": "int_mm"}
+_OPS_BY_ATEN_NAME = {
+    "mm": "mm",
+    "addmm": "addmm",
+    "bmm": "bmm",
+    "baddbmm": "bmm",  # the same template, with the bias as an epilogue
+    "_scaled_mm": "scaled_mm",
+    "_int_mm": "int_mm",
+}
+_TEMPLATE_SIZES = ("M", "N", "K", "stride_am", "stride_ak", "stride_bk", "stride_bn")
 
 
-def gemms_in(run: ObservedRun) -> list[Found]:
-    calls = Counter(
-        _problem(_OPS_BY_ATEN_NAME[name], args) for name, args in run.aten_calls if name in _OPS_BY_ATEN_NAME
-    )
-    return [Found(problem, count) for problem, count in calls.items() if problem]
-
-
-def _problem(op: str, args: Any) -> GemmProblem | None:
-    """The problem of one call. None for an empty GEMM, or a dtype that is not tuned."""
-    a, b = args[1:3] if op == "addmm" else args[:2]
-    dtype = TORCH_DTYPES.get(str(a.dtype))
-    if dtype is None or not (a.numel() and b.numel()):
+def gemm_in(call: Launch | LibraryCall, reference: str) -> GemmProblem | str | None:
+    """The problem of a call; or why it cannot be tuned; or None if it is no GEMM."""
+    if isinstance(call, Launch):
+        return _of_template(call) if heuristic_of(call.source) == "template" else None
+    products = [aten for aten in call.aten_calls if aten.name in _OPS_BY_ATEN_NAME]
+    if len(products) != 1:
         return None
-    if dtype == "fp32" and torch.backends.cuda.matmul.fp32_precision == "tf32":
-        dtype = "tf32"
-    layout = "".join("t" if operand.stride(-2) == 1 and operand.stride(-1) != 1 else "n" for operand in (a, b))
-    bias = scaling = ""
-    if op == "addmm":
-        bias = "full" if args[0].dim() == 2 and args[0].stride(0) else "broadcast"
-    if op == "scaled_mm":
-        scaling = "tensorwise" if args[2].numel() == 1 else "rowwise"
+    return _of_library(products[0].name, products[0].args, call.tf32)
+
+
+def _of_library(name: str, args: Any, tf32: bool) -> GemmProblem | str:
+    op = _OPS_BY_ATEN_NAME[name]
+    a, b = args[1:3] if "add" in name else args[:2]
+    dtype = _dtype_of(a, tf32)
+    if dtype is None:
+        return f"GEMMs of {a.dtype} are not tuned"
+    if not (a.numel() and b.numel()):
+        return "it is empty"
+    layout = _letter(*a.stride()[-2:]) + _letter(*b.stride()[-2:])
+    bias = _bias_of(args[0]) if op == "addmm" else ""
+    scaling = _scaling_of(args[2]) if op == "scaled_mm" else ""
     return GemmProblem(op, dtype, a.shape[-2], b.shape[-1], a.shape[-1], layout, math.prod(a.shape[:-2]), bias, scaling)
+
+
+def _of_template(launch: Launch) -> GemmProblem | str | None:
+    """A template states its sizes and strides, whatever has been fused into it."""
+    sizes = _stated_sizes(launch)
+    if sizes is None or "arg_a_ptr" in launch.args:  # the second is a grouped matmul
+        return None
+    m, n, k, *strides = sizes
+    operands = [launch.args[name] for name in ("arg_A", "arg_B") if name in launch.args]
+    if not operands:
+        return "both of its operands are computed inside it"
+    dtype = _dtype_of(operands[0], tf32=bool(re.search(r"ALLOW_TF32 ?: tl.constexpr = True", launch.source)))
+    if dtype is None:
+        return f"GEMMs of {operands[0].dtype} are not tuned"
+    if not m * n * k:
+        return "it is empty"
+    layout = _letter(*strides[:2]) + _letter(*strides[2:])
+    inputs = [name for name in launch.args if name.startswith(("in_ptr", "arg_"))]
+    if dtype == "fp8":
+        scales = [launch.args[name] for name in inputs[2:3]]
+        return GemmProblem(
+            "scaled_mm", dtype, m, n, k, layout, scaling=_scaling_of(*scales) if scales else "tensorwise"
+        )
+    if dtype == "int8":
+        return GemmProblem("int_mm", dtype, m, n, k, layout)
+    if "stride_aq" in launch.source:
+        output = next(value for name, value in launch.args.items() if "out_ptr" in name)
+        return GemmProblem("bmm", dtype, m, n, k, layout, max(output.numel() // (m * n), 1))
+    if "arg_A" in inputs[1:]:  # only a bias comes before the operands
+        return GemmProblem("addmm", dtype, m, n, k, layout, bias=_bias_of(launch.args[inputs[0]]))
+    return GemmProblem("mm", dtype, m, n, k, layout)
+
+
+def _stated_sizes(launch: Launch) -> list[int] | None:
+    """The values of _TEMPLATE_SIZES. Each is a number, or a formula of the symbolic sizes that the kernel takes."""
+    symbols = {name: value for name, value in launch.args.items() if isinstance(value, int)}
+    sizes = []
+    for name in _TEMPLATE_SIZES:
+        found = re.search(rf"^    {name} = (.+)$", launch.source, re.MULTILINE)
+        if not found:
+            return None
+        formula = re.sub(r"triton_helpers\.div_floor_integer", "floordiv", found[1])
+        try:
+            sizes.append(int(eval(formula, {"floordiv": int.__floordiv__}, symbols)))
+        except NameError:
+            return None
+    return sizes
+
+
+def _dtype_of(operand: torch.Tensor, tf32: bool) -> str | None:
+    dtype = TORCH_DTYPES.get(str(operand.dtype))
+    return "tf32" if dtype == "fp32" and tf32 else dtype
+
+
+def _letter(row_stride: int, column_stride: int) -> str:
+    return "t" if row_stride == 1 and column_stride != 1 else "n"
+
+
+def _bias_of(bias: torch.Tensor) -> str:
+    return "full" if bias.dim() == 2 and bias.stride(0) else "broadcast"
+
+
+def _scaling_of(scale: torch.Tensor) -> str:
+    return "tensorwise" if scale.numel() == 1 else "rowwise"

@@ -11,7 +11,7 @@ from torch.utils import _pytree as pytree
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
 from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode
-from tuner.families.loops.hook import config_arguments, keeps_its_default, loop_traits_of
+from tuner.families.loops.hook import config_arguments, keeps_its_default, knob_named, loop_traits_of
 from tuner.families.loops.rivals import halved_rivals
 from tuner.families.loops.types import LoopConfig, LoopProblem
 from tuner.inductor import setup
@@ -122,7 +122,7 @@ class LoopKernel:
 
 
 def as_loop_config(config: Any) -> LoopConfig:
-    blocks = {f"{key[0].lower()}block": size for key, size in config.kwargs.items() if key.endswith("BLOCK")}
+    blocks = {knob: size for name, size in config.kwargs.items() if (knob := knob_named(name))}
     waves = config.kwargs.get("waves_per_eu", 0)
     return LoopConfig(
         **{"xblock": 1} | blocks, num_warps=config.num_warps, num_stages=config.num_stages, waves_per_eu=waves

@@ -51,6 +51,9 @@ class LoopShapes(Shapes):
         """Only a captured kernel is known by its source."""
         return key_of_kernel(problem.kernel)
 
+    def takes_sets(self, problem: LoopProblem) -> bool:
+        return not problem.pin_only
+
     def identity_sample(self, problem: LoopProblem) -> tuple[str, Problem]:
         return problem.kernel, problem
 

@@ -31,6 +31,13 @@ class LoopProblem(Problem, frozen=True):
     along_y: int = 0
     along_z: int = 0
     along_r: int = 0
+    r1: int = 1  # the inner factor of `r`, in a reduction that is tiled along two dimensions
+    rsplit: int = 0  # mix-order reductions only: the rows that each program loops over
+    fixed_xblock: int = 0  # where the kernel's source sets it; its configs then have an `xblock` of 1
+    least_xblock: int = 0
+    least_rblock: int = 0
+    least_per_thread: int = 0  # elements
+    pin_only: bool = False  # sets cannot describe it: it has one of the above, a tiled reduction or a symbolic size
 
     # Released searches were seeded so; do not extend it.
     ALWAYS_IN_KEY = (*"yzr", "hint", "atomic", "moved_bytes", "accesses", "along_x", "along_y", "along_z", "along_r")
@@ -64,6 +71,8 @@ class LoopConfig(Config, frozen=True):
     num_warps: Annotated[int, Knob(least=0, power_of_two=True, omit_default=True, short="w")] = 0
     num_stages: Annotated[int, Knob(omit_default=True, short="s")] = 1
     waves_per_eu: Annotated[int, Knob(least=0, omit_default=True, search_weight=0.3, short="waves")] = 0
+    r1block: Annotated[int, Knob(least=0, power_of_two=True, is_tile=True, omit_default=True)] = 0
+    loop_stages: Annotated[int, Knob(omit_default=True)] = 1  # a mix-order reduction's NUM_STAGES
 
     def form(self) -> int:
         """How many dimensions of the output it tiles."""

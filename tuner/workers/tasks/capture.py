@@ -1,19 +1,34 @@
-"""Find the problems in a program, by showing each family what Inductor made of it."""
+"""Find the problems in a program that the tuner generates itself, by showing each family what Inductor made of it."""
 
-import pkgutil
+from collections import Counter
 
+import torch
 from msgspec.structs import asdict
 
-from tuner.families import FAMILIES
-from tuner.inductor.observing import Found, observe
+from autotune_configs.problems import Problem
+from tuner.families import family_of
+from tuner.inductor.arguments import describe_arguments
+from tuner.inductor.codegen import generated
+from tuner.inductor.observing import Observer
 from tuner.workers.answers import Captured
+from tuner.workers.tasks.inventory import problem_of
 
 
 def capture(program: str) -> Captured:
-    run = observe(program)
-    found: list[Found] = []
-    for family in FAMILIES.values():
-        if family.capture:
-            found += pkgutil.resolve_name(family.capture)(run)
-    untunable = run.launches.keys() - {one.kernel for one in found}
-    return Captured([(asdict(one.problem), one.calls) for one in found], len(untunable))
+    """Such a program stands for a class of kernels, so those that no set can serve are left out."""
+    code = generated(program)
+    observer = Observer(code, tf32=torch.backends.cuda.matmul.fp32_precision == "tf32")
+    observer.run(describe_arguments(code.traced.inputs(torch.device("meta"))))
+    calls: Counter[Problem] = Counter()
+    for call in observer.library_calls.values():
+        found = problem_of(call, "")
+        if isinstance(found, Problem):
+            calls[found] += call.count
+    untunable = 0
+    for launch in observer.launches.values():
+        found = problem_of(launch, f"{program}#{launch.index}")
+        if isinstance(found, Problem) and family_of(found.op).shapes.takes_sets(found):
+            calls[found] += launch.count
+        else:
+            untunable += 1
+    return Captured([(asdict(problem), count) for problem, count in calls.items()], untunable)

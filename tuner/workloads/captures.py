@@ -1,0 +1,70 @@
+"""A capture as a workload: its `kernels.csv`, which has a row for each kernel and library call."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from autotune_configs.errors import InputError
+from tuner.captures.store import KERNELS_CSV, open_capture
+from tuner.families import OPS
+from tuner.formats.csv_table import CsvTable, as_cell, from_cell
+from tuner.formats.numbers import to_float
+from tuner.formats.tally import Tally
+from tuner.records import Record, columns_for, count_cell, format_record, parse_problem
+from tuner.workers.answers import Inventory, InventoryRow
+from tuner.workers.inventories import joined
+
+_OWN_COLUMNS = ("name", "pass", "count", "skipped", "flops", "bytes")
+
+
+def join_inventories(inventories: Iterable[Inventory]) -> Inventory:
+    """The inventory of a program, from those of its graphs."""
+    return joined(inventories)
+
+
+def kernels_csv(rows: Sequence[InventoryRow]) -> str:
+    """The text of `kernels.csv`. A skipped row has no problem, so its first columns are empty."""
+    found = {row.fields["op"] for row in rows if row.fields}
+    log_columns = columns_for([op for op in OPS if op in found or not found])
+    text = io.StringIO()
+    columns = [*log_columns[: log_columns.index("count")], *_OWN_COLUMNS]
+    writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(map(_cells, rows))
+    return text.getvalue()
+
+
+def kernels_csv_in(folder: Path) -> Path:
+    """The list of a capture that is whole. Nothing of the capture is run."""
+    open_capture(folder)
+    return folder / KERNELS_CSV
+
+
+def is_kernels_csv(table: CsvTable) -> bool:
+    return {"op", "name", "pass", "skipped"} <= {column.lower() for column in table.columns}
+
+
+def read_kernels_csv(table: CsvTable, tally: Tally) -> None:
+    tally.formats.append("a capture")
+    for line, written in table:
+        cells = {column.lower(): cell for column, cell in written.items()}
+        try:
+            if cells.get("skipped"):
+                tally.skip(from_cell(cells["skipped"]), line)
+            else:
+                tally.add(parse_problem(cells), to_float("count", cells.get("count") or "1"))
+        except InputError as error:
+            raise error.at(table.path, line) from None
+
+
+def _cells(row: InventoryRow) -> dict[str, str]:
+    problem = row.problem
+    return (format_record(Record(problem)) if problem else {}) | {
+        "name": as_cell(row.name),
+        "pass": row.pass_,
+        "count": count_cell(row.count),
+        "skipped": as_cell(row.skipped),
+        "flops": f"{row.flops:.0f}",
+        "bytes": f"{row.bytes:.0f}",
+    }
