@@ -28,6 +28,7 @@ class Knob:
     short: str = ""  # its name in a config as the tuner prints it, such as `s` for `num_stages`
     aliases: tuple[str, ...] = ()  # other tools' names for its CSV column
     assumed: int | None = None  # for a CSV that lacks the column; the reader warns
+    added_later: bool = False  # after a release: its default is `least`, where it changes no search
 
 
 class Config(Struct, frozen=True, order=True, cache_hash=True):

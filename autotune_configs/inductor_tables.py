@@ -3156,7 +3156,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "a5c41a6962487de0"
+CODE_HASH = "e7b5f0e066b0c683"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -3938,9 +3938,22 @@ def loop_traits_of(source: str) -> tuple[str, Traits] | None:
 
 def config_arguments(knobs: Knobs, source: str) -> tuple[Knobs, int, int]:
     """The arguments of a `triton.Config`. Block names come from the kernel's source, as torch 2.16 renamed one."""
-    keys = {f"{key[0].lower()}block": key for key in re.findall(r"\b([XYZR](?:0_)?BLOCK) ?: tl.constexpr[,)]", source)}
-    kwargs = {keys.get(name, name): value for name, value in knobs.items() if not name.startswith("num_")}
+    kwargs = {}
+    for name in re.findall(r"\b([A-Z][A-Z0-9_]+) ?: tl.constexpr[,)]", source.rpartition("@triton.jit")[2]):
+        if name == "RSPLIT_SIZE":  # the wrapper sized its workspace by this, so it is no knob
+            kwargs[name] = int(re.findall(r"'RSPLIT_SIZE': (\d+)", source)[-1])
+        elif knob := knob_named(name):
+            kwargs[name] = knobs.get(knob, 1)
+    if "waves_per_eu" in knobs:
+        kwargs["waves_per_eu"] = knobs["waves_per_eu"]
     return kwargs, knobs["num_warps"], knobs.get("num_stages", 1)
+
+
+def knob_named(argument: str) -> str | None:
+    """Our knob for one of a kernel's constexpr arguments."""
+    if re.fullmatch(r"[XYZR](0_)?BLOCK", argument):
+        return f"{argument[0].lower()}block"
+    return {"R1_BLOCK": "r1block", "NUM_STAGES": "loop_stages"}.get(argument)
 
 
 def has_own_constraints(inductor_meta: Any, triton_meta: Any) -> bool:

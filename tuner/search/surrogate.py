@@ -91,7 +91,11 @@ def coordinates(pruned: Pruned, pool: Ints) -> Floats:
     knob_scales = np.array([[knob.search_weight / _KNOB_LENGTH_SCALE] for knob in knobs])
     doublings = np.log2(np.maximum(configs.columns[:, pool], 0.5))  # 0 is one doubling below 1
     shares = [term[pool] / estimate.time_us[pool] / _TERM_LENGTH_SCALE for term in estimate.terms_us.values()]
-    return np.vstack([doublings * knob_scales, *shares]).T
+    scaled = doublings * knob_scales
+    # A later knob goes last and is 0 at its least, so that the other coordinates keep their random features.
+    is_later = np.array([knob.added_later for knob in knobs])
+    origins = np.log2([[max(knob.least, 0.5)] for knob in knobs]) * knob_scales
+    return np.vstack([scaled[~is_later], *shares, (scaled - origins)[is_later]]).T
 
 
 def fourier_features(points: Floats) -> Floats:

@@ -71,8 +71,8 @@ class LoopConfig(Config, frozen=True):
     num_warps: Annotated[int, Knob(least=0, power_of_two=True, omit_default=True, short="w")] = 0
     num_stages: Annotated[int, Knob(omit_default=True, short="s")] = 1
     waves_per_eu: Annotated[int, Knob(least=0, omit_default=True, search_weight=0.3, short="waves")] = 0
-    r1block: Annotated[int, Knob(least=0, power_of_two=True, is_tile=True, omit_default=True)] = 0
-    loop_stages: Annotated[int, Knob(omit_default=True)] = 1  # a mix-order reduction's NUM_STAGES
+    r1block: Annotated[int, Knob(least=0, power_of_two=True, omit_default=True, added_later=True)] = 0
+    loop_stages: Annotated[int, Knob(omit_default=True, added_later=True)] = 1  # a mix-order reduction's NUM_STAGES
 
     def form(self) -> int:
         """How many dimensions of the output it tiles."""
