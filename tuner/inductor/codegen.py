@@ -9,10 +9,12 @@ from torch._inductor import config as inductor_config
 from torch._inductor.codegen.wrapper import PythonWrapperCodegen
 from torch._inductor.compile_fx import compile_fx
 from torch._inductor.graph import GraphLowering
+from torch._inductor.utils import is_same_tensor
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 
 from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode
+from tuner.inductor.graphs.constants import real_values
 from tuner.inductor.output_code import OutputCode
 from tuner.inductor.tracing import Traced, on_device, trace
 
@@ -29,7 +31,14 @@ _SETTINGS = {
     "shape_padding": False,
     "joint_graph_constant_folding": False,
 }
-# What each mode changes in those. Plain compile names every switch, since the environment can turn them on.
+# A captured graph keeps its user's settings, less those with which Inductor would time kernels while it generates them.
+_NOTHING_TO_TIME = {
+    "max_autotune_gemm_backends": "ATEN",
+    "max_autotune_conv_backends": "ATEN",
+    "benchmark_fusion": False,
+    "benchmark_combo_kernel": False,
+}
+# What each mode changes in `_SETTINGS`. Plain compile names every switch, as the environment can turn them on.
 MODE_SETTINGS: dict[Mode, dict[str, Any]] = {
     MAX_AUTOTUNE: {},
     PLAIN: {"max_autotune": False, "max_autotune_pointwise": False, "coordinate_descent_tuning": False},
@@ -55,7 +64,10 @@ def generated(program: str, mode: Mode = MAX_AUTOTUNE) -> Generated:
 
 
 def generate_code(traced: Traced, settings: dict[str, Any]) -> tuple[str, dict[str, torch.Tensor]]:
-    """Run all of `compile_fx`, with its graph passes, on fake GPU tensors, and stop before anything is compiled."""
+    """Run Inductor, with its graph passes, on fake GPU tensors, and stop before anything is compiled.
+
+    A captured graph enters at `compile_fx_inner`, as it did in its program. Any other goes through all of `compile_fx`.
+    """
 
     def stop(graph: Any) -> None:
         raise Stop(graph.codegen()[0].value, graph.constants)
@@ -65,14 +77,24 @@ def generate_code(traced: Traced, settings: dict[str, Any]) -> tuple[str, dict[s
         inductor_config.patch(settings),
         torch._functorch.config.patch(enable_autograd_cache=False),
         mock.patch.object(GraphLowering, "compile_to_module", stop),
+        # Fake constants all have the same address, so Inductor would take those of one layout for one tensor.
+        mock.patch("torch._inductor.graph.is_same_tensor", _is_same_constant),
         # torch 2.16 would define kernels in the wrapper itself, where they cannot be loaded one by one.
         mock.patch.object(PythonWrapperCodegen, "defines_triton_kernels_as_code", lambda _: False, create=True),
     ):
         try:
-            compile_fx(on_device(traced.graph, _CUDA), _fake_inputs(traced))
+            if traced.stored:
+                traced.stored.compile(_NOTHING_TO_TIME | settings, stood_in=True)
+            else:
+                compile_fx(on_device(traced.graph, _CUDA), _fake_inputs(traced))
         except Stop as stopped:
-            return stopped.args[0], stopped.args[1]
+            code, constants = stopped.args
+            return code, {name: real_values(constant) for name, constant in constants.items()}
     return "def call(args):\n    return ()", {}  # the graph does no work
+
+
+def _is_same_constant(first: torch.Tensor, second: torch.Tensor) -> bool:
+    return is_same_tensor(real_values(first), real_values(second))
 
 
 def _fake_inputs(traced: Traced) -> list[Any]:

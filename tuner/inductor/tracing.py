@@ -16,10 +16,15 @@ from torch.overrides import TorchFunctionMode
 from torch.utils import _pytree as pytree
 
 from autotune_configs.errors import InputError, unknown
+from tuner.captures.kernel_names import key_of_graph
+from tuner.captures.model import CapturedGraph
+from tuner.captures.store import named_graph
 from tuner.inductor import CALLABLES_VARIABLE
+from tuner.inductor.graphs import NotReplayable, StoredGraph
 from tuner.inductor.programs import PROGRAMS
 
 _DTYPES = {"fp16": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
+_STORED = "inductor_tuner_stored_graph"
 
 
 @dataclass(frozen=True)
@@ -27,12 +32,19 @@ class Traced:
     graph: torch.fx.GraphModule  # its parameters are inputs too
     inputs: Callable[[torch.device], list[Any]]
 
+    @property
+    def stored(self) -> StoredGraph | None:
+        """For a captured graph, which is past AOTAutograd: all that Inductor was given with it."""
+        return self.graph.meta.get(_STORED)
+
 
 def trace(program: str) -> Traced:
-    """Trace a program: `softmax:4096x8192:bf16`, or `file.py:function`.
+    """Trace a program: `softmax:4096x8192:bf16`, `file.py:function`, or a capture's `graph@KEY`.
 
-    The latter is run only if the command line named it.
+    The last two run only if the command line named them.
     """
+    if key := key_of_graph(program):
+        return trace_captured(named_graph(key))
     if program in json.loads(os.environ.get(CALLABLES_VARIABLE, "[]")):
         return _trace_callable(program)
     name, *rest = program.split(":")
@@ -54,8 +66,21 @@ def trace(program: str) -> Traced:
     return Traced(graph, lambda device: build(device)[1])
 
 
+def trace_captured(captured: CapturedGraph) -> Traced:
+    """Its inputs are like those of its first call. Raises NotReplayable."""
+    if not captured.graph:
+        raise NotReplayable(captured.why_not_replayable)
+    stored = StoredGraph(captured.graph, captured.tf32)
+    graph = stored.eager(torch.device("cpu"))
+    graph.meta[_STORED] = stored
+    first_call = captured.calls[0].inputs if captured.calls else None
+    return Traced(graph, lambda device: stored.inputs(device, first_call))
+
+
 def on_device(graph: torch.fx.GraphModule, device: torch.device) -> torch.fx.GraphModule:
     """A copy that makes its tensors on `device`."""
+    if _STORED in graph.meta:
+        return graph.meta[_STORED].eager(device)
     copy = torch.fx.Graph()
     copy.output(copy.graph_copy(graph.graph, {}))
     for node in copy.nodes:
