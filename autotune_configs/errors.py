@@ -1,6 +1,5 @@
 """The errors that a user is meant to read."""
 
-import difflib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -27,6 +26,8 @@ class InputError(TunerError):
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """An error that lists the near matches, or every choice when none is near."""
+    import difflib  # here, since every command imports this module
+
     spellings = {choice.lower(): choice for choice in known}
     near = difflib.get_close_matches(name.lower(), spellings, n=4, cutoff=0.6)
     if near:

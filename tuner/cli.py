@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import logging
 import os
 import sys
 from importlib import import_module
@@ -11,6 +10,7 @@ from autotune_configs.errors import InputError, TunerError
 
 COMMANDS = {
     "tune": "search for fast configs, and propose config sets",
+    "run": "run any command with the table live in all its processes",
     "predict": "estimate times and show what is pruned, without a GPU",
     "generate": "write the Python table, or patch a PyTorch tree",
     "diff": "compare two config trees, as a PR comment",
@@ -39,7 +39,8 @@ def main(argv: list[str] | None = None) -> int:
             command = import_module(f"tuner.commands.{name.replace('-', '_')}_command")
             command.add_arguments(subparser)
     arguments = parser.parse_args(words)
-    _log_to_stderr()
+    if words[0] != "run":  # it logs nothing, and its start-up delays the user's program
+        import_module("tuner.commands.logs").log_to_stderr()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a user's text may not fit an ASCII locale
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -56,19 +57,3 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         return 130
-
-
-class _StderrHandler(logging.Handler):
-    """Prints log lines. It looks `sys.stderr` up each time, since a progress bar replaces it while it is shown."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr)
-
-
-def _log_to_stderr() -> None:
-    handler = _StderrHandler()
-    for package in ("tuner", "roofline", "autotune_configs"):
-        logger = logging.getLogger(package)
-        logger.handlers = [handler]
-        logger.setLevel(logging.INFO)

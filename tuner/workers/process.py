@@ -20,6 +20,7 @@ from typing import IO, Any
 
 from autotune_configs.errors import TunerError
 from tuner.inductor.failures import TRIES, passing_cause
+from tuner.launch.live_table import TABLE_VARIABLE
 from tuner.paths import cache_dir
 
 START_TIMEOUT_S = 300.0
@@ -118,6 +119,7 @@ class Worker:
         ours, theirs = socket.socketpair()
         caches = {"TRITON_CACHE_DIR": cache_dir() / "triton", "TORCHINDUCTOR_CACHE_DIR": cache_dir() / "inductor"}
         env = {**{name: str(path) for name, path in caches.items()}, **os.environ, **self.spec.env}
+        env.pop(TABLE_VARIABLE, None)  # the user's table would pass for Inductor's own configs
         script = Path(__file__).with_name("serve.py")
         self._output = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
         with theirs:
