@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from roofline.gpus import find_gpu
 from tests import toy_family
+from tuner.capturing import capture_command
 from tuner.cli import main
 from tuner.families.registry import register, unregister
 from tuner.workers import specs
@@ -59,6 +60,13 @@ def worker():
         yield functools.cache(lambda kind, gpu: stack.enter_context(Worker(getattr(specs, kind)(find_gpu(gpu)))))
 
 
+@pytest.fixture(scope="session")
+def train_capture(tmp_path_factory, private_cache):
+    """tests/programs/train.py, captured once for gfx942 without the GPU. Copy its folder before changing it."""
+    command = [sys.executable, str(ROOT / "tests" / "programs" / "train.py")]
+    return capture_command(command, find_gpu("gfx942"), tmp_path_factory.mktemp("train") / "capture", on_gpu=False)
+
+
 @functools.cache
 def gpu_is_present():
     probe = "import sys, torch; sys.exit(not torch.cuda.is_available())"
@@ -69,7 +77,7 @@ def gpu_is_present():
 def pytest_collection_modifyitems(items):
     """Under xdist, the tests that share torch workers stay in one process, and every other file stays whole."""
     for item in items:
-        shares_workers = "worker" in getattr(item, "fixturenames", ())
+        shares_workers = not {"worker", "train_capture"}.isdisjoint(getattr(item, "fixturenames", ()))
         item.add_marker(pytest.mark.xdist_group("torch" if shares_workers else item.path.stem))
 
 

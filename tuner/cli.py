@@ -11,6 +11,7 @@ from autotune_configs.errors import InputError, TunerError
 COMMANDS = {
     "tune": "search for fast configs, and propose config sets",
     "run": "run any command with the table live in all its processes",
+    "capture": "run a program, and record the kernels that torch.compile generates in it",
     "predict": "estimate times and show what is pruned, without a GPU",
     "generate": "write the Python table, or patch a PyTorch tree",
     "diff": "compare two config trees, as a PR comment",

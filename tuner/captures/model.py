@@ -63,3 +63,4 @@ class Origin(Struct, frozen=True):
     on_gpu: bool  # otherwise the program ran on the CPU, and the GPU was stood in for
     program: str  # for a reader, such as `python train.py`; without its other arguments, which may hold secrets
     status: int | None = 0  # the command's exit status; None if it never ended
+    left_out: tuple[str, ...] = ()  # for each graph that could not be recorded, why

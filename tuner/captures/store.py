@@ -100,6 +100,13 @@ def open_capture(folder: Path) -> Capture:
     return Capture(folder, manifest.origin, tuple(manifest.kernels), tuple(manifest.graphs))
 
 
+def files_of_capture(folder: Path) -> set[Path]:
+    """The kernels' and graphs' files that a capture lists, whatever has become of them since."""
+    manifest = _read_manifest(folder / MANIFEST)
+    items = [(CapturedKernel, key) for key in manifest.kernels] + [(CapturedGraph, key) for key in manifest.graphs]
+    return {folder / name for kind, key in items if key.isalnum() for name in _names_of(kind, key).values()}
+
+
 @functools.lru_cache(maxsize=256)
 def named_kernel(key: str) -> CapturedKernel:
     """In a worker: a kernel of the captures that the command line named."""

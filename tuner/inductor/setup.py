@@ -76,7 +76,7 @@ def matmul_precision(dtype: str) -> Iterator[None]:
 
 def visible_devices() -> list[Device]:
     found = (torch.cuda.get_device_properties(index) for index in range(torch.cuda.device_count()))
-    return [Device(card.name, _arch_of(card), card.multi_processor_count, card.total_memory) for card in found]
+    return [Device(card.name, arch_of(card), card.multi_processor_count, card.total_memory) for card in found]
 
 
 def software() -> dict[str, str]:
@@ -101,7 +101,7 @@ def _origami_picks() -> int:
     return heuristics.config.rocm.origami_topk if getattr(heuristics, "origami", None) else 0
 
 
-def _arch_of(card: "torch._C._CudaDeviceProperties") -> str:
+def arch_of(card: "torch._C._CudaDeviceProperties") -> str:
     return card.gcnArchName.partition(":")[0] if torch.version.hip else f"sm_{card.major}{card.minor}"
 
 

@@ -4,14 +4,19 @@ from types import SimpleNamespace
 from typing import Any
 
 import torch
-import triton
-from triton.backends.compiler import GPUTarget
+import torch.utils._triton
 
 from roofline.gpus import Gpu
 
 
 def stand_in(gpu: Gpu) -> None:
     """Make torch and Triton believe that this GPU is present. Call before anything imports `torch._inductor`."""
+    stand_in_for_torch(gpu)
+    stand_in_for_compilers(gpu)
+
+
+def stand_in_for_torch(gpu: Gpu) -> None:
+    """The part that must come before Dynamo and Inductor are imported. It imports neither, nor Triton."""
     properties = _properties(gpu)
     hip, cuda = torch.version.hip or "7.1.0", torch.version.cuda or "13.0"
     torch.version.hip, torch.version.cuda = (hip, None) if gpu.is_amd else (None, cuda)
@@ -20,9 +25,16 @@ def stand_in(gpu: Gpu) -> None:
     torch.cuda.get_device_name = lambda device=None: properties.name
     torch.cuda.current_device = lambda: 0
     torch.cuda.is_bf16_supported = lambda *args, **kwargs: True
+    torch.utils._triton.has_triton = lambda *args, **kwargs: True
+
+
+def stand_in_for_compilers(gpu: Gpu) -> None:
+    import triton
+    from triton.backends.compiler import GPUTarget
+
     target = GPUTarget("hip", gpu.arch, gpu.wave_size) if gpu.is_amd else GPUTarget("cuda", int(gpu.arch[3:]), 32)
     triton.runtime.driver.set_active(SimpleNamespace(get_current_target=lambda: target, get_current_device=lambda: 0))
-    _convince_inductor(properties)
+    _convince_inductor(_properties(gpu))
 
 
 def _properties(gpu: Gpu) -> Any:
@@ -51,10 +63,6 @@ def _properties(gpu: Gpu) -> Any:
 
 
 def _convince_inductor(properties: Any) -> None:
-    import torch.utils._triton
-
-    torch.utils._triton.has_triton = lambda *args, **kwargs: True
-
     from torch._dynamo import device_interface
     from torch._inductor.fx_passes import joint_graph
     from torch._inductor.runtime import triton_helpers

@@ -1,0 +1,93 @@
+"""What AOTAutograd and Inductor need, besides a stood-in GPU, to trace fake CUDA tensors as they trace real ones."""
+
+import contextlib
+import ctypes
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import torch
+from torch._inductor.fx_passes import joint_graph
+from torch.overrides import TorchFunctionMode
+from torch.utils import _pytree as pytree
+
+from roofline.gpus import Gpu
+from tuner.inductor.recorder.attention import register_attention
+from tuner.inductor.recorder.python_autograd import run_backward
+from tuner.inductor.standin import stand_in_for_compilers
+
+
+@contextlib.contextmanager
+def fake_cuda(gpu: Gpu) -> Iterator[None]:
+    _prepare(gpu)
+    fold_constants = joint_graph.constant_fold_uniform_value
+
+    def fold_constants_on_cpu(*args: Any) -> Any:
+        with CpuForCuda():  # it computes with real tensors of one element
+            return fold_constants(*args)
+
+    with (
+        mock.patch("torch.autograd._engine_run_backward", run_backward),
+        mock.patch("torch.cuda.amp.common.amp_definitely_not_available", return_value=False),
+        mock.patch.object(joint_graph, "constant_fold_uniform_value", fold_constants_on_cpu),
+        _autocast_on_cuda(),
+    ):
+        yield
+
+
+class CpuForCuda(TorchFunctionMode):
+    """Whatever asks for a GPU gets the CPU."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch.Tensor.cuda:
+            return args[0]
+        if func is not torch.device:
+            args, kwargs = pytree.tree_map(_cpu_for_cuda, (args, kwargs))
+        return func(*args, **kwargs or {})
+
+
+def _cpu_for_cuda(value: Any) -> Any:
+    names_cuda = isinstance(value, str | torch.device) and str(value).partition(":")[0] == "cuda"
+    return torch.device("cpu") if names_cuda else value
+
+
+@contextlib.contextmanager
+def _autocast_on_cuda() -> Iterator[None]:
+    """The program's autocast for the CPU becomes autocast for CUDA, which keeps more ops in fp32."""
+    if not torch.is_autocast_enabled("cpu"):
+        yield
+        return
+    before = torch.is_autocast_enabled("cuda"), torch.get_autocast_dtype("cuda")
+    _set_autocast("cuda", True, torch.get_autocast_dtype("cpu"))
+    torch.set_autocast_enabled("cpu", False)
+    try:
+        yield
+    finally:
+        torch.set_autocast_enabled("cpu", True)
+        _set_autocast("cuda", *before)
+
+
+def _set_autocast(device: str, enabled: bool, dtype: torch.dtype) -> None:
+    torch.set_autocast_enabled(device, enabled)
+    torch.set_autocast_dtype(device, dtype)
+
+
+@functools.cache
+def _prepare(gpu: Gpu) -> None:
+    stand_in_for_compilers(gpu)
+    register_attention(gpu)
+    if not torch.backends.cuda.is_built():
+        _lend_cuda_a_device_guard()
+
+
+def _lend_cuda_a_device_guard() -> None:
+    """Autograd and indexing select a tensor's device first, and a CPU build of torch has nothing that selects CUDA.
+
+    It gets the CPU's guard, which does nothing. In a CUDA build, fake tensors do the like by themselves.
+    """
+    c10 = ctypes.CDLL(str(Path(torch.__file__).with_name("lib") / "libc10.so"))
+    guards = (ctypes.c_void_p * 2).in_dll(c10, "_ZN3c104impl26device_guard_impl_registryE")
+    cpu, cuda = 0, 1  # in c10::DeviceType
+    guards[cuda] = guards[cuda] or guards[cpu]

@@ -1,0 +1,106 @@
+"""Records on a GPU: Inductor compiles and runs as it always does, and this looks on."""
+
+import functools
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch._inductor import compile_fx
+from torch._inductor import config as inductor_config
+from torch._inductor.runtime.triton_heuristics import CachingAutotuner
+from torch._inductor.virtualized import V
+
+from tuner.captures.model import Argument
+from tuner.captures.spool import Launched
+from tuner.inductor.arguments import describe_arguments
+from tuner.inductor.recorder.recording import Recording, remove_table, sizes_of, varying_inputs
+from tuner.inductor.setup import arch_of
+
+
+class _Watched(threading.local):
+    """The graph call whose kernels are being noted. Autograd runs a backward graph in a thread of its own."""
+
+    graph: str | None = None
+    kernels: set[str]
+
+
+_watched = _Watched()
+
+
+def record_on_gpu(recording: Recording, assumed_arch: str) -> None:
+    # `compile_fx_inner` itself is bound early, as a default argument. It looks this one up on every call.
+    compile_fx._compile_fx_inner = _compiling(compile_fx._compile_fx_inner, recording, assumed_arch)
+    CachingAutotuner.run = _launching(CachingAutotuner.run, recording)
+
+
+def _compiling(compile_graph: Callable[..., Any], recording: Recording, assumed_arch: str) -> Callable[..., Any]:
+    @functools.wraps(compile_graph)
+    def compile_and_record(gm: Any, example_inputs: Sequence[Any], *args: Any, **kwargs: Any) -> Any:
+        if V.aot_compilation or kwargs.get("cpp_wrapper") or kwargs.get("fx_wrapper"):
+            recording.leave_out("it was compiled by AOTInductor, or with a wrapper that is not Python")
+            return compile_graph(gm, example_inputs, *args, **kwargs)
+        remove_table()
+        finish = recording.begin_graph(gm, example_inputs, kwargs)
+        compiled = compile_graph(gm, example_inputs, *args, **kwargs)
+        if not getattr(compiled, "source_code", None):  # the graph does no work
+            return compiled
+        if "cuda" not in compiled.device_types and inductor_config.cpu_backend != "triton":
+            recording.leave_out("none of its tensors is on the GPU")
+            return compiled
+        key = finish(compiled.source_code, _arch(compiled, assumed_arch))
+        # By now this is wrapped in cudagraphs, if they are on, so a replay counts as a call.
+        compiled.current_callable = _calling(compiled.current_callable, recording, key, varying_inputs(example_inputs))
+        return compiled
+
+    return compile_and_record
+
+
+def _arch(compiled: Any, assumed_arch: str) -> str:
+    if "cuda" not in compiled.device_types:  # Triton's interpreter
+        return assumed_arch
+    return arch_of(torch.cuda.get_device_properties(min(compiled.device_idxs, default=0)))
+
+
+def _calling(run: Callable[..., Any], recording: Recording, key: str, varying: list[int]) -> Callable[..., Any]:
+    def count_and_run(inputs: list[Any]) -> Any:
+        if not recording.count_call(key, sizes_of(inputs, varying), lambda: _described(inputs)):
+            return run(inputs)
+        _watched.graph, _watched.kernels = key, set()
+        try:
+            return run(inputs)
+        finally:
+            _watched.graph = None
+
+    return count_and_run
+
+
+def _launching(launch: Callable[..., Any], recording: Recording) -> Callable[..., Any]:
+    @functools.wraps(launch)
+    def note_and_launch(autotuner: Any, *args: Any, **kwargs: Any) -> Any:
+        if _watched.graph and not _is_capturing_stream():
+            name = autotuner.inductor_meta.get("kernel_name")
+            if name and name not in _watched.kernels:
+                _watched.kernels.add(name)
+                arguments = _kernel_arguments(autotuner.fn.arg_names, args)
+                recording.spool.add_event(Launched(_watched.graph, name, arguments))
+        return launch(autotuner, *args, **kwargs)
+
+    return note_and_launch
+
+
+def _kernel_arguments(names: Sequence[str], args: Sequence[Any]) -> tuple[Argument, ...]:
+    """What a kernel only writes holds leftovers of other tensors, so its bounds are not kept."""
+    plain, with_bounds = describe_arguments(args), _described(args)
+    written = {position for position, name in enumerate(names) if name.startswith(("out_ptr", "ws_ptr"))}
+    return tuple(plain[position] if position in written else with_bounds[position] for position in range(len(args)))
+
+
+def _described(values: Sequence[Any]) -> tuple[Argument, ...]:
+    """Reading bounds waits for the GPU, which is an error while a CUDA graph is being captured."""
+    with torch.utils._python_dispatch._disable_current_modes():
+        return describe_arguments(values, with_bounds=not _is_capturing_stream())
+
+
+def _is_capturing_stream() -> bool:
+    return torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing()
