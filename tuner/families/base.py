@@ -18,6 +18,7 @@ from roofline.config_array import ConfigArray, Floats
 from roofline.gpus import Gpu
 from roofline.model import Model
 from tuner.families.autotuning import Autotuning
+from tuner.families.choices import Choices
 from tuner.families.hooks import Hook, PinHook
 from tuner.families.reading import Readers
 from tuner.families.source_lists.base import SourceList
@@ -133,6 +134,7 @@ class Family:
     readers: Readers = field(default_factory=Readers)  # finds its problems in traces, logs and other tools' files
     capture: str | None = None  # `module:function` that finds its problem in an observed call; only workers import it
     autotuning: Autotuning = field(default_factory=Autotuning)
+    choices: Choices = field(default_factory=Choices)  # what its pin hooks let a run decide, besides configs
     computed_stock: ComputedStock | None = None
     source_lists: Sequence[SourceList] = ()  # for `import` and `generate --pytorch`, which skip an op that has none
     cross_compiled: tuple[int, int] = (5, 1)  # for each shape of a predicted run: our best configs, and stock's

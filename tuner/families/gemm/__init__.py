@@ -3,6 +3,7 @@
 from tuner.families.base import Family, Op
 from tuner.families.gemm import model
 from tuner.families.gemm.autotuning import GemmAutotuning
+from tuner.families.gemm.choices import GemmChoices
 from tuner.families.gemm.hook import gemm_patches
 from tuner.families.gemm.nvidia_heuristics import nvidia_heuristics
 from tuner.families.gemm.readers import READERS
@@ -44,6 +45,7 @@ FAMILY = Family(
     readers=READERS,
     capture="tuner.families.gemm.capture:gemm_in",
     autotuning=GemmAutotuning(),
+    choices=GemmChoices(),
     rivals={"nvMatmulHeuristics": nvidia_heuristics},
     cross_compiled=(6, 2),  # more than the default, as shapes that compile alike share them
 )

@@ -4,6 +4,7 @@ from tuner.families.base import Family, Op
 from tuner.families.loops import model
 from tuner.families.loops.autotuning import LoopAutotuning
 from tuner.families.loops.choice_hook import choice_patches
+from tuner.families.loops.choices import LoopChoices
 from tuner.families.loops.computed_stock import LoopStock
 from tuner.families.loops.hook import loop_patches
 from tuner.families.loops.rules import LOOP_OPS, LoopRules
@@ -36,6 +37,7 @@ FAMILY = Family(
     programs=PROGRAMS_BY_WORKLOAD,
     capture="tuner.families.loops.capture:loop_in",
     autotuning=LoopAutotuning(),
+    choices=LoopChoices(),
     computed_stock=LoopStock(),
     caveat="The model of pointwise and reduction kernels has been checked only on 42 kernels, on one H200.",
 )

@@ -1,0 +1,1 @@
+"""Searching the choices that change the generated code."""
