@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from tuner.choices.program import Answers, Change, Program, changes_between
-from tuner.families.choices import Answer
+from tuner.families.choices import Answer, Site
 
 LEAST_GAIN = 0.02  # of the time of the work that goes
 _MOST_TRIES_ALONE = 4  # rounds, for sites whose changes could not be told apart
@@ -34,6 +34,13 @@ class Trial:
 
     answers: Answers
     verdict: Verdict
+    sites: list[Site]
+    calls: int
+
+    @classmethod
+    def of(cls, answers: Answers, verdict: Verdict, program: Program) -> "Trial":
+        calls = max(1, *(program.site_counts[key] for key in answers))
+        return cls(answers, verdict, [program.sites[key] for key in answers], calls)
 
 
 @dataclass
@@ -58,7 +65,7 @@ class Bench(Protocol):
 
 
 def settle(settled: Settled, alternatives: Mapping[str, Sequence[Answer]], bench: Bench) -> None:
-    """Move `settled` on to the best answers. Lowering is slow, so round N tries every site's Nth alternative at once."""
+    """Move `settled` on to the best answers. Lowering is slow, so round N tries each site's Nth at once."""
     count = max(map(len, alternatives.values()), default=0)
     rounds = [{key: answers[n] for key, answers in alternatives.items() if n < len(answers)} for n in range(count)]
     trials = _try(settled, rounds, bench)
@@ -82,16 +89,17 @@ def _try(settled: Settled, rounds: list[Answers], bench: Bench) -> list[Trial]:
                     changes.append((program, change))
                     answers_of_change.append({key: answers[key] for key in sorted(change.sites)})
         elif len(answers) == 1:
-            failed.append(Trial(answers, Verdict(error=program)))
+            failed.append(Trial.of(answers, Verdict(error=program), settled.program))
         else:
             pairs = list(answers.items())
             halves += [dict(pairs[: len(pairs) // 2]), dict(pairs[len(pairs) // 2 :])]
-    timed = map(Trial, answers_of_change, bench.judge(settled.program, changes))
+    judged = zip(answers_of_change, bench.judge(settled.program, changes), strict=True)
+    timed = [Trial.of(answers, verdict, settled.program) for answers, verdict in judged]
     return [*timed, *failed, *_try(settled, halves, bench)]
 
 
 def _rounds_alone(trials: list[Trial]) -> list[Answers]:
-    """Where sites were judged together, one may have hidden another's win. Try each alone, with the best round's answer."""
+    """Where sites were judged together, one may have hidden another's win. Try each alone, as in their best round."""
     rounds: list[Answers] = [{} for _ in range(_MOST_TRIES_ALONE)]
     covered: set[str] = set()
     for trial in _by_saving(trials):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from autotune_configs.problems import Problem
+from tuner.families import OPS, family_of
 from tuner.families.choices import Answer, Site
 
 Answers = dict[str, Answer]  # by a site's key
@@ -14,8 +15,14 @@ Answers = dict[str, Answer]  # by a site's key
 class Work(NamedTuple):
     """One kernel or library call. Lowerings that have an equal one run the same code."""
 
-    kind: str  # `kernel`, `library` or `aten`
+    kind: str  # `kernel`, `library`, or `other` for a call that has no problem
     key: str
+
+
+def work_of(problem: Problem) -> Work:
+    """What plain compile runs for a problem. Its key is empty if it cannot be pinned."""
+    key = family_of(problem.op).shapes.pin_key(problem) or ""
+    return Work("library" if OPS[problem.op].has_library else "kernel", key)
 
 
 @dataclass
@@ -28,6 +35,7 @@ class Program:
     sites: dict[str, Site] = field(default_factory=dict)
     site_places: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     site_counts: Counter[str] = field(default_factory=Counter)
+    symbolic: set[str] = field(default_factory=set)  # the sites that have a symbolic size in any graph
     benchmarked: set[str] = field(default_factory=set)  # what Inductor would have benchmarked all the same
 
     @classmethod
@@ -38,6 +46,7 @@ class Program:
             whole.site_counts.update(part.site_counts)
             whole.problems |= part.problems
             whole.sites |= part.sites
+            whole.symbolic |= part.symbolic
             whole.benchmarked |= part.benchmarked
             for work, places in part.places.items():
                 whole.places[work] |= places

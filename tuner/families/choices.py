@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec import Struct
 
@@ -43,6 +43,9 @@ class Standing:
 
 class Choices:
     """The defaults describe a family whose pins change no code."""
+
+    # `module:function` that gives the launches with which the wrapper finishes a kernel's work; only workers import it
+    FOLLOW_UPS: ClassVar[str | None] = None
 
     def stage(self, site: Site) -> int | None:
         """When the site is settled. A choice that makes or removes other sites goes before them.

@@ -26,6 +26,8 @@ class _Question(NamedTuple):
 
 
 class LoopChoices(Choices):
+    FOLLOW_UPS = "tuner.families.loops.workspace:workspace_sums"
+
     def stage(self, site: Site) -> int | None:
         return _STAGES.get(site.key.partition(" ")[0])
 
@@ -38,6 +40,8 @@ class LoopChoices(Choices):
 
     def alternatives(self, site: Site, standing: Standing | None, gpu: Gpu) -> list[Answer]:
         question = _question(site)
+        if "x~" in site.name:  # a symbolic number of rows, of which only one would be timed
+            return []
         if question.choice == PERSISTENT:
             values = [1 - question.own] if _may_gain_by_switching(question) else []
         elif question.choice == SPLITS:
@@ -73,7 +77,7 @@ def _other_splits(question: _Question, gpu: Gpu) -> list[int]:
 
 
 def _even_split_near(wanted: float, r: int) -> int:
-    """A divisor of the row where one is near, as its kernel needs no mask. Otherwise, one that leaves no split empty."""
+    """A divisor of the row where one is near, as its kernel needs no mask. Otherwise, one that leaves none empty."""
     near = range(max(math.ceil(wanted / _NEAR), 1), math.floor(wanted * _NEAR) + 1)
     divisors = [splits for splits in near if r % splits == 0]
     if divisors:

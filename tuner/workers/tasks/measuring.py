@@ -46,14 +46,14 @@ def measure(
     launches: dict[Config | None, Launch] = {}
     for config in configs:
         try:
-            with _noting_lack_of_memory():
-                launches[config] = checked_launch(problem, config) if config else _library(problem)
+            with noting_lack_of_memory():
+                launches[config] = launch_of(problem, config)
         except TunerError as error:
             timings[config] = Timing(error=str(error))
     if not can_time():
         return Measured(timings | dict.fromkeys(launches, Timing()))
     try:
-        with _noting_lack_of_memory():
+        with noting_lack_of_memory():
             timed = time_in_turns(sampler_for(problem), launches, best_us, final)
             return Measured(timings | timed, setup.role.label, _reference_if_due())
     except TunerError as error:
@@ -73,6 +73,10 @@ def clock() -> DeviceClock:
 def sampler_for(problem: Problem) -> Sample:
     """The clock that times everything on this problem."""
     return clock().sampler(OPS[problem.op].model.floor_us(problem, setup.role.gpu))
+
+
+def launch_of(problem: Problem, config: Config | None) -> Launch:
+    return checked_launch(problem, config) if config else _library(problem)
 
 
 def checked_launch(problem: Problem, config: Config) -> Launch:
@@ -105,7 +109,7 @@ def _library(problem: Problem) -> Launch:
 
 
 @contextlib.contextmanager
-def _noting_lack_of_memory() -> Iterator[None]:
+def noting_lack_of_memory() -> Iterator[None]:
     """Turn a lack of GPU memory into a passing failure. Operands and other processes fill it, and no config does."""
     try:
         yield

@@ -31,6 +31,15 @@ def time_in_turns(
     return {config: _trial(sample_us, launch, best_us) for config, launch in launches.items()}
 
 
+def time_unlike_in_turns(sample_us: Sample, launches: list[Launch]) -> list[Timing]:
+    """A final round of launches that do different work, so that none is a loser for taking longer."""
+    samples_us: list[list[float]] = [[] for _ in launches]
+    for _ in range(_FINAL_ROUNDS):
+        for launch, taken in zip(launches, samples_us, strict=True):
+            _add_sample(sample_us, launch, taken, None)
+    return [_summary(taken) for taken in samples_us]
+
+
 def _trial(sample_us: Sample, launch: Launch, best_us: float | None) -> Timing:
     samples_us: list[float] = []
     for _ in range(_TRIAL_ROUNDS):
