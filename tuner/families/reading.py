@@ -37,6 +37,17 @@ class LoggedTensor(NamedTuple):
 LoggedTensors = tuple[LoggedTensor, ...]
 
 
+@dataclass(frozen=True)
+class LoggedTemplate:
+    """One launch of a Triton template in Inductor's output code."""
+
+    UNKNOWN_SIZES: ClassVar = "symbolic sizes, whose values the file does not give"
+
+    name: str
+    buffers: Mapping[str, LoggedTensor]  # by parameter, in order; whole buffers, with no sizes where those are unknown
+    constants: Mapping[str, int | None]  # what its body assigns, such as `M = 512`; None for what is no known number
+
+
 class AutotuneChoice(Struct):
     """One line of an AUTOTUNE log, such as `triton_mm_3 0.0102 ms 100.0% BLOCK_K=32, BLOCK_M=64, ...`."""
 
@@ -51,11 +62,12 @@ class AutotuneChoice(Struct):
 
 
 class CallReader(ABC):
-    """Reads the calls in profiler traces, AUTOTUNE logs and operator counts. Only `problem` must be written."""
+    """Reads the calls in traces, AUTOTUNE logs, output code and operator counts. Only `problem` must be written."""
 
     NOUN: ClassVar[str]  # one call, for messages such as "not a GEMM"
     OP_NAMES: ClassVar[Collection[str]]  # as the files name them, without `aten::` or a leading underscore
     IMPLIED_DTYPES: ClassVar[Mapping[str, str]] = {}  # by op name, for an AUTOTUNE log that gives no dtypes
+    LIBRARY_ALIASES: ClassVar[Mapping[str, str]] = {}  # one of OP_NAMES, by another name in `extern_kernels`
     TEMPLATE_WARNING: ClassVar[str] = ""  # what the user must know of a problem from `template_problem`
 
     @abstractmethod
@@ -69,6 +81,10 @@ class CallReader(ABC):
     def template_problem(self, kernel_name: str, buffers: LoggedTensors) -> Problem:
         """The problem of a kernel that `reads_template` took. It is cached, as `problem` is."""
         raise NotImplementedError
+
+    def stated_problem(self, template: LoggedTemplate) -> Problem | None:
+        """The problem of a template in output code, or None if it is not one of this family's."""
+        return None
 
     def autotuned_problem(self, op_name: str, tensors: LoggedTensors, choices: Sequence[AutotuneChoice]) -> Problem:
         """The problem of an AUTOTUNE log's entry, whose choices may tell more than its tensors do."""

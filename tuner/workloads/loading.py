@@ -18,6 +18,7 @@ from tuner.workloads.captures import is_kernels_csv, kernels_csv_in, read_kernel
 from tuner.workloads.entries import is_foreign_table, read_foreign_table
 from tuner.workloads.family_readers import bare_columns, family_format_names, family_logs
 from tuner.workloads.operator_counts import OperatorCounts
+from tuner.workloads.output_code import OutputCodeLog
 from tuner.workloads.shape_yaml import is_shape_yaml, read_shape_yaml
 from tuner.workloads.trace import is_trace, read_trace
 
@@ -96,7 +97,7 @@ def _load(spec: str, dtype: str | None) -> Workload:
 
 
 def _log_formats() -> list[type[LineFormat]]:
-    return [AutotuneLog, *family_logs(), OperatorCounts]
+    return [AutotuneLog, *family_logs(), OperatorCounts, OutputCodeLog]
 
 
 def _read_table(table: CsvTable, tally: Tally, dtype: str | None) -> None:
@@ -130,5 +131,5 @@ def _timed_choices(stream: TextStream) -> list[Record]:
 
 def _known_formats() -> str:
     tables = [f"a CSV with the columns {', '.join(sizes[:-1])} and {sizes[-1]}" for sizes in bare_columns()]
-    formats = [*tables, "an AUTOTUNE log", "a profiler trace", *family_format_names()]
+    formats = [*tables, "an AUTOTUNE log", OutputCodeLog.NAME, "a profiler trace", *family_format_names()]
     return f"{', '.join(formats)}, or tritonbench's operator counts"

@@ -47,7 +47,7 @@ def aten_problem(op_name: str, tensors: Sequence[LoggedTensor]) -> GemmProblem:
     skip_batched_8_bit(dtype, batch)
     bias = _bias(tensors[0], m, n) if signature.bias_first else ""
     scaling = _scaling(tensors[2:4], m, n) if dtype == "fp8" else ""
-    return gemm_problem(dtype, m, n, k, _layout_letter(a) + _layout_letter(b), batch, bias, scaling)
+    return gemm_problem(dtype, m, n, k, layout_letter(a) + layout_letter(b), batch, bias, scaling)
 
 
 def skip_batched_8_bit(dtype: str, batch: int | None) -> None:
@@ -56,7 +56,7 @@ def skip_batched_8_bit(dtype: str, batch: int | None) -> None:
         raise Skipped(f"Inductor has no batched {dtype} GEMM")
 
 
-def _layout_letter(operand: LoggedTensor) -> str:
+def layout_letter(operand: LoggedTensor) -> str:
     """`t` for a transposed operand; `n` for a row-major one, or one without strides."""
     if len(operand.strides) < 2 or operand.strides[-1] == 1:
         return "n"

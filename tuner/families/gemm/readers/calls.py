@@ -1,4 +1,4 @@
-"""The GEMMs in profiler traces, AUTOTUNE logs and operator counts."""
+"""The GEMMs in profiler traces, AUTOTUNE logs, output code and operator counts."""
 
 import functools
 import re
@@ -9,8 +9,9 @@ from autotune_configs.configs import Config, make_config
 from autotune_configs.problems import Problem
 from tuner.families.gemm.readers.aten import SIGNATURES, aten_problem
 from tuner.families.gemm.readers.fused_kernels import fused_kernel_problem, is_gemm_kernel
+from tuner.families.gemm.readers.templates import gemm_in_template
 from tuner.families.gemm.types import GemmConfig
-from tuner.families.reading import AutotuneChoice, CallReader, LoggedTensors
+from tuner.families.reading import AutotuneChoice, CallReader, LoggedTemplate, LoggedTensors
 from tuner.formats.tally import Skipped, Tally
 
 _PLAIN_TEMPLATE = re.compile(r"triton_(?:mm|bmm|scaled_mm)_\d+")
@@ -21,6 +22,7 @@ class GemmCalls(CallReader):
     NOUN = "GEMM"
     OP_NAMES = tuple(SIGNATURES)
     IMPLIED_DTYPES: ClassVar = {"int_mm": "int8", "scaled_mm": "fp8"}
+    LIBRARY_ALIASES: ClassVar = {"bias_addmm": "addmm"}
     TEMPLATE_WARNING = "the shapes of fused Triton GEMMs are inferred from their buffers; an eager trace is exact"
 
     def problem(self, op_name: str, tensors: LoggedTensors) -> Problem:
@@ -31,6 +33,9 @@ class GemmCalls(CallReader):
 
     def template_problem(self, kernel_name: str, buffers: LoggedTensors) -> Problem:
         return fused_kernel_problem(kernel_name, buffers)
+
+    def stated_problem(self, template: LoggedTemplate) -> Problem | None:
+        return gemm_in_template(template)
 
     def autotuned_problem(self, op_name: str, tensors: LoggedTensors, choices: Sequence[AutotuneChoice]) -> Problem:
         """The choices tell whether fp32 ran as tf32, and whether a bias is broadcast."""

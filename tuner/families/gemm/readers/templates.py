@@ -1,0 +1,69 @@
+"""The GEMM in a template of Inductor's output code, which states its sizes and strides whatever is fused into it."""
+
+import math
+
+from tuner.families.gemm.parsing import gemm_problem
+from tuner.families.gemm.readers.aten import layout_letter, skip_batched_8_bit
+from tuner.families.gemm.types import GemmProblem
+from tuner.families.reading import LoggedTemplate, LoggedTensor, logged_dtype
+from tuner.formats.tally import Skipped
+
+_SIZES = ("M", "N", "K")
+_STRIDES = (("stride_am", "stride_ak"), ("stride_bk", "stride_bn"))
+
+
+def gemm_in_template(template: LoggedTemplate) -> GemmProblem | None:
+    """None for a template of another kind, such as attention or a grouped matmul."""
+    constants = template.constants
+    if not constants.keys() >= {*_SIZES, *_STRIDES[0], *_STRIDES[1]}:
+        return None
+    m, n, k = (constants[name] for name in _SIZES)
+    if m is None or n is None or k is None:
+        raise Skipped(template.UNKNOWN_SIZES)
+    if 0 in (m, n, k):
+        raise Skipped("an empty operand")
+    dtype = _dtype(template)
+    batch = _batch(template, m * n) if "stride_aq" in constants else None
+    skip_batched_8_bit(dtype, batch)
+    layout = "".join(layout_letter(LoggedTensor((), (constants[row], constants[column]))) for row, column in _STRIDES)
+    scaling = _scaling(template, m, n) if dtype == "fp8" else ""
+    return gemm_problem(dtype, m, n, k, layout, batch, _bias(template, m, n), scaling)
+
+
+def _dtype(template: LoggedTemplate) -> str:
+    operands = [buffer for name, buffer in template.buffers.items() if name in ("arg_A", "arg_B")]
+    if not operands:
+        raise Skipped("a template that computes both of its operands")
+    dtypes = {logged_dtype(operand.dtype) for operand in operands}
+    if len(dtypes) > 1:
+        raise Skipped("the operands' dtypes differ")
+    return "tf32" if dtypes == {"fp32"} and template.constants.get("ALLOW_TF32") else dtypes.pop()
+
+
+def _batch(template: LoggedTemplate, matrix_elements: int) -> int:
+    """Older templates do not state the batch, so it follows from the output's size."""
+    if batch := template.constants.get("BATCH"):
+        return batch
+    outputs = [buffer for name, buffer in template.buffers.items() if "out_ptr" in name and buffer.sizes]
+    if not outputs:
+        raise Skipped(template.UNKNOWN_SIZES)
+    return max(math.prod(outputs[0].sizes) // matrix_elements, 1)
+
+
+def _bias(template: LoggedTemplate, m: int, n: int) -> str:
+    """Only a bias comes before the left operand."""
+    names = list(template.buffers)
+    if "arg_A" not in names[1:]:
+        return ""
+    return "full" if m > 1 and math.prod(template.buffers[names[0]].sizes) >= m * n else "broadcast"
+
+
+def _scaling(template: LoggedTemplate, m: int, n: int) -> str:
+    """The scales follow the operands. One buffer may serve as both."""
+    others = [buffer for name, buffer in template.buffers.items() if name not in ("arg_A", "arg_B")]
+    element_counts = [math.prod(buffer.sizes) for buffer in others[:2]]
+    if element_counts == [m, n] and m * n > 1:
+        return "rowwise"
+    if element_counts[:1] != [1]:
+        raise Skipped("only tensorwise and rowwise scales are tuned")
+    return "tensorwise"
