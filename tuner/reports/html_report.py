@@ -1,22 +1,30 @@
-"""Lays out one op's report as a page that needs no script and no other file, `report.html`."""
+"""Lays out the report of one op, or of a program, as a page that needs no script and no other file."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import jinja2
 
 from tuner.reports.charts import Chart
 from tuner.reports.plots.canvas import look_of
+from tuner.reports.program_report import ProgramReport
 from tuner.reports.report import OpReport
 
 
 def render_html(report: OpReport, charts: Sequence[Chart]) -> str:
-    return _template().render(report=report, charts=charts, colour=look_of(report.evidence).colour)
+    colour = look_of(report.evidence).colour
+    return _template("report.html").render(subject=report.op, report=report, charts=charts, colour=colour)
+
+
+def render_program_html(report: ProgramReport, pages: Mapping[str, str]) -> str:
+    """`pages` names the file of each op's own page, which this one links to."""
+    colour = look_of(report.evidence).colour
+    return _template("program.html").render(subject=report.program, report=report, pages=pages, colour=colour)
 
 
 @functools.cache
-def _template() -> jinja2.Template:
-    """The page's template. It escapes every value, and a name that it is not given is an error."""
+def _template(name: str) -> jinja2.Template:
+    """A page's template. It escapes every value, and a name that it is not given is an error."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("tuner.reports", "templates"),
         autoescape=True,
@@ -25,4 +33,4 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template("report.html")
+    return environment.get_template(name)

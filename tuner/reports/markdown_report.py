@@ -3,21 +3,36 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from tuner.formats.markdown import code, table, text
+from tuner.reports.program_report import ProgramReport
 from tuner.reports.report import OpReport, distinct_notes
 from tuner.reports.sections import ColumnKind, ReportSection
 
 
-def render_markdown(reports: Sequence[OpReport]) -> str:
+def render_markdown(reports: Sequence[OpReport], program: ProgramReport | None = None) -> str:
+    """A tuned program's own part goes before those of its ops."""
     first = reports[0]  # a run's ops share their GPU and their source of times
-    ops = ", ".join(report.op for report in reports)
+    subject = program.program if program else ", ".join(report.op for report in reports)
+    notes = [*(program.notes if program else ()), *distinct_notes(reports)]
     blocks = [
-        f"# {text(ops)} on {text(first.target)}: {first.evidence}",
+        f"# {text(subject)} on {text(first.target)}: {first.evidence}",
         f"**{text(first.banner.label)}** {text(first.banner.explanation)}",
-        _bullets(map(text, distinct_notes(reports))),
+        *(_program_blocks(program) if program else ()),
+        "## Notes" if program and notes else "",
+        _bullets(map(text, notes)),
     ]
     for report in reports:
         blocks += _op_blocks(report)
     return "\n\n".join(block for block in blocks if block) + "\n"
+
+
+def _program_blocks(program: ProgramReport) -> Iterator[str]:
+    for objection in program.objections:
+        yield f"**{text(objection)}**"
+    yield text(program.headline)
+    for section in program.sections:
+        yield f"## {text(section.title)}"
+        yield text(section.caption)
+        yield _table(section)
 
 
 def _op_blocks(report: OpReport) -> Iterator[str]:

@@ -10,6 +10,7 @@ from tuner.reports.funnel import FunnelStage, funnel_of
 from tuner.reports.sections import ReportSection, sections_of
 from tuner.reports.verdict import Verdict, verdict_of
 from tuner.reports.wording import printable
+from tuner.results import RunResult
 from tuner.selection import Outcome
 
 
@@ -36,14 +37,11 @@ class OpReport:
 
 def build_report(outcome: Outcome) -> OpReport:
     run = outcome.run
-    target = f"{run.gpu.name} ({run.gpu.arch})"
-    if run.variant:
-        target += f", variant {run.variant}"
     return OpReport(
         op=run.op,
-        target=printable(target),
+        target=target_of(run),
         evidence=run.evidence,
-        banner=_banner(run.evidence, printable(run.source)),
+        banner=banner_of(run),
         notes=[printable(note) for note in [*caveats_of(outcome), *run.notes]],
         scope=f"{counted(len(run.shapes), 'shape')}, {counted(len(outcome.selection.sets), 'config set')}",
         verdict=verdict_of(outcome),
@@ -57,8 +55,14 @@ def distinct_notes(reports: Sequence[OpReport]) -> list[str]:
     return list(dict.fromkeys(note for report in reports for note in report.notes))
 
 
-def _banner(evidence: Evidence, source: str) -> Banner:
-    if evidence == "measured":
+def target_of(run: RunResult) -> str:
+    variant = f", variant {run.variant}" if run.variant else ""
+    return printable(f"{run.gpu.name} ({run.gpu.arch}){variant}")
+
+
+def banner_of(run: RunResult) -> Banner:
+    source = printable(run.source)
+    if run.evidence == "measured":
         return Banner("Measured.", f"These times were taken on a GPU. Source: {source}.")
     return Banner(
         "Predicted, not measured.",

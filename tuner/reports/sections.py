@@ -61,16 +61,16 @@ def _sets(outcome: Outcome) -> ReportSection:
         caption += " These sets are already in the config tree. New ones would do no better, so nothing changes."
     traits = [shape.problem.traits() for shape in outcome.run.shapes]
     configs = [list(map(printable, entry.configs)) for entry in sets]
-    return _section(
+    return section_of(
         "Config sets",
         caption,
-        _column("Set", "code", (entry.name for entry in sets)),
-        _column("Evidence", "text", (entry.evidence for entry in sets)),
-        _column("Mode", "text", (entry.mode for entry in sets)),
-        _numbers("Shapes", "{:,}", (sum(map(entry.covers_traits, traits)) for entry in sets)),
+        column_of("Set", "code", (entry.name for entry in sets)),
+        column_of("Evidence", "text", (entry.evidence for entry in sets)),
+        column_of("Mode", "text", (entry.mode for entry in sets)),
+        numbers_of("Shapes", "{:,}", (sum(map(entry.covers_traits, traits)) for entry in sets)),
         ReportColumn("Configs", "code", configs),
-        _column("Condition", "code", (flow(entry.when) for entry in sets)),
-        _column("Only within", "text", (_neighbourhoods(entry) for entry in sets)),
+        column_of("Condition", "code", (flow(entry.when) for entry in sets)),
+        column_of("Only within", "text", (_neighbourhoods(entry) for entry in sets)),
     )
 
 
@@ -86,12 +86,12 @@ def _speed_against_candidates(outcome: Outcome) -> ReportSection:
         "A config with no time on such a shape counts as its slowest one, so a small run reads low."
     )
     held_out = [f"{point.held_out_speed:.1%}" if point.held_out_speed else "too few shapes" for point in curve]
-    return _section(
+    return section_of(
         "Speed against candidates",
         caption,
-        _numbers("Candidates in a set", "{:,}", (point.candidates for point in curve)),
-        _numbers("On the tuned shapes", "{:.1%}", (point.speed for point in curve)),
-        _column("On held-out shapes", "number", held_out),
+        numbers_of("Candidates in a set", "{:,}", (point.candidates for point in curve)),
+        numbers_of("On the tuned shapes", "{:.1%}", (point.speed for point in curve)),
+        column_of("On held-out shapes", "number", held_out),
     )
 
 
@@ -100,14 +100,14 @@ def _plain_shapes(outcome: Outcome) -> ReportSection:
     shapes = _shapes_to_show(every_shape, PLAIN)
     gains = [shape.gains[PLAIN] for shape in shapes]
     unit = f"{outcome.run.evidence} us"
-    return _section(
+    return section_of(
         "Shape by shape, in plain compile",
         "A default is replaced only where one config beat it beyond the noise." + _what_is_cut(shapes, every_shape),
         *_result_columns(shapes, PLAIN),
-        _numbers(f"With the table, {unit}", "{:,.2f}", (gain.time_us for gain in gains)),
-        _numbers(f"Without, {unit}", "{:,.2f}", (gain.stock_us for gain in gains)),
-        _column("Our config", "code", (shape.plain_config for shape in shapes)),
-        _column("Default", "code", (gain.stock for gain in gains)),
+        numbers_of(f"With the table, {unit}", "{:,.2f}", (gain.time_us for gain in gains)),
+        numbers_of(f"Without, {unit}", "{:,.2f}", (gain.stock_us for gain in gains)),
+        column_of("Our config", "code", (shape.plain_config for shape in shapes)),
+        column_of("Default", "code", (gain.stock for gain in gains)),
     )
 
 
@@ -120,26 +120,26 @@ def _shapes(outcome: Outcome) -> ReportSection:
         "chose the sets, and stock is the best of max-autotune's list alone."
     )
     unit = f"{outcome.run.evidence} us"
-    return _section(
+    return section_of(
         "Shape by shape, under max-autotune",
         caption + _what_is_cut(shapes, every_shape),
         *_result_columns(shapes, MAX_AUTOTUNE),
-        _column("Winner", "text", (_winner(shape.gains.get(MAX_AUTOTUNE)) for shape in shapes)),
-        _numbers(f"Set, {unit}", "{:,.2f}", (shape.time_us for shape in shapes)),
-        _numbers(f"Stock, {unit}", "{:,.2f}", (shape.stock_us for shape in shapes)),
-        _numbers(f"Library, {unit}", "{:,.2f}", (shape.library_us for shape in shapes)),
-        _numbers("Noise, us", "{:,.2f}", (shape.noise_us or None for shape in shapes)),
-        _column("Best of the set", "code", (shape.config if shape.set_name else None for shape in shapes)),
-        _column("Best of stock", "code", (shape.stock_config for shape in shapes)),
+        column_of("Winner", "text", (_winner(shape.gains.get(MAX_AUTOTUNE)) for shape in shapes)),
+        numbers_of(f"Set, {unit}", "{:,.2f}", (shape.time_us for shape in shapes)),
+        numbers_of(f"Stock, {unit}", "{:,.2f}", (shape.stock_us for shape in shapes)),
+        numbers_of(f"Library, {unit}", "{:,.2f}", (shape.library_us for shape in shapes)),
+        numbers_of("Noise, us", "{:,.2f}", (shape.noise_us or None for shape in shapes)),
+        column_of("Best of the set", "code", (shape.config if shape.set_name else None for shape in shapes)),
+        column_of("Best of stock", "code", (shape.stock_config for shape in shapes)),
     )
 
 
 def _result_columns(shapes: list[ShapeComparison], mode: Mode) -> list[ReportColumn]:
     return [
-        _column("Shape", "text", (shape.problem for shape in shapes)),
-        _numbers("Calls", "{:,.0f}", (shape.count for shape in shapes)),
-        _column("Result", "verdict", (_result(shape, mode) for shape in shapes)),
-        _numbers("Gain", "{:.3f}x", (_speedup(shape, mode) for shape in shapes)),
+        column_of("Shape", "text", (shape.problem for shape in shapes)),
+        numbers_of("Calls", "{:,.0f}", (shape.count for shape in shapes)),
+        column_of("Result", "verdict", (_result(shape, mode) for shape in shapes)),
+        numbers_of("Gain", "{:.3f}x", (_speedup(shape, mode) for shape in shapes)),
     ]
 
 
@@ -195,23 +195,23 @@ def _failures(outcome: Outcome) -> ReportSection:
         f"{counted(reasons.total(), 'failure')} in all, each of one config on one shape, Inductor's own configs "
         "included. These are the commonest reasons."
     )
-    return _section(
+    return section_of(
         "Failed configs",
         caption,
-        _numbers("Failures", "{:,}", (count for _, count in commonest)),
-        _column("Reason", "text", (reason for reason, _ in commonest)),
+        numbers_of("Failures", "{:,}", (count for _, count in commonest)),
+        column_of("Reason", "text", (reason for reason, _ in commonest)),
     )
 
 
-def _section(title: str, caption: str, *columns: ReportColumn) -> ReportSection:
+def section_of(title: str, caption: str, *columns: ReportColumn) -> ReportSection:
     """A section without its empty columns."""
     return ReportSection(title, caption, [column for column in columns if any(column.cells)])
 
 
-def _column(title: str, kind: ColumnKind, values: Iterable[object]) -> ReportColumn:
+def column_of(title: str, kind: ColumnKind, values: Iterable[object]) -> ReportColumn:
     """A column with one value to a cell. None is an empty cell."""
     return ReportColumn(title, kind, [[] if value is None else [printable(value)] for value in values])
 
 
-def _numbers(title: str, style: str, values: Iterable[float | None]) -> ReportColumn:
-    return _column(title, "number", (None if value is None else style.format(value) for value in values))
+def numbers_of(title: str, style: str, values: Iterable[float | None]) -> ReportColumn:
+    return column_of(title, "number", (None if value is None else style.format(value) for value in values))

@@ -37,6 +37,15 @@ class Built(Struct, frozen=True):
     fused_spills: int | None = None  # as Inductor counts them; None without an epilogue
 
 
+class CompiledGraph(Struct, frozen=True):
+    """What compiling one of a program's graphs took. The pins are those looked up so far, as names by op and key."""
+
+    compile_s: float | None  # None in a worker that has no clock
+    benchmarks: int
+    pin_hits: dict[tuple[str, str], str] = {}
+    pin_misses: dict[tuple[str, str], str] = {}
+
+
 class Captured(Struct, frozen=True):
     """The problems of one program. They travel as plain fields, so that the compile cache can hold any family's."""
 

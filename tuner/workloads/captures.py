@@ -5,13 +5,16 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from autotune_configs.errors import InputError
 from tuner.captures.store import KERNELS_CSV, open_capture
 from tuner.families import OPS
-from tuner.formats.csv_table import CsvTable, as_cell, from_cell
-from tuner.formats.numbers import to_float
+from tuner.formats.csv_table import CsvTable, as_cell, find_table, from_cell
+from tuner.formats.numbers import is_number, to_float
+from tuner.formats.stream import open_stream
 from tuner.formats.tally import Tally
-from tuner.records import Record, columns_for, count_cell, format_record, parse_problem
+from tuner.records import Record, columns_for, count_cell, format_record, known_columns, parse_problem
 from tuner.workers.answers import Inventory, InventoryRow
 from tuner.workers.inventories import joined
 
@@ -56,6 +59,30 @@ def read_kernels_csv(table: CsvTable, tally: Tally) -> None:
                 tally.add(parse_problem(cells), to_float("count", cells.get("count") or "1"))
         except InputError as error:
             raise error.at(table.path, line) from None
+
+
+def listed_kernels(folder: Path) -> list[InventoryRow]:
+    """Every row of a capture's list as it is now, the skipped ones too."""
+    rows = []
+    with open_stream(folder / KERNELS_CSV) as stream:
+        for line, written in find_table(stream, known_columns().schema) or ():
+            try:
+                rows.append(_row({column.lower(): cell for column, cell in written.items()}))
+            except InputError as error:
+                raise error.at(stream.path, line) from None
+    return rows
+
+
+def _row(cells: dict[str, str]) -> InventoryRow:
+    skipped = from_cell(cells.get("skipped", ""))
+    return InventoryRow(
+        name=from_cell(cells.get("name", "")),
+        pass_="backward" if cells.get("pass", "").lower() == "backward" else "forward",
+        count=round(to_float("count", cells.get("count") or "1")),
+        fields=None if skipped else asdict(parse_problem(cells)),
+        skipped=skipped,
+        bytes=float(cells["bytes"]) if is_number(cells.get("bytes", "")) else 0,
+    )
 
 
 def _cells(row: InventoryRow) -> dict[str, str]:

@@ -26,6 +26,8 @@ from tuner.inductor.graphs.values import ValueReader
 
 GPU = torch.device("cuda", 0)
 
+_UPDATES = ({"op": "aten.copy_.default"}, {"op": "aten.set_.source_Tensor"})
+
 
 class StoredGraph:
     """What `describe_graph` wrote. Inductor changes a graph that it compiles, so each use builds a new one."""
@@ -43,6 +45,14 @@ class StoredGraph:
         reader = self._reader(GPU)
         known = config.get_config_copy()
         return {name: reader.read(value) for name, value in self._described["settings"].items() if name in known}
+
+    @property
+    def updated_inputs(self) -> list[int]:
+        """The inputs that the graph writes into. After AOTAutograd, only a `copy_` or a `set_` of one does."""
+        nodes = self._described["module"]["nodes"]
+        written = [args[0] for _, _, target, args, _, _ in nodes if target in _UPDATES]
+        names = [name for name, op, *_ in nodes if op == "placeholder"]
+        return [index for index, name in enumerate(names) if {"node": name} in written]
 
     def inputs(self, device: torch.device, call: Sequence[Argument] | None = None) -> list[Any]:
         """Made-up inputs like those of a call; without one, of the sizes that the graph was compiled for."""
@@ -67,7 +77,7 @@ class StoredGraph:
         The result takes a list of inputs, which it empties. With `stood_in` nothing is put on the GPU.
         """
         described, reader = self._described, self._reader(device)
-        with _disable_current_modes(), self._global_state(), config.patch({**self.settings, **settings}):
+        with _disable_current_modes(), self.global_state(), config.patch({**self.settings, **settings}):
             module, examples = _build(described["module"], reader, stood_in), reader.read(described["inputs"])
             for node, example in zip(module.graph.find_nodes(op="placeholder"), examples, strict=True):
                 node.meta["val"] = example
@@ -84,8 +94,8 @@ class StoredGraph:
                 )
 
     @contextlib.contextmanager
-    def _global_state(self) -> Iterator[None]:
-        """Switches outside Inductor's settings that its lowerings read."""
+    def global_state(self) -> Iterator[None]:
+        """Switches outside Inductor's settings that its lowerings, or the library, read."""
         matmul = torch.backends.cuda.matmul
         tf32, dtype = matmul.allow_tf32, torch.get_default_dtype()
         deterministic = self._described["deterministic"]

@@ -1,0 +1,105 @@
+"""A few training steps of a small Llama, in plain PyTorch. The hardware check tunes it as it would any user's script.
+
+python llama_step.py [--tiny]
+"""
+
+import argparse
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+_STEPS = 3
+
+
+@dataclass(frozen=True)
+class Sizes:
+    layers: int
+    width: int
+    heads: int
+    hidden: int
+    vocabulary: int
+    batch: int
+    tokens: int
+
+
+# Few layers, since all have the same kernels, and wide enough that the GPU never waits for Python.
+_SMALL = Sizes(layers=2, width=2048, heads=16, hidden=8192, vocabulary=32000, batch=4, tokens=2048)
+_TINY = Sizes(layers=1, width=16, heads=1, hidden=16, vocabulary=16, batch=1, tokens=16)
+
+
+class Layer(nn.Module):
+    def __init__(self, sizes: Sizes) -> None:
+        super().__init__()
+        self.heads = sizes.heads
+        self.attention_norm = nn.RMSNorm(sizes.width, eps=1e-5)
+        self.qkv = nn.Linear(sizes.width, 3 * sizes.width, bias=False)
+        self.out = nn.Linear(sizes.width, sizes.width, bias=False)
+        self.mlp_norm = nn.RMSNorm(sizes.width, eps=1e-5)
+        self.gate = nn.Linear(sizes.width, sizes.hidden, bias=False)
+        self.up = nn.Linear(sizes.width, sizes.hidden, bias=False)
+        self.down = nn.Linear(sizes.hidden, sizes.width, bias=False)
+
+    def forward(self, x: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor) -> torch.Tensor:
+        projected = self.qkv(self.attention_norm(x)).unflatten(-1, (3, self.heads, -1))
+        query, key, value = projected.permute(2, 0, 3, 1, 4)
+        query, key = rotated(query, cos, sin), rotated(key, cos, sin)
+        attended = F.scaled_dot_product_attention(query, key, value, is_causal=True)
+        x = x + self.out(attended.transpose(1, 2).flatten(2))
+        normed = self.mlp_norm(x)
+        return x + self.down(F.silu(self.gate(normed)) * self.up(normed))
+
+
+class Llama(nn.Module):
+    cos: torch.Tensor
+    sin: torch.Tensor
+
+    def __init__(self, sizes: Sizes) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(sizes.vocabulary, sizes.width)
+        self.layers = nn.ModuleList(Layer(sizes) for _ in range(sizes.layers))
+        self.norm = nn.RMSNorm(sizes.width, eps=1e-5)
+        self.head = nn.Linear(sizes.width, sizes.vocabulary, bias=False)
+        head_size = sizes.width // sizes.heads
+        frequencies = 10000 ** -(torch.arange(0, head_size, 2) / head_size)
+        angles = torch.outer(torch.arange(sizes.tokens), frequencies).repeat(1, 2)
+        self.register_buffer("cos", angles.cos())
+        self.register_buffer("sin", angles.sin())
+
+    def forward(self, tokens: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+        x = self.embedding(tokens)
+        for layer in self.layers:
+            x = layer(x, self.cos, self.sin)
+        logits = self.head(self.norm(x))
+        return F.cross_entropy(logits.flatten(0, 1).float(), targets.flatten())
+
+
+def rotated(x: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor) -> torch.Tensor:
+    first, second = x.chunk(2, -1)
+    return x * cos + torch.cat([-second, first], -1) * sin
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tiny", action="store_true", help="on the CPU, and small enough for Triton's interpreter")
+    if parser.parse_args().tiny:
+        sizes, device, dtype = _TINY, "cpu", torch.float32
+    else:
+        sizes, device, dtype = _SMALL, "cuda", torch.bfloat16
+    torch.manual_seed(0)
+    with torch.device(device):
+        model = Llama(sizes).to(dtype)
+        tokens, targets = (torch.randint(sizes.vocabulary, (sizes.batch, sizes.tokens)) for _ in range(2))
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+    compiled = torch.compile(model)
+    for step in range(_STEPS):
+        loss = compiled(tokens, targets)
+        loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+        print(f"step {step}: loss {loss.item():.3f}")
+
+
+if __name__ == "__main__":
+    main()
