@@ -22,7 +22,7 @@ def tune(op: str, **flags: Any) -> TuneResult:
             raise unknown("flag", name, Settings.__dataclass_fields__)
         if name in ("replay", "configs", "out"):
             given[name] = Path(value)
-        elif name == "workload":
+        elif (name == "command" and not isinstance(value, str)) or name == "workload":
             given[name] = _texts(value)
         elif name in ("gpu", "calibration"):
             given[name] = os.fspath(value)

@@ -5,21 +5,20 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from autotune_configs.errors import TunerError
-from autotune_configs.problems import Workload
-from tuner.results import Funnel, RunResult, ShapeResult
+from tuner.families import OPS, family_of
+from tuner.results import RunResult, ShapeResult
 from tuner.run.budget import Budget
 from tuner.run.context import Run, open_run
 from tuner.run.failure_report import require_a_working_config
-from tuner.run.finalists import choose_finalists
-from tuner.run.finals import time_finalists
 from tuner.run.fresh import time_afresh
-from tuner.run.progress import progress
-from tuner.run.publishing import publish
-from tuner.run.search_driver import search
+from tuner.run.kernel_pins import pin_kernels
+from tuner.run.publishing import propose, publish
 from tuner.run.settings import Settings
+from tuner.run.timing import time_op
 from tuner.run.tune_result import TuneResult
-from tuner.search import Searcher
 from tuner.selection import Outcome, compare, keep_unjudged_stock, select, winners_of
+
+_KERNELS_SHARE = 0.5  # of a program's time budget
 
 log = logging.getLogger(__name__)
 
@@ -31,45 +30,40 @@ def run_pipeline(settings: Settings, announce: Callable[[str], object] = log.inf
     """
     budget = Budget.of(settings.time_budget)
     with open_run(settings, announce) as run:
+        runs_kernels = bool(run.captures and run.devices)
+        for_kernels = budget.part(_KERNELS_SHARE) if runs_kernels else budget
         timed = {}
         for op, workload in run.workloads.items():
-            timed[op] = _time_op(run, op, workload, budget.for_op(op, run.workloads, run.gpu))
+            timed[op] = time_op(run, op, workload, for_kernels.for_op(op, run.workloads, run.gpu))
         require_a_working_config(timed.values(), run.ledger, budget)
-        outcomes = [_select(run, op, shapes, budget) for op, shapes in timed.items() if shapes]
-        if not outcomes:
+        if not any(timed.values()):
             when = " within the time budget" if budget.limited else ""
             raise TunerError(f"no shape was timed{when}; see {run.folder}")
+        outcomes = []
         for op, shapes in timed.items():
-            if not shapes:
+            for_sets = [shape for shape in shapes if family_of(op).shapes.takes_sets(shape.problem)]
+            if for_sets:
+                outcomes.append(_select(run, op, for_sets, run.notes_on(op, shapes), for_kernels))
+            elif not shapes:
                 log.warning("no %s shape was timed, so nothing is proposed for it", op)
-        return publish(run, outcomes)
+        if not run.captures:
+            return publish(run, outcomes, propose(run, outcomes))
+        return _finish_program(run, timed, outcomes, budget)
 
 
-def _time_op(run: Run, op: str, workload: Workload, budget: Budget) -> list[ShapeResult]:
-    """Search each of an op's shapes, then time its best configs beside Inductor's own."""
-    if budget.over:
-        return []
-    settings, timer, estimator = run.settings, run.timer, run.estimators[op]
-    problems = budget.order(workload, run.gpu)
-    stock = timer.stock(problems)
-    shapes = [
-        ShapeResult(problem, workload[problem], Funnel(0, 0, 0), stock=configs)
-        for problem, configs in zip(problems, stock, strict=True)
-    ]
-    searcher = Searcher(estimator, sampler=settings.sampler, trials=run.trials, seed=settings.seed)
-    with progress(f"{op}: searching", len(shapes)) as advance:
-        searched = search(shapes, searcher, timer, run.ledger, budget.for_search(), advance)
-    finalists = choose_finalists(searched, estimator, run.offered_now)
-    with progress(f"{op}: comparing the best with Inductor's own", len(searched)) as advance:
-        return time_finalists([entry.shape for entry in searched], finalists, timer, run.ledger, budget, advance)
+def _finish_program(
+    run: Run, timed: dict[str, list[ShapeResult]], outcomes: list[Outcome], budget: Budget
+) -> TuneResult:
+    """Pin a program's kernels."""
+    kernels = [shape for op, shapes in timed.items() if not OPS[op].has_library for shape in shapes]
+    pins = pin_kernels(run, kernels, budget)
+    return publish(run, outcomes, propose(run, outcomes, pins))
 
 
-def _select(run: Run, op: str, shapes: list[ShapeResult], budget: Budget) -> Outcome:
+def _select(run: Run, op: str, shapes: list[ShapeResult], notes: list[str], budget: Budget) -> Outcome:
     """Choose an op's sets, then score them on fresh times."""
     settings, timer = run.settings, run.timer
-    result = RunResult(
-        op, run.gpu, timer.evidence, run.source, timer.triton, shapes, settings.variant, run.notes_on(op, shapes)
-    )
+    result = RunResult(op, run.gpu, timer.evidence, run.source, timer.triton, shapes, settings.variant, notes)
     selection = select(result, run.tree, settings.max_candidates)
     if settings.note:
         selection = replace(selection, sets=tuple(replace(entry, note=settings.note) for entry in selection.sets))

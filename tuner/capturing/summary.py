@@ -27,10 +27,12 @@ class _Row(NamedTuple):
         return self.name.startswith("triton_")
 
 
-def capture_summary(capture: Capture) -> str:
+def capture_summary(capture: Capture, is_kept: bool = True) -> str:
     """The summary of a capture that has just been written."""
     rows = _read_rows(capture)
     parts = [_what_was_captured(capture), _shares(rows), _left_out(rows, capture.origin), _ending(capture.origin)]
+    if not is_kept:
+        return "\n\n".join(filter(None, parts))
     parts.append(f"{capture.folder} holds the program's generated code, and none of its weights or activations.")
     return "\n\n".join(filter(None, parts)) + " Tuning runs that code."
 

@@ -18,6 +18,7 @@ from roofline.gpus import Gpu
 from tuner.checks.lost_fusions import may_lose_a_fusion, unfusable
 from tuner.checks.shape_check import ShapeCheck
 from tuner.families import OPS, family_of
+from tuner.run.programs import capture_programs
 from tuner.run.settings import Settings
 from tuner.run.shapes import by_op, gather_workload, workload_specs
 from tuner.table import TABLE_NAME, render_table
@@ -28,7 +29,6 @@ from tuner.workers.compilers import Compilers, installed_versions
 from tuner.workers.devices import choose_devices, has_torch, visible_devices
 from tuner.workers.process import Task, TaskFailed, Worker
 from tuner.workloads import representative
-from tuner.workloads.programs import is_callable
 
 _TASKS = "tuner.workers.tasks.verifying"
 
@@ -45,9 +45,10 @@ def verifying(
     if settings.variant and settings.variant not in tree.variants:
         raise unknown("variant", settings.variant, tree.variants)
     gpu, indices = choose_devices(visible_devices(), gpu, bool(settings.gpu))
-    callables = list(filter(is_callable, settings.workload))
     with contextlib.ExitStack() as stack:
-        table = Path(stack.enter_context(tempfile.TemporaryDirectory()), TABLE_NAME)
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        programs = capture_programs(settings, scratch)
+        settings, callables, table = programs.settings, programs.folders, scratch / TABLE_NAME
         table.write_text(render_table(tree), encoding="utf-8")
         compilers = stack.enter_context(Compilers(gpu, callables))
         spec = specs.interpreter(gpu, callables) if settings.rehearse else None

@@ -7,6 +7,7 @@ import re
 import sys
 from pathlib import Path
 
+from autotune_configs.errors import InputError
 from tuner.commands import options
 from tuner.families import OPS
 from tuner.run.settings import Settings
@@ -23,13 +24,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE_OR_NAME",
-        help="a built-in name, a CSV, log or trace, or file.py:function; may be repeated",
+        help="a built-in name, a capture, a CSV, log or trace, or file.py:function; may be repeated",
     )
     add("--variant", help="tune a variant (extra sets that are off by default), such as wrt2, on its own workload")
     add("--out", type=Path, metavar="DIR", help="the run directory (default: one under runs/); the same one resumes")
     add("--write", action="store_true", help="also put the proposal into the config tree")
     add("--note", metavar="TEXT", help="a remark to keep with each new set")
     options.add_configs(parser)
+    add(
+        "words",
+        nargs=argparse.REMAINDER,
+        metavar="-- COMMAND",
+        help="a program to capture and tune: -- python train.py",
+    )
 
     search = parser.add_argument_group("search and selection").add_argument
     search(
@@ -50,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=options.positive,
         default=Settings.max_shapes,
         metavar="N",
-        help="tune a representative subset of a larger workload (default: %(default)s)",
+        help="of a larger workload, search a representative subset; of a program, the costliest (default: %(default)s)",
     )
     search(
         "--time-budget", type=duration_s, metavar="TIME", help="end by then with the best so far, as in 90s, 10m or 1h"
@@ -92,7 +99,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    settings = Settings(**{field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)})
+    flags = vars(arguments) | {"command": _command(arguments.words)}
+    settings = Settings(**{field.name: flags[field.name] for field in dataclasses.fields(Settings)})
     from tuner.pipeline import run_pipeline
 
     try:
@@ -101,6 +109,15 @@ def run(arguments: argparse.Namespace) -> int:
         print("interrupted; everything measured is kept, and the same command carries on", file=sys.stderr)
         return 130
     return 0
+
+
+def _command(words: list[str]) -> list[str]:
+    """A stray word is never run."""
+    if words and words[0] != "--":
+        raise InputError(f"unexpected {words[0]!r}; a program to tune goes after --, and a file after --workload")
+    if words == ["--"]:
+        raise InputError("no command follows --")
+    return words[1:]
 
 
 def duration_s(text: str) -> float:

@@ -99,6 +99,10 @@ class Shapes(ABC):
         """The key under which the family's pin hook looks for this very kernel. None if it cannot be pinned."""
         return None
 
+    def pin_name(self, problem: Any) -> str:
+        """What a reviewer knows the kernel of a pin by."""
+        return str(problem)
+
     def identity_sample(self, problem: Any) -> tuple[str, Problem]:
         """A name for the problem's kernel, and the problem on which to hash its source for a run's `run.json`."""
         return f"{problem.op} {problem}", problem

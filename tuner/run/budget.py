@@ -59,6 +59,10 @@ class Budget:
         costs = {name: sum(_costs_us(workloads[name], gpu).values()) for name in left}
         return self._share((1 / len(left) + costs[op] / sum(costs.values())) / 2, 1)
 
+    def part(self, share: float) -> "Budget":
+        """A share of the time left."""
+        return self._share(share, share)
+
     def for_search(self) -> "Budget":
         return self._share(_SEARCH_SHARE, _LONGEST_SEARCH)
 

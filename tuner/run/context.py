@@ -11,11 +11,12 @@ from pathlib import Path
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
 from autotune_configs.names import one_of
-from autotune_configs.problems import Workload
+from autotune_configs.pins import Pin, is_tuners_own
+from autotune_configs.problems import Problem, Workload
 from autotune_configs.sets import ConfigTree
 from roofline.estimator import Estimator
 from roofline.gpus import Gpu, named_gpu
-from tuner.captures.store import is_capture
+from tuner.captures.store import Capture
 from tuner.families import OPS, estimator_for, family_of
 from tuner.legality import load_checked
 from tuner.results import ShapeResult
@@ -23,6 +24,7 @@ from tuner.run.directory import MEASUREMENTS, claim, default_directory
 from tuner.run.failure_report import passing_failure_notes
 from tuner.run.ledger import Ledger
 from tuner.run.physics_versions import current_versions, held_to
+from tuner.run.programs import capture_programs, with_gpu_named
 from tuner.run.settings import Settings, checked
 from tuner.run.shapes import by_op, gather_workload, within_limit, workload_specs
 from tuner.run.timer_setup import TimerSetup, open_timer
@@ -33,7 +35,6 @@ from tuner.timers.timer import Timer
 from tuner.workers.compilers import Compilers
 from tuner.workers.pool import Pool
 from tuner.workers.process import WorkerSpec
-from tuner.workloads.programs import is_callable
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +53,7 @@ class Run:
     folder: Path
     source: str
     notes: list[str]
+    captures: list[Capture]  # the programs among the workloads
     scratch: Path  # for kernels that the run itself generates; its workers may run what is here
     compilers: Compilers | None
     devices: Pool | None  # None where no kernel runs: in a prediction or a replay
@@ -70,8 +72,23 @@ class Run:
         file = self.tree.find(self.gpu.arch, shape.problem.op, "tuned", self.settings.variant)
         sets = [entry for entry in file.sets if entry.gpu == self.gpu.name] if file else []
         offered = configs_for(sets, shape.problem, self.gpu) if self.timer.evidence == "measured" else []
+        if (pin := self.pinned_now(shape.problem)) and pin.config:
+            offered.append(pin.config)
         passed_over = self.ledger.passed_over(shape.problem)
         return [config for config in offered if config not in passed_over]
+
+    def pinned_now(self, problem: Problem) -> Pin | None:
+        """The pin that this run may replace for a kernel."""
+        key = family_of(problem.op).shapes.pin_key(problem)
+        return self._own_pins.get((problem.op, key)) if key else None
+
+    @functools.cached_property
+    def _own_pins(self) -> dict[tuple[str, str], Pin]:
+        if not self.captures or self.timer.evidence != "measured":
+            return {}
+        place, machine = (self.gpu.arch, self.settings.variant), (self.gpu.name, self.timer.triton)
+        files = [file for file in self.tree if is_tuners_own(file) and (file.arch, file.variant) == place]
+        return {(file.op, pin.key): pin for file in files for pin in file.pins if (pin.gpu, pin.triton) == machine}
 
     def notes_on(self, op: str, shapes: list[ShapeResult]) -> list[str]:
         notes = [*self.timer.notes(), *self.notes, *passing_failure_notes(self.ledger, self.timer, op)]
@@ -89,7 +106,7 @@ class Run:
 @contextlib.contextmanager
 def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[Run]:
     """Check the inputs, start the timer and claim the run's directory."""
-    settings = checked(settings)
+    settings = with_gpu_named(checked(settings))
     one_of("sampler", settings.sampler, SAMPLERS)
     gpu = named_gpu(settings.arch, settings.gpu)
     gpu.require_rates()
@@ -101,18 +118,22 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
 
     with _held_back_log() as release, contextlib.ExitStack() as stack:
         tree = load_checked(settings.configs, gpu.arch, ops)
-        specs = workload_specs(settings, tree, gpu)
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="inductor-tuner-")))
-        named_code = [spec for spec in settings.workload if is_callable(spec) or is_capture(spec)]
-        setup = stack.enter_context(open_timer(settings, gpu, tree, estimators, [*named_code, str(scratch)]))
-        gpu, timer, notes = setup.gpu, setup.timer, list[str]()
+        if settings.command:  # whose own output comes first anyway
+            release()
+        programs = capture_programs(settings, scratch)
+        settings = programs.settings
+        specs = workload_specs(settings, tree, gpu)
+        setup = stack.enter_context(open_timer(settings, gpu, tree, estimators, [*programs.folders, str(scratch)]))
+        gpu, timer, notes = setup.gpu, setup.timer, programs.notes(setup.gpu)
         announce(setup.headline)
         release()
         workloads = by_op(_workload(specs, settings, setup), settings.op, gpu, notes)
         if not settings.replay:
             for op, workload in workloads.items():
                 OPS[op].require_kernel()
-                workloads[op] = within_limit(workload, settings.max_shapes, gpu, notes)
+                if not programs.captures:  # every kernel of a program needs its pin
+                    workloads[op] = within_limit(workload, settings.max_shapes, gpu, notes)
         counts = {problem: count for workload in workloads.values() for problem, count in workload.items()}
         identity = {"gpu": gpu.name, "op": settings.op, **timer.identity(list(counts))}
         folder = settings.out or default_directory(settings, gpu, timer.evidence)
@@ -122,10 +143,24 @@ def open_run(settings: Settings, announce: Callable[[str], object]) -> Iterator[
         ledger = stack.enter_context(contextlib.closing(Ledger(folder / MEASUREMENTS, timer, ops, counts)))
         if ledger.recalled:
             log.info("resuming from %s, which holds earlier times", folder / MEASUREMENTS)
-        names = " + ".join(Path(spec).name for spec in specs)
+        names = " + ".join(map(programs.name_of, specs))
         source = f"workload {names}, {timer.source()}" if names else timer.source()
         workers = (setup.compilers, setup.devices, setup.device_spec)
-        yield Run(settings, gpu, tree, timer, ledger, calibrated, workloads, folder, source, notes, scratch, *workers)
+        yield Run(
+            settings,
+            gpu,
+            tree,
+            timer,
+            ledger,
+            calibrated,
+            workloads,
+            folder,
+            source,
+            notes,
+            programs.captures,
+            scratch,
+            *workers,
+        )
         for warning in passing_failure_notes(ledger, timer):
             log.warning("%s", warning)
 

@@ -24,6 +24,7 @@ FORMAT = 1
 MEASUREMENTS = "measurements.csv"
 _MANIFEST = "run.json"
 PROPOSAL = Path("configs")
+CAPTURE = Path("capture")
 _LOCK = ".lock"
 _NOTHING_MEASURED = ("predict", "rehearsal")
 # All that a run writes in its directory, as patterns. It adds to the logs, and writes the others anew.
@@ -40,10 +41,10 @@ class _Manifest(msgspec.Struct):
     physics: dict[str, int] = {}  # by family, the version that the run began with; 1 where none is named
 
 
-def default_directory(settings: Settings, gpu: Gpu, evidence: str) -> Path:
+def default_directory(settings: Settings, gpu: Gpu, evidence: str, program: str = "") -> Path:
     """Name a directory after the run. The same command gets the same directory, which is how it resumes."""
     kind = f"replay-{settings.replay.name.partition('.')[0]}" if settings.replay else evidence
-    name = "-".join(filter(None, (gpu.name, settings.op, settings.variant, kind)))
+    name = "-".join(filter(None, (gpu.name, program, settings.op, settings.variant, kind)))
     return Path("runs", re.sub(r"[^a-z0-9_]+", "-", name.lower()))
 
 
@@ -53,10 +54,8 @@ def claim(folder: Path, configs: Path, identity: dict[str, str], physics: dict[s
 
     Yields the versions of the physics to use: `physics`, unless the run is resumed.
     """
-    require_own_tree(folder)
-    _require_apart(folder, configs)
+    require_usable(folder, configs)
     folder.mkdir(parents=True, exist_ok=True)
-    _require_nothing_to_lose(folder)
     lock = filelock.FileLock(folder / _LOCK, timeout=0)
     try:
         lock.acquire()
@@ -68,6 +67,13 @@ def claim(folder: Path, configs: Path, identity: dict[str, str], physics: dict[s
         yield manifest.physics
     finally:
         lock.release()
+
+
+def require_usable(folder: Path, configs: Path) -> None:
+    require_own_tree(folder)
+    _require_apart(folder, configs)
+    if folder.is_dir():
+        _require_nothing_to_lose(folder)
 
 
 def _require_apart(folder: Path, configs: Path) -> None:

@@ -49,6 +49,8 @@ def choose_finalists(
         favourites = [_favourites(entry, estimator) for entry in entries]
         from_pool = _best_of_shared_pool(entries, favourites, estimator.gpu.arch)
         for entry, own, shared in zip(entries, favourites, from_pool, strict=True):
+            if entry.shape.is_minor:
+                own, shared = _Favourites(own.nominees[:1], doubtful=[]), shared[:1]
             finalists[entry.shape.problem] = _by_priority(own, shared, in_tree(entry.shape))
     return [finalists[entry.shape.problem] for entry in searched]
 

@@ -5,7 +5,7 @@ import io
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -40,7 +40,7 @@ class Ledger:
     def __init__(self, path: Path, timer: Timer, ops: list[str], workload: Workload | None = None) -> None:
         """With a `workload`, the log is left holding only its shapes, with its counts."""
         self._path, self._timer = path, timer
-        self._columns = columns_for(ops)
+        self._columns, self._workload = columns_for(ops), workload
         self._logged: dict[Problem, _Logged] = defaultdict(_Logged)
         self._logged_finalists: set[Config | None] = set()  # of any shape
         self._lock = threading.Lock()
@@ -59,6 +59,18 @@ class Ledger:
     def close(self) -> None:
         with self._lock:
             self._file.close()
+
+    def take_in(self, workload: Workload) -> None:
+        """Add shapes that came up during the run, with whatever an earlier run logged of them."""
+        if self._workload is None or self._timer.evidence != "measured":
+            return
+        new = workload.keys() - self._workload.keys()
+        self._workload = workload | self._workload
+        with self._lock:
+            self._file.close()
+            self._columns = align_log(self._path, self._columns, self._workload)
+            self._recall(only=new)
+            self._file = self._path.open("ab", buffering=0)
 
     def trial(self, shape: ShapeResult, config: Config, best_us: float | None) -> Future[Timing]:
         timing = self._logged[shape.problem].trials.get(config)
@@ -117,7 +129,7 @@ class Ledger:
         descended = recorded.baseline.descended
         if descended and not recorded.timings[descended].is_passing_failure:
             shape.baseline = replace(shape.baseline, descended=descended)
-        if self._timer.descends(shape.problem) and not shape.baseline.descended:
+        if self._timer.owes_descent(shape):
             return {}
         has_all = {*timings, *recorded.unconfirmed} >= {*finalists, *shape.stock, *shape.baseline.configs}
         if not has_all or any(timing.is_passing_failure for timing in timings.values()):
@@ -176,8 +188,10 @@ class Ledger:
             except ValueError:
                 raise TunerError(f"{self._path} could not be written; the same command carries on") from None
 
-    def _recall(self) -> None:
+    def _recall(self, only: Container[Problem] | None = None) -> None:
         for record in read_records(self._path):
+            if only is not None and record.problem not in only:
+                continue
             logged = self._logged[record.problem]
             logged.rows.append(record)
             logged.last_round = max(logged.last_round, record.round)

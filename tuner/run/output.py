@@ -1,10 +1,12 @@
-"""Writes a run's config sets: as a proposal in its directory and, with `--write`, into the config tree."""
+"""Writes a run's config sets and pins: as a proposal in its directory and, with `--write`, into the config tree."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from autotune_configs.layout import is_config_path
+from autotune_configs.pins import Pin, with_pins
 from autotune_configs.sets import ConfigTree
 from tuner.run.directory import PROPOSAL
 from tuner.run.own_files import write_own_files
@@ -15,12 +17,29 @@ from tuner.table.updating import changed_texts, update_tree
 log = logging.getLogger(__name__)
 
 
-def write_proposal(folder: Path, root: Path, tree: ConfigTree, outcomes: Sequence[Outcome]) -> list[Path]:
-    """Write a copy of the config tree with the new sets in it, and its table, into the run's folder.
+@dataclass(frozen=True)
+class Change:
+    """What a run adds to a config tree."""
+
+    outcomes: Sequence[Outcome]
+    pins: Mapping[str, Sequence[Pin]]  # by op
+    arch: str
+    variant: str | None
+
+    def applied_to(self, tree: ConfigTree) -> ConfigTree:
+        for outcome in self.outcomes:
+            tree = merge(tree, outcome.run, outcome.selection)
+        for op, pins in self.pins.items():
+            tree = with_pins(tree, self.arch, op, pins, self.variant)
+        return tree
+
+
+def write_proposal(folder: Path, root: Path, tree: ConfigTree, change: Change) -> list[Path]:
+    """Write a copy of the config tree with the change in it, and its table, into the run's folder.
 
     Returns the files that differ, as paths within the tree. The others are copied byte for byte.
     """
-    proposal = _merged(tree, outcomes)
+    proposal = change.applied_to(tree)
     changed = changed_texts(root, tree, proposal)
     table = render_table(proposal)
     copies = {file.path.relative_to(root): file.path.read_bytes() for file in tree if file.path}
@@ -34,12 +53,6 @@ def write_proposal(folder: Path, root: Path, tree: ConfigTree, outcomes: Sequenc
     return list(changed)
 
 
-def write_tree(root: Path, outcomes: Sequence[Outcome]) -> None:
-    """Merge the new sets into the config tree. It is read again under a lock, as other runs may have written to it."""
-    update_tree(root, lambda tree: _merged(tree, outcomes))
-
-
-def _merged(tree: ConfigTree, outcomes: Sequence[Outcome]) -> ConfigTree:
-    for outcome in outcomes:
-        tree = merge(tree, outcome.run, outcome.selection)
-    return tree
+def write_tree(root: Path, change: Change) -> None:
+    """Merge the change into the config tree. It is read again under a lock, as other runs may have written to it."""
+    update_tree(root, change.applied_to)

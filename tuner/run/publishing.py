@@ -3,30 +3,44 @@
 import contextlib
 import gc
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from autotune_configs.offers import MODES
+from autotune_configs.pins import Pin
 from tuner.paths import is_installed
 from tuner.reports.markdown_report import render_markdown
 from tuner.reports.report import OpReport, build_report
 from tuner.reports.terminal_summary import render_summary
 from tuner.run.context import Run
-from tuner.run.output import write_proposal, write_tree
+from tuner.run.output import Change, write_proposal, write_tree
 from tuner.run.own_files import write_own_files
 from tuner.run.tune_result import TuneResult
 from tuner.selection import Comparison, Outcome
 
 
-def publish(run: Run, outcomes: Sequence[Outcome]) -> TuneResult:
-    """Write a run's files. The config tree comes last, so that a run which fails leaves it as it was."""
-    folder, root = run.folder, run.settings.configs
+@dataclass(frozen=True)
+class Proposal:
+    change: Change
+    changed: list[Path]  # the files of the config tree that differ in it
+
+
+def propose(run: Run, outcomes: Sequence[Outcome], pins: Mapping[str, Sequence[Pin]] | None = None) -> Proposal:
+    """Write the config tree as it would be, and its table, into the run's folder."""
+    change = Change(outcomes, pins or {}, run.gpu.arch, run.settings.variant)
     with _collector_paused():
-        changed = write_proposal(folder, root, run.tree, outcomes)
+        return Proposal(change, write_proposal(run.folder, run.settings.configs, run.tree, change))
+
+
+def publish(run: Run, outcomes: Sequence[Outcome], proposal: Proposal) -> TuneResult:
+    """Write a run's reports. The config tree comes last, so that a run which fails leaves it as it was."""
+    folder, root, changed = run.folder, run.settings.configs, proposal.changed
+    with _collector_paused():
         reports = [build_report(outcome) for outcome in outcomes]
         _write_reports(folder, outcomes, reports)
     if run.settings.write:
-        write_tree(root, outcomes)
+        write_tree(root, proposal.change)
     summary = "\n".join([render_summary(reports), "", *_next_steps(run, outcomes, changed)])
     speedups = {outcome.run.op: outcome.comparison.geomean_speedup for outcome in outcomes}
     result = TuneResult(folder, run.gpu.name, run.timer.evidence, speedups, changed, summary)

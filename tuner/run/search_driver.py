@@ -5,13 +5,14 @@ So a run is the same on any pool, and a resumed run asks the same questions as b
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent import futures
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from autotune_configs.configs import Config
+from autotune_configs.problems import Problem
 from roofline.config_array import ConfigArray
 from roofline.pruning import prune
 from tuner.families import family_of
@@ -31,6 +32,7 @@ class Searched:
     shape: ShapeResult
     study: Study
     shortlist: ConfigArray  # the model's favourites, and its favourites of those likely to take a fused epilogue
+    trials: int = 1
     pending: int = field(default=0, repr=False)
 
 
@@ -41,14 +43,15 @@ def search(
     ledger: Ledger,
     budget: Budget,
     advance: Callable[[float], object],
+    trials: Mapping[Problem, int] | None = None,
 ) -> list[Searched]:
     """Search every shape, and return those that got a time within the budget.
 
-    `advance` hears of progress, in shapes.
+    `advance` hears of progress, in shapes. `trials` gives some shapes another number than the searcher's.
     """
     width = _OPEN_STUDIES_IN_A_HURRY if budget.limited else _OPEN_STUDIES
     depth = min(timer.trials_in_flight, -(-width // len(shapes)))
-    unopened = _opened(shapes, searcher, timer)
+    unopened = _opened(shapes, searcher, timer, trials or {})
     opened: list[Searched] = []
     queue: deque[tuple[Searched, Config, futures.Future[Timing]]] = deque()
 
@@ -57,7 +60,7 @@ def search(
             entry.pending += 1
             queue.append((entry, config, ledger.trial(entry.shape, config, _best_us(entry.shape))))
         if not entry.pending:
-            advance(1 - len(entry.shape.trials) / searcher.trials)
+            advance(1 - len(entry.shape.trials) / entry.trials)
 
     while True:
         while len(queue) < width * depth and not (opened and budget.spent) and (entry := next(unopened, None)):
@@ -72,13 +75,15 @@ def search(
         entry.shape.trials[config] = timing
         if not timing.is_passing_failure:  # which would turn the search away from configs like it
             entry.study.tell(config, timing.time_us)
-        advance(1 / searcher.trials)
+        advance(1 / entry.trials)
         if not budget.spent:
             ask(entry)
     return [entry for entry in opened if entry.shape.trials]
 
 
-def _opened(shapes: Sequence[ShapeResult], searcher: Searcher, timer: Timer) -> Iterator[Searched]:
+def _opened(
+    shapes: Sequence[ShapeResult], searcher: Searcher, timer: Timer, trials: Mapping[Problem, int]
+) -> Iterator[Searched]:
     """Prune each shape's space and open its study. It is lazy, since a pruned space takes megabytes."""
     estimator = searcher.estimator
     for shape in shapes:
@@ -89,7 +94,8 @@ def _opened(shapes: Sequence[ShapeResult], searcher: Searcher, timer: Timer) -> 
         likely_fuses = family_of(shape.problem.op).autotuning.likely_fuses(pruned.configs, shape.problem, estimator.gpu)
         fusing = order[likely_fuses[order]]
         best = np.array(list(dict.fromkeys([*order[:_SHORTLIST], *fusing[:_SHORTLIST]])), np.int64)
-        yield Searched(shape, searcher.study(shape.problem, pruned), pruned.configs.take(best))
+        allowed = trials.get(shape.problem, searcher.trials)
+        yield Searched(shape, searcher.study(shape.problem, pruned, allowed), pruned.configs.take(best), allowed)
 
 
 def _best_us(shape: ShapeResult) -> float | None:

@@ -41,6 +41,7 @@ class Settings:
     keep_unjudged: bool = False
     cross_compile: bool = False
     note: str | None = None
+    command: Sequence[str] = ()  # the program to capture and tune: what follows `--`
 
 
 def checked(settings: Settings) -> Settings:
@@ -55,6 +56,8 @@ def checked(settings: Settings) -> Settings:
     for name in ("trials", "max_candidates", "max_shapes", "time_budget"):
         if (value := getattr(settings, name)) is not None and value <= 0:
             raise InputError(f"{name} must be above 0, and is {value}")
+    if isinstance(settings.command, str):
+        raise InputError(f"command takes a list of words, such as {settings.command.split()}")
     if settings.write:
         require_own_tree(settings.configs)
     return replace(

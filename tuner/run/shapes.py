@@ -8,6 +8,7 @@ from autotune_configs.errors import InputError, unknown
 from autotune_configs.problems import Problem, Workload
 from autotune_configs.sets import ConfigTree
 from roofline.gpus import Gpu
+from tuner.captures.store import MANIFEST
 from tuner.families import OPS, family_of
 from tuner.run.settings import Settings
 from tuner.workers.compilers import Compilers
@@ -44,8 +45,8 @@ def gather_workload(specs: list[str], op: str, compilers: Compilers | None) -> W
     """Read files and listed workloads, and have Inductor generate the programs' kernels where `op` needs them."""
     programs, readable = [], []
     for spec in specs:
-        name = "" if Path(spec).is_file() else workload_name(spec)
-        if is_callable(spec) or is_program(spec):
+        name = "" if Path(spec).is_file() or (Path(spec) / MANIFEST).is_file() else workload_name(spec)
+        if is_program(spec):
             programs.append(spec)
         elif name in listed_names():
             readable.append(name)

@@ -26,10 +26,10 @@ class Searcher:
         self.estimator, self.trials, self.seed = estimator, trials, seed
         self.sampler = one_of("sampler", sampler, SAMPLERS)
 
-    def study(self, problem: Problem, pruned: Pruned) -> Study:
+    def study(self, problem: Problem, pruned: Pruned, trials: int | None = None) -> Study:
         """Open one shape's search. If the trials are enough for every config, it simply tries them all."""
-        best_first = _best_first(pruned)
-        if self.trials >= len(best_first):
+        best_first, trials = _best_first(pruned), trials or self.trials
+        if trials >= len(best_first):
             return Sweep(self.estimator, problem, pruned.configs.take(best_first))
 
         # Optuna and scipy are slow to import, and a sweep needs neither.
@@ -39,14 +39,14 @@ class Searcher:
         # Each shape has a random stream of its own, which the workload's other shapes do not disturb.
         rng = np.random.default_rng([self.seed % 2**64, zlib.crc32(problem.search_key().encode())])
         if self.sampler == "model":
-            guided = GuidedSampler(pruned, best_first, self.trials, rng, self._shared_prior)
-            return OptunaStudy(self.estimator, problem, guided, self.trials)
+            guided = GuidedSampler(pruned, best_first, trials, rng, self._shared_prior)
+            return OptunaStudy(self.estimator, problem, guided, trials)
 
         # A baseline draws from what pruning kept, topped up with the next best if that is too few for the trials.
-        needed = np.arange(len(best_first)) < max(self.trials, 2)
+        needed = np.arange(len(best_first)) < max(trials, 2)
         listed = best_first[pruned.kept[best_first] | needed]
         baseline = BaselineSampler(pruned.configs.take(listed), self.sampler, rng)
-        return OptunaStudy(self.estimator, problem, baseline, self.trials)
+        return OptunaStudy(self.estimator, problem, baseline, trials)
 
     @cached_property
     def _shared_prior(self) -> "SharedPrior":

@@ -134,7 +134,7 @@ class GpuTimer(Timer):
 
     def _final_round(self, shape: ShapeResult, finalists: Sequence[Config]) -> Timings:
         unfinished: Timings = {}
-        if self.descends(shape.problem) and not shape.baseline.descended:
+        if self.owes_descent(shape):
             end, failure = self._descend(shape)
             shape.baseline = dataclasses.replace(shape.baseline, descended=end)
             if failure:

@@ -70,6 +70,9 @@ class Timer(ABC):
         """Whether the final round runs Inductor's coordinate descent."""
         return False
 
+    def owes_descent(self, shape: ShapeResult) -> bool:
+        return self.descends(shape.problem) and not shape.is_minor and not shape.baseline.descended
+
     def with_fused_spills(self, shape: ShapeResult, finalists: Sequence[Config], timings: Timings) -> Future[Timings]:
         """A final round's timings, with `fused_spills` wherever they lack it and this timer can tell."""
         return finished(timings)

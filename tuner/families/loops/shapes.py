@@ -54,6 +54,9 @@ class LoopShapes(Shapes):
     def takes_sets(self, problem: LoopProblem) -> bool:
         return not problem.pin_only
 
+    def pin_name(self, problem: LoopProblem) -> str:
+        return problem.kernel.partition("@")[0]
+
     def identity_sample(self, problem: LoopProblem) -> tuple[str, Problem]:
         return problem.kernel, problem
 

@@ -1,0 +1,93 @@
+"""The user's programs in a run: a command to capture first, `file.py:function`, and captures made earlier."""
+
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from autotune_configs.errors import InputError
+from roofline.gpus import Gpu, named_gpu
+from tuner.captures.store import Capture, is_capture, open_capture
+from tuner.capturing import capture_callable, capture_command, capture_summary, require_same_toolchain
+from tuner.capturing.command import gpu_to_capture, program_of
+from tuner.run.directory import CAPTURE, default_directory, require_usable
+from tuner.run.settings import Settings
+from tuner.workers.compilers import installed_versions
+from tuner.workers.devices import visible_devices
+from tuner.workloads.programs import is_callable
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Programs:
+    settings: Settings  # whose workloads name a capture's folder in place of each program
+    captures: list[Capture]
+
+    @property
+    def folders(self) -> list[str]:
+        """The code that the command line named, and so that workers may run."""
+        return [str(capture.folder) for capture in self.captures]
+
+    def name_of(self, spec: str) -> str:
+        """A workload's name for a reader."""
+        programs = {capture.folder: capture.origin.program for capture in self.captures}
+        return programs.get(Path(spec), Path(spec).name)
+
+    def notes(self, gpu: Gpu) -> list[str]:
+        notes = []
+        for origin in (capture.origin for capture in self.captures):
+            if origin.status:
+                notes.append(f"{origin.program} did not end well; what it had compiled until then is tuned.")
+            if origin.gpu != gpu.name:
+                notes.append(
+                    f"{origin.program} was captured for {origin.gpu}. On {gpu.name} Inductor may split its reductions "
+                    "differently, and those kernels' pins then miss."
+                )
+        return notes
+
+
+def with_gpu_named(settings: Settings) -> Settings:
+    """Where neither `--arch` nor `--gpu` is given, a program's GPU is the one present, or that of its capture."""
+    if settings.arch or settings.gpu:
+        return settings
+    if settings.command:
+        return replace(settings, arch=gpu_to_capture(None, None)[0].arch)
+    for spec in filter(is_capture, settings.workload):
+        origin = open_capture(Path(spec)).origin
+        if not settings.replay and any(device.arch == origin.arch for device in visible_devices()):
+            return replace(settings, arch=origin.arch)
+        return replace(settings, gpu=origin.gpu)
+    return settings
+
+
+def capture_programs(settings: Settings, scratch: Path) -> Programs:
+    """Open the captures that were named, and then run what is still to be captured."""
+    gpu = named_gpu(settings.arch, settings.gpu)
+    captures = {spec: open_capture(Path(spec)) for spec in settings.workload if is_capture(spec)}
+    for capture in captures.values():
+        require_same_toolchain(capture, gpu, {} if settings.replay else installed_versions())
+    for spec in dict.fromkeys(filter(is_callable, settings.workload)):
+        gpu = gpu_to_capture(settings.arch, settings.gpu)[0]
+        captures[spec] = capture_callable(spec, gpu, scratch / f"capture-{len(captures)}")
+        log.info("%s", capture_summary(captures[spec], is_kept=False))
+    workload = [str(captures[spec].folder) if spec in captures else spec for spec in settings.workload]
+    if not settings.command:
+        return Programs(replace(settings, workload=workload), [*captures.values()])
+    folder, capture = _capture_into_run(settings)
+    return Programs(
+        replace(settings, workload=[*workload, str(capture.folder)], out=folder), [*captures.values(), capture]
+    )
+
+
+def _capture_into_run(settings: Settings) -> tuple[Path, Capture]:
+    """The run's folder, and the command's capture in it. A program may run for hours, so refusals come first."""
+    gpu, is_present = gpu_to_capture(settings.arch, settings.gpu)
+    if settings.require_gpu and not is_present and not settings.ray:
+        raise InputError(f"--require-gpu: no {settings.gpu or gpu.arch} GPU is present")
+    measures = (is_present or settings.ray) and not (settings.predict or settings.rehearse)
+    script = Path(program_of(settings.command).split()[-1]).stem
+    folder = settings.out or default_directory(settings, gpu, "measured" if measures else "predicted", script)
+    require_usable(folder, settings.configs)
+    capture = capture_command(settings.command, gpu, folder / CAPTURE, on_gpu=is_present)
+    log.info("%s\n", capture_summary(capture))
+    return folder, capture
