@@ -6,13 +6,14 @@ from pathlib import Path
 
 from autotune_configs.errors import InputError
 from roofline.gpus import Gpu, named_gpu
-from tuner.captures.store import Capture, is_capture, open_capture
+from tuner.captures.store import MANIFEST, Capture, is_capture, open_capture
 from tuner.capturing import capture_callable, capture_command, capture_summary, require_same_toolchain
 from tuner.capturing.command import gpu_to_capture, program_of
 from tuner.run.directory import CAPTURE, default_directory, require_usable
 from tuner.run.settings import Settings
 from tuner.workers.compilers import installed_versions
 from tuner.workers.devices import visible_devices
+from tuner.workloads.built_in import listed_names, programs_named, workload_name
 from tuner.workloads.programs import is_callable
 
 log = logging.getLogger(__name__)
@@ -52,7 +53,7 @@ def with_gpu_named(settings: Settings) -> Settings:
         return settings
     if settings.command:
         return replace(settings, arch=gpu_to_capture(None, None)[0].arch)
-    for spec in filter(is_capture, settings.workload):
+    for spec in filter(_names_a_capture, settings.workload):
         origin = open_capture(Path(spec)).origin
         if not settings.replay and any(device.arch == origin.arch for device in visible_devices()):
             return replace(settings, arch=origin.arch)
@@ -63,7 +64,7 @@ def with_gpu_named(settings: Settings) -> Settings:
 def capture_programs(settings: Settings, scratch: Path) -> Programs:
     """Open the captures that were named, and then run what is still to be captured."""
     gpu = named_gpu(settings.arch, settings.gpu)
-    captures = {spec: open_capture(Path(spec)) for spec in settings.workload if is_capture(spec)}
+    captures = {spec: open_capture(Path(spec)) for spec in settings.workload if _names_a_capture(spec)}
     for capture in captures.values():
         require_same_toolchain(capture, gpu, {} if settings.replay else installed_versions())
     for spec in dict.fromkeys(filter(is_callable, settings.workload)):
@@ -91,3 +92,10 @@ def _capture_into_run(settings: Settings) -> tuple[Path, Capture]:
     capture = capture_command(settings.command, gpu, folder / CAPTURE, on_gpu=is_present)
     log.info("%s\n", capture_summary(capture))
     return folder, capture
+
+
+def _names_a_capture(spec: str) -> bool:
+    """A folder that only happens to have a built-in workload's name does not hide it."""
+    name = workload_name(spec)
+    is_built_in = name in listed_names() or bool(programs_named(name))
+    return is_capture(spec) and (not is_built_in or (Path(spec) / MANIFEST).exists())
