@@ -118,8 +118,18 @@ def named_graph(key: str) -> CapturedGraph:
     return _named_item(CapturedGraph, key)
 
 
+def named_graphs() -> Iterator[CapturedGraph]:
+    for folder in _named_folders():
+        if (folder / MANIFEST).is_file():  # a run's own folder holds only kernels
+            yield from open_capture(folder).graphs()
+
+
+def _named_folders() -> list[Path]:
+    return [Path(name) for name in json.loads(os.environ.get(CAPTURES_VARIABLE, "[]"))]
+
+
 def _named_item(kind: type[Item], key: str) -> Item:
-    for folder in map(Path, json.loads(os.environ.get(CAPTURES_VARIABLE, "[]"))):
+    for folder in _named_folders():
         if (folder / _names_of(kind, key)[""]).is_file():
             return _read_item(folder, kind, key)
     raise InputError(f"{key} is code from a capture, which runs only when it is named; pass --workload with its folder")

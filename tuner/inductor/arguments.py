@@ -22,21 +22,27 @@ def describe_arguments(values: Sequence[Any], with_bounds: bool = False) -> tupl
     return tuple(described)
 
 
-def make_arguments(described: Sequence[Argument], device: torch.device) -> list[Any]:
-    """Random tensors of the same layout. Integers keep within their bounds, and are 0 where none are known."""
-    storages: dict[object, torch.UntypedStorage] = {}
+def make_arguments(
+    described: Sequence[Argument], device: torch.device, floats: tuple[float, float] | None = None
+) -> list[Any]:
+    """Random tensors of the same layout. Integers keep within their bounds, and are 0 where none are known.
+
+    Floats are normally distributed, or uniformly within the range `floats`.
+    """
     specs = {index: spec for index, spec in enumerate(described) if isinstance(spec, TensorSpec)}
-    needed: dict[object, int] = {}
+    needed_bytes: dict[object, int] = {}
     for index, spec in specs.items():
         owner = _owner(index, spec)
-        needed[owner] = max(needed.get(owner, 0), _span(spec) * _dtype(spec).itemsize)
+        needed_bytes[owner] = max(needed_bytes.get(owner, 0), (spec.offset + _span(spec)) * _dtype(spec).itemsize)
+    storages: dict[object, torch.UntypedStorage] = {}
     made: list[Any] = list(described)
     for index, spec in specs.items():
         owner, place = _owner(index, spec), torch.device("cpu") if spec.on_cpu else device
         if owner not in storages:
-            storages[owner] = _filled(spec, -(-needed[owner] // _dtype(spec).itemsize), place).untyped_storage()
-        empty = torch.empty(0, dtype=_dtype(spec), device=place)
-        made[index] = empty.set_(storages[owner], spec.offset, spec.size, spec.stride)
+            storages[owner] = torch.zeros(needed_bytes[owner], dtype=torch.uint8, device=place).untyped_storage()
+        if place.type != "meta":  # filled as one run, since its strides may overlap or leave gaps
+            _fill(_view(storages[owner], spec, (_span(spec),), (1,)), spec, floats)
+        made[index] = _view(storages[owner], spec, spec.size, spec.stride)
     return made
 
 
@@ -58,22 +64,25 @@ def _dtype(spec: TensorSpec) -> torch.dtype:
 
 
 def _span(spec: TensorSpec) -> int:
-    """How many elements of storage a tensor reaches over."""
+    """How many elements of storage a tensor reaches over, from its first."""
     if 0 in spec.size:
-        return spec.offset
-    return spec.offset + 1 + sum((size - 1) * stride for size, stride in zip(spec.size, spec.stride, strict=True))
+        return 0
+    return 1 + sum((size - 1) * stride for size, stride in zip(spec.size, spec.stride, strict=True))
 
 
-def _filled(spec: TensorSpec, count: int, device: torch.device) -> torch.Tensor:
-    dtype = _dtype(spec)
-    if device.type == "meta":
-        return torch.empty(count, dtype=dtype, device=device)
-    if dtype == torch.bool:
-        return torch.rand(count, device=device) < 0.9  # a mask that hides nearly all would spare the kernel its loads
-    if dtype.is_floating_point or dtype.is_complex:
-        drawn = dtype if dtype.itemsize > 1 else torch.float16  # torch draws no fp8
-        return torch.randn(count, dtype=drawn, device=device).to(dtype)
-    low, high = spec.bounds or (0, 0)
-    if spec.ascending:
-        return torch.linspace(low, high, count, dtype=torch.float64, device=device).round().to(dtype)
-    return torch.randint(low, min(high + 1, 2**63 - 1), (count,), device=device).to(dtype)
+def _view(storage: torch.UntypedStorage, spec: TensorSpec, size: Sequence[int], stride: Sequence[int]) -> torch.Tensor:
+    return torch.empty(0, dtype=_dtype(spec), device=storage.device).set_(storage, spec.offset, size, stride)
+
+
+def _fill(run: torch.Tensor, spec: TensorSpec, floats: tuple[float, float] | None) -> None:
+    if run.dtype == torch.bool:
+        run.bernoulli_(0.9)  # a mask that hides nearly all would spare the kernel its loads
+    elif run.is_floating_point() or run.is_complex():
+        drawn = run if run.element_size() > 1 else torch.empty_like(run, dtype=torch.float16)  # torch draws no fp8
+        run.copy_(drawn.uniform_(*floats) if floats else drawn.normal_())
+    elif spec.bounds and spec.ascending:
+        run.copy_(torch.linspace(*spec.bounds, len(run), dtype=torch.float64, device=run.device).round())
+    elif spec.bounds:
+        low, high = spec.bounds
+        high = min(high, torch.iinfo(run.dtype).max, 2**63 - 2)
+        run.copy_(torch.randint(min(low, high), high + 1, run.shape, device=run.device))

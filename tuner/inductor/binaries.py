@@ -22,6 +22,7 @@ from autotune_configs.configs import Config
 from autotune_configs.errors import TunerError
 from roofline.gpus import Gpu
 from roofline.model import Binary
+from tuner.inductor import setup
 from tuner.inductor.failures import passing_cause
 from tuner.inductor.kernel import Rendered
 
@@ -144,6 +145,17 @@ def launcher(rendered: Rendered, compiled: Compiled | None) -> Callable[[list[An
         raise Rejected(str(error).partition(". ")[0]) from None
     stream = torch.cuda.current_stream().cuda_stream
     return lambda args: launch(*args, *rendered.extra_args, stream=stream)
+
+
+def default_launcher(autotuner: Any) -> Callable[[list[Any]], object]:
+    """Launches the first of Inductor's own configs that this worker's device can run."""
+    for config in autotuner.configs:
+        rendered = Rendered(autotuner, config)
+        try:
+            return launcher(rendered, compile_kernel(rendered) if setup.on_gpu() else None)
+        except Rejected as error:
+            reason = str(error)
+    raise Rejected(f"none of Inductor's own configs runs, so there is nothing to check against: {reason}")
 
 
 def fill_cache(entry: CacheEntry) -> None:

@@ -1,43 +1,45 @@
 """Fill the gaps in Triton's interpreter that Inductor's kernels fall into."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import scipy.special
+import torch
 import triton.language as tl
 from torch._inductor.runtime import triton_helpers
 from triton.runtime import interpreter
+from triton.runtime.interpreter import InterpreterBuilder, TensorHandle
 
+_AS_IN_NUMPY = "ceil copysign cos cosh exp exp2 expm1 floor fmod hypot ldexp log log10 log1p log2 nextafter sin sinh"
 _LIBDEVICE: dict[str, Callable[..., Any]] = {
-    "erf": scipy.special.erf,
-    "exp": np.exp,
-    "exp2": np.exp2,
-    "expm1": np.expm1,
-    "log": np.log,
-    "log1p": np.log1p,
+    **{name: getattr(np, name) for name in (*_AS_IN_NUMPY.split(), "sqrt", "tan", "tanh", "trunc")},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in ("cos", "cosh", "sin", "sinh", "tan", "tan2", "tanh")},
+    **{name: getattr(scipy.special, name) for name in ("erf", "erfc", "erfcx", "erfinv")},
+    **{name: getattr(np, name) for name in ("isinf", "isnan", "signbit")},
+    "fast_tanhf": np.tanh,
+    "fma": lambda left, right, addend: left * right + addend,
+    "lgamma": scipy.special.gammaln,
+    "llrint": lambda values: np.rint(values).astype(np.int64),
+    "mul_rn": np.multiply,
+    "nearbyint": np.rint,
+    "pow": np.power,
     "rsqrt": lambda values: 1 / np.sqrt(values),
-    "sqrt": np.sqrt,
-    "tanh": np.tanh,
 }
+# The interpreter keeps these as bit patterns, and would compute with those as integers.
+_NARROW_FLOATS = {"bf16": torch.bfloat16, "fp8e4nv": torch.float8_e4m3fn, "fp8e5": torch.float8_e5m2}
 
 
 def mend_interpreter() -> None:
     for name, function in _LIBDEVICE.items():
         setattr(triton_helpers.libdevice, name, _elementwise(function))
-    dot = interpreter.InterpreterBuilder.create_dot
-
-    def dot_on_values(builder: Any, left: Any, right: Any, *rest: Any) -> Any:
-        return dot(builder, _widened(left), _widened(right), *rest)
-
-    interpreter.InterpreterBuilder.create_dot = dot_on_values
-    store = interpreter.InterpreterBuilder.create_masked_store
-
-    def store_with_boolean_mask(builder: Any, pointers: Any, values: Any, mask: Any, *rest: Any) -> Any:
-        """torch 2.16's bmm builds a mask that the interpreter holds as integers."""
-        return store(builder, pointers, values, interpreter.TensorHandle(mask.data.astype(bool), mask.dtype), *rest)
-
-    interpreter.InterpreterBuilder.create_masked_store = store_with_boolean_mask
+    _mend_narrow_floats()
+    _mend_masks()
+    interpreter.ReduceOps.generic_reduce = _reduce_in_pairs
+    # An index out of bounds then fails its check, as on a GPU, before it can corrupt this process.
+    builder = interpreter.interpreter_builder
+    builder.options = dataclasses.replace(builder.options, debug=True, sanitize_overflow=False)
     patch_tensor = interpreter._patch_lang_tensor
 
     def with_scalar_index(tensor: Any, scope: Any) -> None:
@@ -48,18 +50,84 @@ def mend_interpreter() -> None:
     interpreter._patch_lang_tensor = with_scalar_index
 
 
-def _elementwise(function: Callable[..., Any]) -> Callable[[Any], Any]:
+def _mend_narrow_floats() -> None:
+    dot, cast, binary = InterpreterBuilder.create_dot, InterpreterBuilder.cast_impl, InterpreterBuilder.binary_op
+
+    def dot_on_values(builder: Any, left: Any, right: Any, *rest: Any) -> Any:
+        return dot(builder, _widened(left), _widened(right), *rest)
+
+    def cast_values(builder: Any, source: Any, target: Any, *rounding: Any) -> Any:
+        if target.scalar.name in _NARROW_FLOATS:
+            return _narrowed(_widened(source).data, target.scalar)
+        return cast(builder, _widened(source), target)
+
+    def binary_on_values(builder: Any, left: Any, right: Any, operation: Any) -> Any:
+        result = binary(builder, _widened(left), _widened(right), operation)
+        if result.data.dtype == bool:  # the interpreter gives a comparison the type of its operands
+            return TensorHandle(result.data, tl.int1)
+        return _narrowed(result.data, left.dtype.scalar) if left.dtype.scalar.name in _NARROW_FLOATS else result
+
+    InterpreterBuilder.create_dot = dot_on_values
+    InterpreterBuilder.cast_impl = InterpreterBuilder.create_fp_to_fp = cast_values
+    InterpreterBuilder.binary_op = binary_on_values
+    InterpreterBuilder.get_bf16 = lambda builder, value: _narrowed(np.array([value]), tl.bfloat16)
+
+
+def _mend_masks() -> None:
+    store = InterpreterBuilder.create_masked_store
+
+    def store_with_boolean_mask(builder: Any, pointers: Any, values: Any, mask: Any, *rest: Any) -> Any:
+        """torch 2.16's bmm builds a mask that the interpreter holds as integers."""
+        return store(builder, pointers, values, TensorHandle(mask.data.astype(bool), mask.dtype), *rest)
+
+    InterpreterBuilder.create_masked_store = store_with_boolean_mask
+
+
+def _elementwise(function: Callable[..., Any]) -> Callable[..., Any]:
     """Implement a libdevice function. libdevice is only declared in the interpreter: its functions return None."""
 
-    def apply(tensor: Any) -> Any:
-        data = tensor.handle.data
-        return tl.tensor(interpreter.TensorHandle(function(data).astype(data.dtype), tensor.handle.dtype), tensor.type)
+    def apply(*operands: Any) -> Any:
+        tensors = [operand for operand in operands if isinstance(operand, tl.tensor)]
+        values = [operand.handle.data if isinstance(operand, tl.tensor) else operand for operand in operands]
+        with np.errstate(all="ignore"):
+            data = np.asarray(function(*values))
+        dtype = {"b": tl.int1, "i": tl.int64}.get(data.dtype.kind, tensors[0].dtype.scalar)
+        handle = TensorHandle(data.astype(interpreter._get_np_dtype(dtype)), dtype)
+        is_block = any(tensor.type.is_block() for tensor in tensors)
+        return tl.tensor(handle, tl.block_type(dtype, list(data.shape)) if is_block else dtype)
 
     return apply
 
 
+def _reduce_in_pairs(reduction: Any, inputs: Any) -> list[Any]:
+    """Reduce with a function of the kernel's own. The interpreter would call it once for each element."""
+    rank = inputs[0].handle.data.ndim
+    inputs, axis = reduction.unravel(inputs, reduction.axis)
+    arrays = [tensor.handle.data for tensor in inputs]
+    while (size := arrays[0].shape[axis]) > 1:  # a power of two
+        halves = [
+            reduction.to_tensor(array.take(range(start, size, 2), axis), tensor.dtype)
+            for start in (0, 1)
+            for array, tensor in zip(arrays, inputs, strict=True)
+        ]
+        combined = reduction.combine_fn.fn(*halves)
+        arrays = [tensor.handle.data for tensor in ([combined] if len(arrays) == 1 else combined)]
+    if not reduction.keep_dims:
+        arrays = [array.squeeze(axis) for array in arrays]
+    elif reduction.axis is None:
+        arrays = [array.reshape([1] * rank) for array in arrays]
+    return [reduction.to_tensor(array, tensor.dtype) for array, tensor in zip(arrays, inputs, strict=True)]
+
+
 def _widened(handle: Any) -> Any:
-    """Read a bf16 operand as fp32. The interpreter keeps bf16 as bit patterns, and would multiply those as integers."""
-    if handle.dtype.scalar != tl.bfloat16:
+    """A narrow float's values as fp32; anything else as it is."""
+    dtype = _NARROW_FLOATS.get(handle.dtype.scalar.name)
+    if dtype is None:
         return handle
-    return interpreter.TensorHandle(np.left_shift(handle.data, 16, dtype=np.uint32).view(np.float32), tl.float32)
+    bits = torch.from_numpy(np.array(handle.data, order="C"))
+    return TensorHandle(bits.view(dtype).float().numpy(), tl.float32)
+
+
+def _narrowed(values: np.ndarray, dtype: Any) -> Any:
+    rounded = torch.from_numpy(values.astype(np.float32, order="C")).to(_NARROW_FLOATS[dtype.name])
+    return TensorHandle(rounded.view(torch.uint16 if dtype == tl.bfloat16 else torch.uint8).numpy(), dtype)

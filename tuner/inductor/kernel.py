@@ -31,6 +31,7 @@ class Operands:
     tolerance: float = 0.0  # where the arithmetic is coarser than the outputs' dtype
     library: Callable[[], object] | None = None  # the same work in the vendor library
     check_types: bool = False  # against the kernel's signature, for arguments that Inductor's wrapper did not make
+    before_launch: Callable[[], object] | None = None  # what the wrapper does before every launch; it is timed too
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ class Kernel(Protocol):
     def as_emitted(self, config: Any, fused: bool, mode: Mode = MAX_AUTOTUNE) -> Rendered:
         """The kernel that `torch.compile` would emit now if this config won. Raises Rejected if it would not fuse."""
 
-    def program(self, device: torch.device) -> EagerProgram: ...
+    def program(self, device: torch.device) -> EagerProgram | None:
+        """None for a kernel that is known only by its source."""
 
 
 class FusingKernel(Kernel, Protocol):

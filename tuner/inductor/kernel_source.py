@@ -39,7 +39,9 @@ def signature_of(source: str) -> dict[str, str]:
     """Triton's type for each argument that a launch passes, in order."""
     found = re.search(r"'signature': (\{.*?\})", source)
     declared = ast.literal_eval(found[1]) if found else {}
-    return {name: kind for name, kind in declared.items() if kind != "constexpr"}
+    # A size of 1 has the type constexpr too, and is still passed.
+    blocks = re.findall(r"(\w+) ?: tl.constexpr[,)]", source)
+    return {name: kind for name, kind in declared.items() if name not in blocks}
 
 
 def pointer_dtype(kind: str) -> torch.dtype | None:
@@ -62,6 +64,8 @@ def load_kernel(name: str, source: str) -> Any:
 
 def in_mode(source: str, mode: Mode) -> str:
     """The same kernel as a mode would have written it. Its list of configs depends on nothing else."""
+    # A table that was installed at the time wrote its own decorator under Inductor's, which it made a comment.
+    source = re.sub(r"# (@triton_heuristics\.\w+\()\n@\w+\(.*\)\($", r"\1", source, flags=re.MULTILINE)
     switches = {
         "max_autotune": False,
         "max_autotune_pointwise": mode == MAX_AUTOTUNE,

@@ -42,6 +42,8 @@ class LoopAutotuning(Autotuning):
 
     def plain_configs(self, problem: LoopProblem, gpu: Gpu) -> list[Config]:
         """Empty where the problem does not tell. A halved-block rival is left out, as it takes a compiled kernel."""
+        if problem.pin_only:
+            return []
         if problem.op == "pointwise":
             configs = _pointwise(problem, gpu)
         elif problem.op == "persistent_reduction":

@@ -13,8 +13,9 @@ import torch
 from autotune_configs.offers import MAX_AUTOTUNE
 from autotune_configs.targets import TORCH_DTYPES
 from tuner.families.loops.hook import has_own_constraints, loop_traits_of
+from tuner.families.loops.indices import Indices
 from tuner.families.loops.types import LoopProblem
-from tuner.inductor.kernel_source import heuristic_of, in_mode, load_kernel
+from tuner.inductor.kernel_source import heuristic_of, in_mode, is_written, load_kernel
 from tuner.inductor.observing import Launch, LibraryCall
 
 _OPS_BY_HEURISTIC = {
@@ -68,6 +69,21 @@ def _why_skipped(launch: Launch, autotuner: Any) -> str | None:
         return "combo kernels are not tuned"
     if meta.get("host_tma_descriptor_args") or "make_tensor_descriptor" in launch.source:
         return "kernels with tensor descriptors are not tuned"
+    return _why_inputs_cannot_be_made_up(launch)
+
+
+def _why_inputs_cannot_be_made_up(launch: Launch) -> str | None:
+    """A failed assertion would take the GPU's context with it."""
+    indices = Indices(launch.source)
+    if indices.has_other_assertion:
+        return "it asserts something of its inputs, which made-up ones may not meet"
+    tensors = {name: value for name, value in launch.args.items() if torch.is_tensor(value)}
+    written = {tensor.untyped_storage()._cdata for name, tensor in tensors.items() if is_written(name)}
+    integer_indices = [
+        tensor for name, tensor in tensors.items() if name in indices.buffers and not tensor.is_floating_point()
+    ]
+    if any(tensor.untyped_storage()._cdata in written for tensor in integer_indices):
+        return "it changes its own indices, so it cannot be launched again and again"
     return None
 
 
@@ -98,7 +114,8 @@ def _constraints(source: str, autotuner: Any) -> dict[str, Any]:
         "least_xblock": meta.get("min_xblock") or 0,
         "least_rblock": least_rblock or 0,
         "least_per_thread": int(per_thread[1]) if per_thread else 0,
-        "pin_only": has_symbolic_size or not is_described,
+        "r_in_grid": heuristic_of(source) == "split_scan",
+        "pin_only": has_symbolic_size or not is_described or bool(meta.get("autotune_hints")),
     }
 
 

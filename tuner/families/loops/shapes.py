@@ -31,6 +31,8 @@ class LoopShapes(Shapes):
         check_sizes(sizes, MAX_ELEMENTS)
         if math.prod(sizes.values()) > MAX_ELEMENTS:
             raise InputError("the kernel covers over 2^40 elements")
+        if not values.get("r1", 1) or sizes["r"] % values.get("r1", 1):
+            raise InputError(f"r1 is {values['r1']}, and must divide r, which is {sizes['r']}")
         if "hint" in values:
             values["hint"] = one_of("hint", values["hint"], HINTS)
         return LoopProblem(**values)

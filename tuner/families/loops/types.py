@@ -37,6 +37,7 @@ class LoopProblem(Problem, frozen=True):
     least_xblock: int = 0
     least_rblock: int = 0
     least_per_thread: int = 0  # elements
+    r_in_grid: bool = False  # a split scan: each block of a row is a program of its own
     pin_only: bool = False  # sets cannot describe it: it has one of the above, a tiled reduction or a symbolic size
 
     # Released searches were seeded so; do not extend it.
@@ -44,6 +45,10 @@ class LoopProblem(Problem, frozen=True):
 
     def traits(self) -> Traits:
         return loop_traits(self.x, self.y, self.z, self.r, self.hint, self.atomic, self.accesses)
+
+    def tiled_sizes(self) -> dict[str, int]:
+        """The size along each axis that a config can have a block for."""
+        return {"x": self.x, "y": self.y, "z": self.z, "r": self.r // self.r1, "r1": self.r1}
 
     def extent(self) -> tuple[int, ...]:
         return self.x, self.y, self.z, self.r

@@ -87,12 +87,19 @@ def checked_launch(problem: Problem, config: Config) -> Launch:
     operands = _operands_for(problem)
     if operands.check_types:
         check_arguments(rendered, operands.args)
-    launch = functools.partial(launcher(rendered, compiled), operands.args)
+    launch: Launch = functools.partial(launcher(rendered, compiled), operands.args)
+    if operands.before_launch:
+        launch = functools.partial(_in_turn, operands.before_launch, launch)
     operands.reset()
     launch()
     for output, expected in zip(operands.outputs, operands.expected, strict=True):
         check_output(output, expected, operands.tolerance)
     return launch
+
+
+def _in_turn(first: Launch, second: Launch) -> None:
+    first()
+    second()
 
 
 def _library(problem: Problem) -> Launch:

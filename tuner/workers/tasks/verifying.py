@@ -20,6 +20,7 @@ from tuner.inductor.compare_outputs import check_output
 from tuner.workers.answers import Built, Installation
 from tuner.workers.tasks.compiling import kernel_for
 from tuner.workers.tasks.fusing import spills_at_launch
+from tuner.workers.tasks.measuring import checked_launch
 
 # So that CPU tensors go through Inductor's Triton kernels.
 _THROUGH_INTERPRETER = {"cpu_backend": "triton", "benchmark_epilogue_fusion": False, "force_disable_caches": True}
@@ -64,11 +65,23 @@ def built(
 def run_compiled(installation: Installation, problem: Problem, mode: Mode = MAX_AUTOTUNE) -> str:
     """Run `torch.compile` in a mode. Returns what is wrong with its numbers, or nothing."""
     program = kernel_for(problem).program(setup.device())
+    if program is None:
+        return _wrong_among(offered(installation, problem, mode), problem)
     with installed(installation), max_autotune(TRITON_TEMPLATES_ONLY), setup.matmul_precision(problem.dtype):
         actual = torch.compile(program.function, mode=_TORCH_MODES[mode], dynamic=False)(*program.inputs)
     try:
         for ours, expected in zip(pytree.tree_leaves(actual), pytree.tree_leaves(program.expected), strict=True):
             check_output(ours, expected, program.tolerance)
+    except Rejected as error:
+        return str(error)
+    return ""
+
+
+def _wrong_among(configs: list[Config], problem: Problem) -> str:
+    """Check the kernel alone, with each config."""
+    try:
+        for config in configs:
+            checked_launch(problem, config)
     except Rejected as error:
         return str(error)
     return ""

@@ -4,7 +4,7 @@ import runpy
 from unittest import mock
 
 from autotune_configs.offers import PLAIN
-from tuner.families.loops import kernel, rivals
+from tuner.families.loops import from_program, kernel, rivals
 from tuner.inductor.codegen import MODE_SETTINGS, Generated, generated
 from tuner.inductor.tracing import trace
 from tuner.workers.tasks.compiling import kernel_for
@@ -23,7 +23,7 @@ def baseline_with_registers(problem, count):
 
 def baseline_when_plain_compile_generates(problem, other_program):
     loop_kernel = kernel_for(problem)
-    with mock.patch.object(kernel, "generated", return_value=generated(other_program, PLAIN)):
+    with mock.patch.object(from_program, "generated", return_value=generated(other_program, PLAIN)):
         return loop_kernel.baseline()
 
 

@@ -8,9 +8,21 @@ from roofline.gpus import Gpu
 from tuner.families.loops.model.constants import LoopPhysics
 from tuner.families.loops.model.versions import PHYSICS
 from tuner.families.loops.model.work import accesses_along
+from tuner.families.loops.rules import tiled_axes
 from tuner.families.loops.types import LoopProblem
 
 _WARPS_OF_THE_DEFAULT = 4
+
+
+def block_axes(problem: LoopProblem) -> list[str]:
+    """The axes that the kernel's configs have a block for."""
+    inner = ["r1"] if problem.op == "reduction" and problem.r1 > 1 else []
+    return [*tiled_axes(problem.op, problem.traits()), *inner]
+
+
+def whole_row(problem: LoopProblem) -> int:
+    """The elements of a persistent reduction's block along its reduced dimensions."""
+    return next_power_of_two(problem.r // problem.r1) * next_power_of_two(problem.r1)
 
 
 class Blocking:
@@ -24,11 +36,20 @@ class Blocking:
         self.constants = self.physics.constants
         self.sizes = {"x": problem.x, "y": problem.y, "z": problem.z, "r": problem.r}
         self.blocks = {name: np.maximum(getattr(configs, f"{name}block"), 1.0) for name in self.sizes}
-        if problem.op != "reduction":  # a persistent reduction holds its whole row
-            self.blocks["r"] = np.full(len(configs), float(next_power_of_two(problem.r)))
+        if problem.op == "reduction":
+            self.blocks["r"] = self.blocks["r"] * np.maximum(configs.r1block, 1)
+        else:  # a persistent reduction holds its whole row
+            self.blocks["r"] = np.full(len(configs), float(whole_row(problem)))
+        if problem.fixed_xblock:
+            self.blocks["x"] = np.full(len(configs), float(problem.fixed_xblock))
         self.counts = {name: np.ceil(size / self.blocks[name]) for name, size in self.sizes.items()}
-        self.programs = self.counts["x"] * self.counts["y"] * self.counts["z"]
         self.steps = self.counts["r"]
+        if problem.rsplit:  # each program loops over its share of the rows
+            self.counts["x"] = np.full(len(configs), np.ceil(problem.x / problem.rsplit))
+            self.steps = np.ceil(problem.rsplit / self.blocks["x"])
+        self.programs = self.counts["x"] * self.counts["y"] * self.counts["z"]
+        if problem.r_in_grid:
+            self.programs, self.steps = self.programs * self.steps, np.ones(len(configs))
         self.elements = self.blocks["x"] * self.blocks["y"] * self.blocks["z"] * self.blocks["r"]
         self.warps = np.where(configs.num_warps > 0, configs.num_warps, _WARPS_OF_THE_DEFAULT).astype(float)
         self.threads = self.warps * gpu.wave_size
@@ -49,8 +70,14 @@ class Blocking:
     def shared_bytes(self) -> Floats:
         """A block's shared memory: warps meet there to reduce, and a tile goes through it to change its layout."""
         if self.problem.op != "pointwise":
-            return np.minimum(self.blocks["x"] * self.warps, self.elements) * 4 * (self.warps > 1)
+            to_reduce = np.minimum(self.blocks["x"] * self.warps, self.elements) * 4 * (self.warps > 1)
+            return to_reduce + self._prefetched_bytes()
         return np.minimum(self.elements * self.problem.element_bytes, 32 * 1024) * (len(self.along) > 1)
+
+    def _prefetched_bytes(self) -> Floats:
+        """Each further stage of a pipelined loop holds one step's loads. One access is taken to be a store."""
+        loads = max(self.problem.along_r - 1, 1)
+        return (self.configs.loop_stages - 1) * loads * self.elements * self.problem.element_bytes
 
     def resident_blocks(self, registers: Floats, shared_bytes: Floats) -> Floats:
         """How many blocks a CU holds at once."""

@@ -98,7 +98,8 @@ def issue_cycles(blocking: Blocking) -> Floats:
 def lifetime_cycles(blocking: Blocking) -> Floats:
     """The cycles from a block's start to its end: waits for each step's loads, and one thread's instructions."""
     constants = blocking.constants
-    return blocking.steps * constants.latency_cycles + thread_instructions(blocking) * constants.cycles_per_instruction
+    waits = np.ceil(blocking.steps / blocking.configs.loop_stages)  # a pipelined loop waits for several steps at once
+    return waits * constants.latency_cycles + thread_instructions(blocking) * constants.cycles_per_instruction
 
 
 def thread_instructions(blocking: Blocking) -> Floats:
@@ -108,7 +109,8 @@ def thread_instructions(blocking: Blocking) -> Floats:
     each_step = blocking.per_thread * (
         constants.element_instructions * blocking.accesses + constants.access_instructions * memory
     )
-    return constants.block_instructions + blocking.steps * each_step + _combining_instructions(blocking)
+    combinings = blocking.steps if blocking.problem.rsplit else 1  # a mix-order kernel reduces new rows at each step
+    return constants.block_instructions + blocking.steps * each_step + combinings * _combining_instructions(blocking)
 
 
 def _combining_instructions(blocking: Blocking) -> Floats:
