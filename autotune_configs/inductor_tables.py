@@ -3156,7 +3156,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "e7b5f0e066b0c683"
+CODE_HASH = "77b7ec4073abccce"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -3848,8 +3848,8 @@ def tiled_axes(op: str, traits: Traits) -> str:
 
 
 def largest_block(arch: str, axis: str) -> int:
-    """Inductor's limit for a block along x, y, z or r."""
-    return {"x": 8192 if arch.startswith("gfx") else 4096, "y": 1024, "z": 1024, "r": 65536}[axis]
+    """Inductor's limit for a block along x, y, z, r or r1."""
+    return {"x": 8192 if arch.startswith("gfx") else 4096, "y": 1024, "z": 1024, "r": 65536, "r1": 32768}[axis]
 
 
 class LoopRules(Rules):
@@ -3862,17 +3862,21 @@ class LoopRules(Rules):
         axes = "xyzr" if op == "reduction" else "xyz"
         fitted = {f"{axis}block": min(knobs[f"{axis}block"], traits[axis]) for axis in axes if f"{axis}block" in knobs}
         fitted["num_warps"] = knobs.get("num_warps") or _default_warps(arch, math.prod(fitted.values()))
-        others = ("num_stages", "waves_per_eu") if arch.startswith("gfx") else ("num_stages",)
+        others = ["num_stages", "r1block", "loop_stages"]
+        if arch.startswith("gfx"):
+            others.append("waves_per_eu")
         return fitted | {name: knobs[name] for name in others if name in knobs}
 
     def fits(self, arch: str, op: str, knobs: Knobs, traits: Traits, shared_bytes: float) -> bool:
-        blocks = {name[0]: size for name, size in knobs.items() if name.endswith("block")}
+        blocks = {name[0]: size for name, size in knobs.items() if name[1:] == "block"}
         if blocks.keys() != set(tiled_axes(op, traits)):
             return False
         if any(block > largest_block(arch, axis) for axis, block in blocks.items()):
             return False
         threads = knobs["num_warps"] * wave_size(arch)
-        elements = math.prod(blocks.values()) * (traits["r"] if op == "persistent_reduction" else 1)
+        elements = math.prod(blocks.values()) * (
+            traits["r"] if op == "persistent_reduction" else knobs.get("r1block", 1)
+        )
         return threads <= MAX_THREADS and elements <= 2**20 and _grid_launches(arch, blocks, threads, traits)
 
     def stock_list_of(self, op: str) -> None:
