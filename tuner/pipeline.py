@@ -1,24 +1,36 @@
-"""A tuning run: workload x space -> prune -> search -> final round -> select -> score -> YAML, table, report."""
+"""A tuning run: workload x space -> prune -> search -> final round -> select -> score -> YAML, table, report.
 
+A program goes on after its sets: choices of code -> pins -> table -> proof -> report.
+"""
+
+import functools
 import logging
 from collections.abc import Callable
 from dataclasses import replace
 
 from autotune_configs.errors import TunerError
+from autotune_configs.pins import Pin
+from tuner.choices import CodeChoices, choose_code
 from tuner.families import OPS, family_of
+from tuner.proof import prove
+from tuner.reports.program_report import build_program_report
 from tuner.results import RunResult, ShapeResult
 from tuner.run.budget import Budget
 from tuner.run.context import Run, open_run
 from tuner.run.failure_report import require_a_working_config
 from tuner.run.fresh import time_afresh
 from tuner.run.kernel_pins import pin_kernels
-from tuner.run.publishing import propose, publish
+from tuner.run.publishing import TunedProgram, propose, publish
 from tuner.run.settings import Settings
-from tuner.run.timing import time_op
+from tuner.run.timing import time_more, time_op
 from tuner.run.tune_result import TuneResult
-from tuner.selection import Outcome, compare, keep_unjudged_stock, select, winners_of
+from tuner.selection import Outcome, Selection, compare, keep_unjudged_stock, select, winners_of
+from tuner.table import TABLE_NAME
 
-_KERNELS_SHARE = 0.5  # of a program's time budget
+# A program's steps each take this share of the time that is left, and the proof takes the rest.
+_KERNELS_SHARE, _CHOICES_SHARE, _PINNING_SHARE = 0.45, 0.35, 0.15
+
+Timed = dict[str, list[ShapeResult]]  # by op
 
 log = logging.getLogger(__name__)
 
@@ -39,35 +51,68 @@ def run_pipeline(settings: Settings, announce: Callable[[str], object] = log.inf
         if not any(timed.values()):
             when = " within the time budget" if budget.limited else ""
             raise TunerError(f"no shape was timed{when}; see {run.folder}")
-        outcomes = []
         for op, shapes in timed.items():
-            for_sets = [shape for shape in shapes if family_of(op).shapes.takes_sets(shape.problem)]
-            if for_sets:
-                outcomes.append(_select(run, op, for_sets, run.notes_on(op, shapes), for_kernels))
-            elif not shapes:
+            if not shapes:
                 log.warning("no %s shape was timed, so nothing is proposed for it", op)
-        if not run.captures:
-            return publish(run, outcomes, propose(run, outcomes))
-        return _finish_program(run, timed, outcomes, budget)
+        outcomes = _select_sets(run, timed, for_kernels)
+        if run.captures:
+            return _finish_program(run, timed, outcomes, budget)
+        return publish(run, outcomes, propose(run, outcomes))
 
 
-def _finish_program(
-    run: Run, timed: dict[str, list[ShapeResult]], outcomes: list[Outcome], budget: Budget
-) -> TuneResult:
-    """Pin a program's kernels."""
-    kernels = [shape for op, shapes in timed.items() if not OPS[op].has_library for shape in shapes]
-    pins = pin_kernels(run, kernels, budget)
-    return publish(run, outcomes, propose(run, outcomes, pins))
+def _select_sets(run: Run, timed: Timed, budget: Budget) -> list[Outcome]:
+    """Choose each op's sets, then score them on fresh times."""
+    settings, outcomes = run.settings, []
+    for op, shapes in timed.items():
+        result = _result_of(run, op, shapes, takes_sets=True)
+        if not result.shapes:
+            continue
+        selection = select(result, run.tree, settings.max_candidates)
+        if settings.note:
+            selection = replace(selection, sets=tuple(replace(entry, note=settings.note) for entry in selection.sets))
+        if settings.keep_unjudged:
+            selection = keep_unjudged_stock(result, selection, run.estimators[op])
+        winners = [winners_of(result, selection, shape) for shape in result.shapes]
+        time_afresh(result.shapes, winners, run.timer, run.ledger, budget)
+        outcomes.append(Outcome(result, selection, compare(result, selection)))
+    return outcomes
 
 
-def _select(run: Run, op: str, shapes: list[ShapeResult], notes: list[str], budget: Budget) -> Outcome:
-    """Choose an op's sets, then score them on fresh times."""
-    settings, timer = run.settings, run.timer
-    result = RunResult(op, run.gpu, timer.evidence, run.source, timer.triton, shapes, settings.variant, notes)
-    selection = select(result, run.tree, settings.max_candidates)
-    if settings.note:
-        selection = replace(selection, sets=tuple(replace(entry, note=settings.note) for entry in selection.sets))
-    if settings.keep_unjudged:
-        selection = keep_unjudged_stock(result, selection, run.estimators[op])
-    time_afresh(shapes, [winners_of(result, selection, shape) for shape in shapes], timer, run.ledger, budget)
-    return Outcome(result, selection, compare(result, selection))
+def _finish_program(run: Run, timed: Timed, outcomes: list[Outcome], budget: Budget) -> TuneResult:
+    """Settle the choices that change a program's code, pin its kernels, and time it with the table and without."""
+    pins, choices = _pin(run, timed, budget)
+    proposal = propose(run, outcomes, pins)
+    proof = prove(run, run.captures, run.folder / TABLE_NAME, budget)
+    without_sets = _without_sets(run, timed)
+    report = build_program_report(run.captures, [*outcomes, *without_sets], pins, proof, choices.notes)
+    return publish(run, outcomes or without_sets, proposal, TunedProgram(report, proof))
+
+
+def _pin(run: Run, timed: Timed, budget: Budget) -> tuple[dict[str, list[Pin]], CodeChoices]:
+    """Only measured times pin. A replay has no GPU to try other code on, so it pins the kernels as captured."""
+    if run.timer.evidence != "measured":
+        return {}, CodeChoices()
+    if run.devices:
+        for_choices = budget.part(_CHOICES_SHARE)
+        choices = choose_code(run, run.captures, timed, functools.partial(time_more, run, for_choices), for_choices)
+    else:
+        generated = [shape for op, shapes in timed.items() if not OPS[op].has_library for shape in shapes]
+        choices = CodeChoices(kernels=generated, notes=["A replay pins no GEMM, and keeps Inductor's choices of code."])
+    pins = pin_kernels(run, choices.kernels, budget.part(_PINNING_SHARE))
+    for op, chosen in choices.pins.items():
+        pins.setdefault(op, []).extend(chosen)
+    return pins, choices
+
+
+def _without_sets(run: Run, timed: Timed) -> list[Outcome]:
+    """For the report: the kernels that only a pin can change."""
+    results = [_result_of(run, op, shapes, takes_sets=False) for op, shapes in timed.items()]
+    return [Outcome(result, Selection(), compare(result, Selection())) for result in results if result.shapes]
+
+
+def _result_of(run: Run, op: str, shapes: list[ShapeResult], takes_sets: bool) -> RunResult:
+    """An op's result on the shapes that sets can serve, or on the others."""
+    timer, variant = run.timer, run.settings.variant
+    kept = [shape for shape in shapes if family_of(op).shapes.takes_sets(shape.problem) == takes_sets]
+    notes = run.notes_on(op, shapes) if kept else []
+    return RunResult(op, run.gpu, timer.evidence, run.source, timer.triton, kept, variant, notes)

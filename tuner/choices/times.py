@@ -9,8 +9,7 @@ from msgspec import Struct
 
 from autotune_configs.errors import TunerError
 from tuner.choices.program import Work
-
-TIMES_FILE = "choices.jsonl"
+from tuner.run.directory import CHOICES_LOG
 
 Time = tuple[float, float]  # of one call, and its noise
 
@@ -28,7 +27,7 @@ class TimesLog:
     """A failure is not kept, and so is tried again. Nor is a line that cannot be read, such as one cut short."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder / TIMES_FILE
+        self._path = folder / CHOICES_LOG
         self._times: dict[frozenset[str], dict[str, Time]] = {}
         self.checked: set[str] = set()
         try:

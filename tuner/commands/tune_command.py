@@ -104,11 +104,12 @@ def run(arguments: argparse.Namespace) -> int:
     from tuner.pipeline import run_pipeline
 
     try:
-        print(run_pipeline(settings, functools.partial(print, flush=True)).summary)
+        result = run_pipeline(settings, functools.partial(print, flush=True))
     except KeyboardInterrupt:
         print("interrupted; everything measured is kept, and the same command carries on", file=sys.stderr)
         return 130
-    return 0
+    print(result.summary)
+    return 1 if result.objections else 0
 
 
 def _command(words: list[str]) -> list[str]:

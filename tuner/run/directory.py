@@ -28,7 +28,8 @@ CAPTURE = Path("capture")
 _LOCK = ".lock"
 _NOTHING_MEASURED = ("predict", "rehearsal")
 # All that a run writes in its directory, as patterns. It adds to the logs, and writes the others anew.
-_LOGS = (MEASUREMENTS, EARLIER)
+CHOICES_LOG = "choices.jsonl"
+_LOGS = (MEASUREMENTS, EARLIER, CHOICES_LOG)
 _REWRITTEN = (_MANIFEST, str(PROPOSAL), TABLE_NAME, RECORD, "report.md", "report.html", "report-*.html")
 # What every release's run.json says of its times, and what it adds for each timer.
 _IDENTITY_KEYS = ("gpu", "op", "timer")

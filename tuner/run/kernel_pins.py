@@ -14,7 +14,7 @@ from tuner.selection.pinning import contenders_for, winner_among
 
 
 def pin_kernels(run: Run, shapes: Sequence[ShapeResult], budget: Budget) -> dict[str, list[Pin]]:
-    """The pins by op. Only measured times pin."""
+    """The pins by op. A recording that names no Triton gives none."""
     if run.timer.evidence != "measured" or run.timer.triton is None:
         return {}
     contests = []

@@ -34,6 +34,12 @@ class Change:
         return tree
 
 
+@dataclass(frozen=True)
+class Proposal:
+    change: Change
+    changed: list[Path]  # the files of the config tree that differ in it
+
+
 def write_proposal(folder: Path, root: Path, tree: ConfigTree, change: Change) -> list[Path]:
     """Write a copy of the config tree with the change in it, and its table, into the run's folder.
 

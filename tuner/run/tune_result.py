@@ -6,7 +6,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class TuneResult:
-    """The last four fields go by op and then by mode, `plain` or `max-autotune`. A mode with no figure is absent."""
+    """From `gains` to `compile_change_s`, figures go by op and then by mode. A mode with no figure is absent."""
 
     directory: Path
     gpu: str
@@ -18,3 +18,7 @@ class TuneResult:
     winners_changed: dict[str, dict[str, int]] = field(default_factory=dict)  # on how many shapes
     candidates: dict[str, dict[str, tuple[float, float]]] = field(default_factory=dict)  # without the table, and with
     compile_change_s: dict[str, dict[str, float]] = field(default_factory=dict)  # estimated, over all the shapes
+    # Only a program's run fills these.
+    pins: dict[str, int] = field(default_factory=dict)  # how many, by op
+    program: dict[str, dict[str, float]] = field(default_factory=dict)  # by way: `run_us`, `compile_s`, `benchmarks`
+    objections: list[str] = field(default_factory=list)  # how the table harms it; with any, nothing was written
