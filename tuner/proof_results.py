@@ -1,9 +1,11 @@
 """What compiling and timing a program's graphs three ways showed, as it passes from the proof to the reports."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from tuner.captures.model import Pass
+
+PROOF_FILE = "proof.json"  # in a run's directory
 
 Way = Literal["plain compile", "max-autotune", "with the table"]
 
@@ -28,7 +30,8 @@ class WayFigures:
     templates_us: float | None = None  # on the GPU, in Triton's GEMM and other templates
 
 
-class LeftOut(NamedTuple):
+@dataclass(frozen=True)
+class LeftOut:
     """A graph that counts in none of the three ways."""
 
     key: str

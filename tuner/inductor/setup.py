@@ -37,9 +37,11 @@ def as_compiler(gpu: Gpu) -> None:
 
 def as_interpreter(gpu: Gpu) -> None:
     as_compiler(gpu)
+    from tuner.inductor.cpu_attention import register_cpu_attention
     from tuner.inductor.interpreter import mend_interpreter  # only now may Inductor be imported
 
     mend_interpreter()
+    register_cpu_attention()
     role.device = torch.device("cpu")
 
 

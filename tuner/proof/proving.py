@@ -4,15 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
+
 from autotune_configs.errors import TunerError
 from tuner.captures.store import Capture
 from tuner.proof.graphs import ProgramGraph, costliest_first
 from tuner.proof.sides import OutOfTime, Side, open_sides
 from tuner.proof.totals import figures_of, slowdown, unsteady_numbers, wrong_numbers
 from tuner.proof.trial import Trial, TrialFailed, try_graph
-from tuner.proof_results import PLAIN_COMPILE, WAYS, WITH_TABLE, LeftOut, Proof, Way
+from tuner.proof_results import PLAIN_COMPILE, PROOF_FILE, WAYS, WITH_TABLE, LeftOut, Proof, Way
 from tuner.run.budget import Budget
 from tuner.run.context import Run
+from tuner.run.own_files import write_own_files
 from tuner.run.progress import progress
 from tuner.workers.answers import Installation
 
@@ -27,7 +30,10 @@ class _Findings:
 
 
 def prove(run: Run, captures: Sequence[Capture], table: Path, budget: Budget) -> Proof:
-    """`table` is run as code, so it must be the one that this run has just generated."""
+    """Time the program three ways, and keep the figures in the run's directory.
+
+    `table` is run as code, so it must be the one that this run has just generated.
+    """
     if run.device_spec is None:
         return Proof(notes=["The program was not compiled and timed three ways: that needs a GPU on this machine."])
     graphs = costliest_first(captures)
@@ -44,7 +50,9 @@ def prove(run: Run, captures: Sequence[Capture], table: Path, budget: Budget) ->
                 stopped_by = str(error)
     untried = [graph for graph in graphs if graph.key not in found.trials]
     left_out = [LeftOut(one.key, one.pass_, one.count, found.reasons.get(one.key, stopped_by)) for one in untried]
-    return _summed_up(list(found.trials.values()), left_out, found.faults)
+    proof = _summed_up(list(found.trials.values()), left_out, found.faults)
+    write_own_files(run.folder, {Path(PROOF_FILE): msgspec.json.format(msgspec.json.encode(proof)) + b"\n"})
+    return proof
 
 
 def _try_each(graphs: Sequence[ProgramGraph], sides: Mapping[Way, Side], found: _Findings) -> None:

@@ -130,6 +130,20 @@ def refusals():
     return reasons
 
 
+def attention_on_the_cpu():
+    """Raises unless each GPU library's stand-in gives eager's output and gradients."""
+    aten = torch.ops.aten
+    for attend in (
+        lambda *operands: aten._scaled_dot_product_flash_attention(*operands, 0.0, True),
+        lambda *operands: aten._scaled_dot_product_efficient_attention(*operands, None, True, 0.0, True),
+        lambda *operands: aten._scaled_dot_product_cudnn_attention(*operands, None, True, 0.0, True),
+    ):
+        operands = [torch.randn(1, 6, 2, 8).transpose(1, 2).requires_grad_() for _ in range(3)]
+        results = [attend(*operands)[0], F.scaled_dot_product_attention(*operands, is_causal=True)]
+        ours, eager = ([result, *torch.autograd.grad(result.square().sum(), operands)] for result in results)
+        torch.testing.assert_close(ours, eager, atol=1e-4, rtol=1e-4)
+
+
 def _results(function, inputs):
     inputs = [tensor.clone() if not tensor.any() else tensor for tensor in inputs]
     result = function(*inputs)

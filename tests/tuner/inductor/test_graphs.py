@@ -57,3 +57,7 @@ def test_what_cannot_be_replayed_says_why(call):
     causes = ["'Generator'", "post_grad_custom_post_pass", "mine.fused", "no function 'eval'"]
     for cause, reason in zip(causes, call("refusals"), strict=True):
         assert cause in reason
+
+
+def test_the_gpus_attention_runs_in_the_interpreter(worker):
+    worker("interpreter", "gfx942").run(Task("tests.tuner.inductor.graph_tasks:attention_on_the_cpu"))
