@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from autotune_configs.errors import TunerError
 from tuner.choices.program import Work
+from tuner.formats.numbers import counted
 from tuner.run.directory import CHOICES_LOG
 
 Time = tuple[float, float]  # of one call, and its noise
@@ -39,7 +40,7 @@ class TimesLog:
         self._is_torn = bool(text) and not text.endswith(b"\n")
         lines = [line for line in text.removeprefix(b"\xef\xbb\xbf").splitlines() if line.strip()]
         if unread := sum(not self._recall(line) for line in lines):
-            log.warning("%s: ignored %d unreadable lines; what they held is timed again", self._path, unread)
+            log.warning("%s: %s cannot be read, and will be timed again", self._path, counted(unread, "line"))
 
     def times_of(self, works: Iterable[Work]) -> dict[Work, Time] | None:
         names = {_name(work): work for work in works}
