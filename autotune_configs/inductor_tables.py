@@ -13,6 +13,7 @@ import copy
 import functools
 import hashlib
 import inspect
+import itertools
 import math
 import os
 import re
@@ -3156,7 +3157,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "77b7ec4073abccce"
+CODE_HASH = "34fdbb1a4e221399"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -3466,6 +3467,22 @@ def kernel_key(source: str) -> str:
     return hashlib.sha256("\n".join([*stated, *lines]).encode()).hexdigest()[:16]
 
 
+def arch_of(properties: Any) -> str:
+    """The arch in torch's properties of a GPU."""
+    import torch
+
+    return properties.gcnArchName.partition(":")[0] if torch.version.hip else f"sm_{properties.major}{properties.minor}"
+
+
+def order_of_sums_is_fixed() -> bool:
+    """Whether the user asked for numbers that no tuning may change."""
+    import torch
+    from torch._inductor import config
+
+    asked = any(getattr(config, name, False) for name in ("deterministic", "batch_invariant"))
+    return asked or torch.are_deterministic_algorithms_enabled()
+
+
 def warn_of_missing_hook(kernels: str, error: Exception) -> None:
     import torch
 
@@ -3701,7 +3718,7 @@ def gemm_patches(ask: Ask) -> list[Patch]:
 
 
 def _with_offer(stock: list[Any], inputs: Any, op: str, ask: Ask) -> list[Any]:
-    traits, symbolic = _gemm_traits_of(inputs)
+    traits, symbolic = gemm_traits_of(inputs)
     if traits is None:
         return stock
     configs, replaces = ask(inputs.device(), op, traits, symbolic)
@@ -3812,23 +3829,363 @@ def _has_backend_options() -> bool:
     return "backend_options" in CachingAutotuner._create_compile_meta.__code__.co_consts
 
 
-def _gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
+def gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
     """The traits, or None for a dtype that no set can name; and whether any size is symbolic, and so only a hint."""
+    a, b = inputs.mat1mat2()
+    dtype = gemm_dtype(a.get_dtype(), b.get_dtype())
+    if dtype is None:
+        return None, False
+    sizes = [*inputs.mnk_symbolic(), math.prod(a.get_size()[:-2])]
+    m, n, k, batch = map(_size_hint, sizes)
+    layout = layout_letter(a.maybe_get_stride()) + layout_letter(b.maybe_get_stride())
+    return gemm_traits(dtype, m, n, k, layout, batch), any(getattr(size, "free_symbols", ()) for size in sizes)
+
+
+def gemm_dtype(of_a: Any, of_b: Any) -> str | None:
+    """Our name for the operands' dtype, if there is one."""
     import torch
+
+    dtype = TORCH_DTYPES.get(str(of_a)) if str(of_b) in TORCH_DTYPES else None
+    return "tf32" if dtype == "fp32" and torch.backends.cuda.matmul.fp32_precision == "tf32" else dtype
+
+
+def layout_letter(strides: Any) -> str:
+    return "t" if strides and _size_hint(strides[-2]) == 1 and _size_hint(strides[-1]) != 1 else "n"
+
+
+def _size_hint(size: Any) -> int:
     from torch._inductor.virtualized import V
 
-    a, b = inputs.mat1mat2()
-    dtype = TORCH_DTYPES.get(str(a.get_dtype()))
-    if dtype is None or str(b.get_dtype()) not in TORCH_DTYPES:
-        return None, False
-    if dtype == "fp32" and torch.backends.cuda.matmul.fp32_precision == "tf32":
-        dtype = "tf32"
     hint = getattr(V.graph.sizevars, "optimization_hint", None) or V.graph.sizevars.size_hint
-    sizes = [*inputs.mnk_symbolic(), math.prod(a.get_size()[:-2])]
-    m, n, k, batch = (int(hint(size)) for size in sizes)
-    strides = [operand.maybe_get_stride() or (0, 1) for operand in (a, b)]
-    layout = "".join("t" if hint(stride[-2]) == 1 and hint(stride[-1]) != 1 else "n" for stride in strides)
-    return gemm_traits(dtype, m, n, k, layout, batch), any(getattr(size, "free_symbols", ()) for size in sizes)
+    return int(hint(size))
+
+
+_PINNED_MARK = "inductor_tables_pinned"  # in a choice's annotations
+_AS_PLAIN = {"max_autotune": False, "max_autotune_gemm": False}
+_WITH_TEMPLATES = {"max_autotune_gemm": True, "max_autotune_gemm_search_space": "DEFAULT"}
+
+
+def gemm_pin_patches(find_pin: FindPin) -> list[Patch]:
+    from torch._inductor.choices import InductorChoices
+    from torch._inductor.select_algorithm import AlgorithmSelectorCache
+    from torch._inductor.virtualized import V
+
+    stock_choices, stock_select = InductorChoices.get_template_configs, AlgorithmSelectorCache.__call__
+    stock_template_choices = InductorChoices.get_ktc  # the sets' hook is not yet around it
+    signature = inspect.signature(stock_choices)
+    if list(signature.parameters)[1:] != ["kernel_inputs", "templates", "op_name", "kwarg_overrides"]:
+        raise AttributeError("InductorChoices.get_template_configs takes other arguments")
+
+    def get_template_configs(*args: Any, **kwargs: Any) -> list[Any]:
+        given = signature.bind(*args, **kwargs)
+        given.apply_defaults()
+        handler, inputs, templates, op, overrides = given.args
+        if op not in GEMM_OPS:
+            return stock_choices(*args, **kwargs)
+        # Under max-autotune, one addmm asks several times. The first answer stands.
+        asked = (V.graph.current_node, *inputs.mat1mat2())
+        earlier, choice = vars(V.graph).get("inductor_tables_gemm", ((), None))
+        if list(map(id, earlier)) != list(map(id, asked)):
+            stock = functools.partial(stock_choices, handler), functools.partial(stock_template_choices, handler)
+            try:
+                choice = _GemmLowering(inputs, templates, op, overrides or {}, *stock).pinned_choice(find_pin)
+            except (AttributeError, KeyError, TypeError) as error:  # what only a real call can show of another torch
+                warn_of_missing_hook("pinned GEMM", error)
+                choice = None
+            vars(V.graph)["inductor_tables_gemm"] = asked, choice
+        return [choice] if choice else stock_choices(*args, **kwargs)
+
+    def select(self: Any, name: str, choices: list[Any], *args: Any, **kwargs: Any) -> Any:
+        """CUTLASS and other backends add their choices by another road."""
+        pinned = [choice for choice in choices if getattr(choice, "annotations", {}).get(_PINNED_MARK)]
+        return stock_select(self, name, pinned[:1] or choices, *args, **kwargs)
+
+    return [
+        (InductorChoices, "get_template_configs", get_template_configs),
+        (AlgorithmSelectorCache, "__call__", select),
+    ]
+
+
+def why_gemm_pin_is_barred(symbolic: bool, pin: dict[str, Any]) -> str | None:
+    """What rules a pin out before its GEMM is lowered: the user's settings, and symbolic sizes."""
+    from torch._inductor import config
+    from torch._inductor.utils import use_aten_gemm_kernels
+
+    if (config.max_autotune or config.max_autotune_gemm) and config.max_autotune_gemm_search_space == "EXHAUSTIVE":
+        return "an exhaustive search was asked for"
+    if "config" not in pin:
+        return None if use_aten_gemm_kernels() else "max_autotune_gemm_backends leaves out the library"
+    if "TRITON" not in config.max_autotune_gemm_backends.upper().replace(" ", "").split(","):
+        return "max_autotune_gemm_backends leaves out Triton"
+    if symbolic:
+        return "its sizes are symbolic, and the pinned config was measured on fixed ones"
+    return "deterministic mode is on" if order_of_sums_is_fixed() else None
+
+
+class _GemmLowering:
+    """One GEMM, as Inductor's lowering asks for its choices."""
+
+    def __init__(
+        self,
+        inputs: Any,
+        templates: list[Any],
+        op: str,
+        overrides: dict[str, Any],
+        stock_choices: Callable[..., Any],
+        stock_template_choices: Callable[..., Any],
+    ) -> None:
+        self._inputs, self._templates, self._op, self._overrides = inputs, templates, op, overrides
+        self._stock_choices, self._stock_template_choices = stock_choices, stock_template_choices
+        self._choice: Any = None
+
+    def pinned_choice(self, find_pin: FindPin) -> Any:
+        """None if there is no pin that can be used."""
+        if not self._can_be_named():
+            return None
+        traits, symbolic = gemm_traits_of(self._inputs)
+        if traits is None:
+            return None
+        traits = {**traits, "layout": "".join(map(_final_letter, self._inputs.mat1mat2()))}
+        key = gemm_key(self._op, traits, self._bias(), self._scaling())
+
+        def why_unusable(pin: dict[str, Any]) -> str | None:
+            return why_gemm_pin_is_barred(symbolic, pin) or self._make_choice(pin, traits)
+
+        if find_pin(self._inputs.device(), self._op, key, key, why_unusable=why_unusable) is None:
+            return None
+        self._choice.annotations[_PINNED_MARK] = True
+        return self._choice
+
+    def _can_be_named(self) -> bool:
+        """No key speaks of a wider output, or of sizes that depend on the data."""
+        from torch.fx.experimental.symbolic_shapes import free_unbacked_symbols
+
+        a, b = self._inputs.mat1mat2()
+        has_wider_output = self._op in ("mm", "bmm") and self._inputs.out_dtype() != a.get_dtype()
+        return not has_wider_output and not free_unbacked_symbols([*a.get_size(), *b.get_size()])
+
+    def _bias(self) -> str:
+        if self._op != "addmm":
+            return ""
+        strides = self._inputs.nodes()[0].maybe_get_stride() or ()
+        return "full" if len(strides) == 2 and strides[0] != 0 else "broadcast"
+
+    def _scaling(self) -> str:
+        if self._op != "scaled_mm":
+            return ""
+        scale = self._inputs.nodes()[2]
+        if math.prod(scale.get_size()) == 1:
+            return "tensorwise"
+        return "rowwise" if scale.get_size()[-1] == 1 else "blockwise"
+
+    def _make_choice(self, pin: dict[str, Any], traits: Traits) -> str | None:
+        """Returns why there is none."""
+        if "config" not in pin:
+            self._choice = self._library_choice()
+            return None if self._choice else "Inductor does not offer the library for it"
+        arch, shared_bytes = _arch_and_shared_bytes(self._inputs.device())
+        knobs = GemmRules().clamp(arch, self._op, pin["config"], traits)
+        if not GemmRules().fits(arch, self._op, knobs, traits, shared_bytes):
+            return "the pinned config needs more threads or shared memory than this GPU has"
+        self._choice = self._template_choice(knobs)
+        if not self._choice:
+            return "Inductor has no Triton template for it"
+        _limit_fusion(self._choice, fuses_epilogue=bool(pin.get("choices", {}).get("fuse", 1)))
+        return None
+
+    def _library_choice(self) -> Any:
+        """As plain compile calls it, so that the kernels around it are the same in both modes."""
+        from torch._inductor import config
+        from torch._inductor.select_algorithm import ExternKernelChoice
+
+        library = [template for template in self._templates if isinstance(template, ExternKernelChoice)][:1]
+        with config.patch(_AS_PLAIN):
+            return next(iter(self._stock_choices(self._inputs, library, self._op, self._overrides)), None)
+
+    def _template_choice(self, knobs: Knobs) -> Any:
+        from torch._inductor import config
+
+        template = self._plain_template()
+        if template is None:
+            return None
+        inputs = self._with_expanded_bias() if self._op == "addmm" else self._inputs
+        for operand in filter(None, map(_flexible_buffer, inputs.mat1mat2())):
+            operand.decide_layout()
+        with config.patch(_WITH_TEMPLATES):
+            listed = self._stock_template_choices(inputs, template, self._op, self._overrides.get(template.uid))
+            stock = next(iter(listed), None)
+        if stock is None:
+            return None
+        ours = choice_with(stock, knobs)
+        ours.layout = inputs.output_layout(flexible=False)
+        return ours.choice
+
+    def _plain_template(self) -> Any:
+        """The template that configs are measured on. mm and addmm name it only under max-autotune, and not always."""
+        from torch._inductor.kernel.mm import mm_template
+        from torch._inductor.utils import use_triton_template
+
+        if self._op in ("mm", "addmm"):
+            layout = self._inputs.output_layout(flexible=False)
+            return mm_template if use_triton_template(layout, check_max_autotune=False) else None
+        return next((template for template in self._templates if template.uid in ("triton::mm", "triton::bmm")), None)
+
+    def _with_expanded_bias(self) -> Any:
+        from torch._inductor import ir
+        from torch._inductor.kernel.mm_common import mm_args
+
+        bias, a, b = self._inputs.nodes()
+        *_, a, b, expanded = mm_args(a, b, bias if isinstance(bias, ir.TensorBox) else ir.TensorBox(bias))
+        scalars = {name: self._inputs.get_scalar(name) for name in ("alpha", "beta")}
+        return type(self._inputs)([expanded, a, b], scalars=scalars)
+
+
+def _flexible_buffer(operand: Any) -> Any:
+    """The buffer of an operand whose strides Inductor has yet to settle, or else None."""
+    from torch._inductor import ir
+
+    while isinstance(operand, ir.MutableBox):
+        operand = operand.data
+    is_flexible = isinstance(operand, ir.ComputedBuffer) and isinstance(operand.layout, ir.FlexibleLayout)
+    return operand if is_flexible else None
+
+
+def _final_letter(operand: Any) -> str:
+    """An operand's letter in the layout as the program will run, which is what a capture sees."""
+    from torch._inductor import ir
+
+    buffer = _flexible_buffer(operand)
+    order = buffer.get_fill_order() if buffer else None
+    strides = ir.FlexibleLayout.fill_ordered(buffer.get_size(), order) if order else operand.maybe_get_stride()
+    return layout_letter(strides)
+
+
+def _arch_and_shared_bytes(device: Any) -> tuple[str, float]:
+    import torch
+
+    properties = torch.cuda.get_device_properties(device.index or 0)
+    limits = (getattr(properties, name, 0) for name in ("shared_memory_per_block", "shared_memory_per_block_optin"))
+    return arch_of(properties), max(limits) or math.inf
+
+
+def _limit_fusion(choice: Any, fuses_epilogue: bool) -> None:
+    """Inductor fuses all that it can into a lone choice. A prologue often slows it, and nobody has timed that."""
+    from torch._inductor.virtualized import V
+
+    choice.allowed_prologue_inps = type(choice.allowed_prologue_inps)()
+    stock_output = choice.output_node
+
+    def output_node() -> Any:
+        node = stock_output()
+        V.graph.no_fuse_buffer_names.add(node.get_name())
+        return node
+
+    if not fuses_epilogue:
+        choice.output_node = output_node
+
+
+_EVERY_LAYOUT = ("nn", "nt", "tn", "tt")
+
+
+def padding_patches(find_pin: FindPin) -> list[Patch]:
+    """In either mode, Inductor times an unaligned GEMM with and without padding. The pinned shape wins untimed."""
+    from torch._inductor import config
+    from torch._inductor.fx_passes import pad_mm
+
+    name = "_should_pad" if hasattr(pad_mm, "_should_pad") else "should_pad_bench"
+    stock = getattr(pad_mm, name)
+
+    def should_pad(match: Any, a: Any, b: Any, *args: Any, **kwargs: Any) -> bool:
+        if not config.force_shape_pad:
+            if _is_pinned(find_pin, a, b):
+                return False
+            alignment = pad_mm.get_alignment_size(a)
+            padded = [size + pad_mm.get_padded_length(size, alignment) for size in _mnk(a, b)]
+            if config.shape_padding and _is_pinned(find_pin, a, b, padded):
+                return True
+        return stock(match, a, b, *args, **kwargs)
+
+    return [(pad_mm, name, should_pad)]
+
+
+def vector_product_patches(find_pin: FindPin) -> list[Patch]:
+    """With coordinate descent on, Inductor makes a reduction of a GEMM whose m or n is 1, and then tunes that."""
+    import torch
+    from torch._inductor import config
+
+    def decompose(stock: Callable[..., Any], a: Any, b: Any, *args: Any, **kwargs: Any) -> Any:
+        if not (config.coordinate_descent_tuning and _is_pinned(find_pin, a, b)):
+            return stock(a, b, *args, **kwargs)
+        with config.patch(coordinate_descent_tuning=False):
+            return stock(a, b, *args, **kwargs)
+
+    entries = [_DecompositionEntry(op) for op in (torch.ops.aten.mm.default, torch.ops.aten.bmm.default)]
+    return [(entry, "function", functools.partial(decompose, entry.function)) for entry in entries if entry.function]
+
+
+class _DecompositionEntry:
+    """One op's entry in Inductor's table of decompositions, as an attribute that a patch can set.
+
+    The function that hands out that table cannot be patched instead, since Inductor pickles it into its cache key.
+    """
+
+    op: Any
+    function: Any
+
+    def __init__(self, op: Any) -> None:
+        from torch._inductor.decomposition import decompositions
+
+        vars(self).update(op=op, function=decompositions.get(op))
+
+    def __setattr__(self, name: str, function: Any) -> None:
+        from torch._inductor.decomposition import decompositions, fast_random_decomps
+
+        decompositions[self.op] = function
+        fast_random_decomps.cache_clear()  # it keeps a copy of the table
+
+
+def sum_of_products_patches(find_pin: FindPin) -> list[Patch]:
+    """Under max-autotune, Inductor makes one op of `a @ b + c @ d`, and times a template of its own for that."""
+    from torch._inductor.fx_passes import post_grad
+
+    stock = post_grad.is_valid_mm_plus_mm
+
+    def is_valid(match: Any) -> bool:
+        if not stock(match):
+            return False
+        a, b, c, d = (match.kwargs[f"mat{number}"].meta["val"] for number in (1, 2, 3, 4))
+        return not (_is_pinned(find_pin, a, b) or _is_pinned(find_pin, c, d))
+
+    entries = [entry for step in post_grad.pass_patterns for listed in step.patterns.values() for entry in listed]
+    return [(entry, "extra_check", is_valid) for entry in entries if entry.extra_check is stock]
+
+
+def _is_pinned(find_pin: FindPin, a: Any, b: Any, padded: list[Any] | None = None) -> bool:
+    """Whether the product of two traced tensors has a pin. Padding copies the operands, into any layout."""
+    dtype, sizes = gemm_dtype(a.dtype, b.dtype), [*(padded or _mnk(a, b)), math.prod(a.shape[:-2])]
+    hints, strides = _hints_of(sizes), _hints_of([*a.stride()[-2:], *b.stride()[-2:]])
+    if dtype is None or hints is None or strides is None:
+        return False
+    m, n, k, batch = hints
+    own_layout = "".join("t" if rows == 1 and columns != 1 else "n" for rows, columns in (strides[:2], strides[2:]))
+    # Later passes move a bias into a GEMM, or out of it.
+    forms = [("bmm", "")] if a.dim() == 3 else [("mm", ""), ("addmm", "broadcast"), ("addmm", "full")]
+    why_unusable = functools.partial(why_gemm_pin_is_barred, not all(isinstance(size, int) for size in sizes))
+    for (op, bias), layout in itertools.product(forms, _EVERY_LAYOUT if padded else [own_layout]):
+        key = gemm_key(op, gemm_traits(dtype, m, n, k, layout, batch), bias)
+        if find_pin(a.device, op, key, key, why_unusable=why_unusable, peek=True) is not None:
+            return True
+    return False
+
+
+def _mnk(a: Any, b: Any) -> list[Any]:
+    return [a.shape[-2], b.shape[-1], a.shape[-1]]
+
+
+def _hints_of(sizes: Iterable[Any]) -> list[int] | None:
+    """The values that symbolic sizes were traced with, read without a guard. None if one depends on the data."""
+    hints = [size if isinstance(size, int) else size.node.hint for size in sizes]
+    return None if None in hints else [int(hint) for hint in hints]
 
 
 LOOP_OPS = ("pointwise", "reduction", "persistent_reduction")
@@ -3903,11 +4260,11 @@ def loop_patches(ask: Ask) -> list[Patch]:
 
     if any("cached_autotune" not in getattr(triton_heuristics, op).__code__.co_names for op in LOOP_OPS):
         raise AttributeError("triton_heuristics no longer calls cached_autotune")
-    stock_source, offering = TritonKernel.codegen_kernel, embeddable(_offering)
+    stock_source = TritonKernel.codegen_kernel
 
     def codegen_kernel(self: Any, *args: Any, **kwargs: Any) -> str:
         source = stock_source(self, *args, **kwargs)
-        if not (found := loop_traits_of(source)):
+        if has_offer(source) or not (found := loop_traits_of(source)):  # a pin has made the offer
             return source
         if has_own_constraints(self.inductor_meta, self.triton_meta) or keeps_its_default(self.inductor_meta):
             return source
@@ -3915,15 +4272,29 @@ def loop_patches(ask: Ask) -> list[Patch]:
         mode = _mode_of(self.inductor_meta)
         symbolic = any(getattr(size, "free_symbols", ()) for size in self.numels.values())
         configs, replaces = ask(V.graph.get_current_device_or_throw(), op, traits, symbolic, mode)
-        if not configs:
-            return source
-        offered = [config_arguments(knobs, source) for knobs in configs]
-        arguments = f"{op!r}, {offered}, replaces={replaces}, plain={mode == PLAIN}"
-        # Inductor tells a kernel's kind by searching for its own decorator, so that stays as a comment.
-        stock = f"@triton_heuristics.{op}("
-        return source.replace(stock, f"{offering}# {stock}\n@_offering(triton_heuristics, {arguments})(", 1)
+        return with_offer(source, op, configs, replaces, plain=mode == PLAIN) if configs else source
 
+    offering_source()
     return [(TritonKernel, "codegen_kernel", codegen_kernel)]
+
+
+def with_offer(source: str, op: str, configs: list[Knobs], replaces: bool, plain: bool) -> str:
+    """A kernel's source, with a decorator that gives it our configs."""
+    offered = [config_arguments(knobs, source) for knobs in configs]
+    arguments = f"{op!r}, {offered}, replaces={replaces}, plain={plain}"
+    # Inductor tells a kernel's kind by searching for its own decorator, so that stays as a comment.
+    stock = f"@triton_heuristics.{op}("
+    return source.replace(stock, f"{offering_source()}# {stock}\n@_offering(triton_heuristics, {arguments})(", 1)
+
+
+def has_offer(source: str) -> bool:
+    return "\n@_offering(" in source
+
+
+@functools.cache
+def offering_source() -> str:
+    """Hooks call this when they are installed, since the table's file may be rewritten while the program runs."""
+    return embeddable(_offering)
 
 
 def loop_traits_of(source: str) -> tuple[str, Traits] | None:
@@ -4141,7 +4512,7 @@ def _pinned_choice(
     find_pin: FindPin, device: Any, op: str, choice: str, form: str, origins: Iterable[Any], own: int, r: int
 ) -> int | None:
     """The pinned value, if there is a legal one. `own` is Inductor's answer, which goes into the lookup's name."""
-    if _order_of_sums_is_fixed():
+    if order_of_sums_is_fixed():
         return None
     calls = [node for node in origins if node.op == "call_function" and not getattr(node.target, "is_view", False)]
     aten_ops = sorted({str(node.target) for node in calls if hasattr(node.target, "overloadpacket")})
@@ -4150,15 +4521,6 @@ def _pinned_choice(
     pin = find_pin(device, op, key, f"{choice} {form}, where Inductor picks {own}", optional=True)
     value = (pin or {}).get("choices", {}).get(choice)
     return value if value is not None and is_legal_choice(choice, value, r) else None
-
-
-def _order_of_sums_is_fixed() -> bool:
-    """Whether the user asked for numbers that no tuning may change."""
-    import torch
-    from torch._inductor import config
-
-    asked = any(getattr(config, name, False) for name in ("deterministic", "batch_invariant"))
-    return asked or torch.are_deterministic_algorithms_enabled()
 
 
 def _origins_of(scheduler_nodes: Iterable[Any]) -> list[Any]:
@@ -4175,6 +4537,133 @@ def _are_static(sizes: Iterable[Any]) -> bool:
     from torch._inductor.virtualized import V
 
     return not any(getattr(V.graph.sizevars.simplify(size), "free_symbols", ()) for size in sizes)
+
+
+_MOST_TILE_ELEMENTS = 2**20  # Triton's limit for a tensor
+
+
+def loop_pin_patches(find_pin: FindPin) -> list[Patch]:
+    from torch._inductor import config
+    from torch._inductor.codegen.triton import TritonKernel
+    from torch._inductor.runtime import triton_heuristics
+    from torch._inductor.virtualized import V
+
+    if any("cached_autotune" not in getattr(triton_heuristics, op).__code__.co_names for op in LOOP_OPS):
+        raise AttributeError("triton_heuristics no longer calls cached_autotune")
+    stock_source = TritonKernel.codegen_kernel
+
+    def codegen_kernel(self: Any, *args: Any, **kwargs: Any) -> str:
+        source = stock_source(self, *args, **kwargs)
+        found = re.search(r"@triton_heuristics\.(\w+)\(", source)
+        if not found or found[1] not in LOOP_OPS:
+            return source
+        op, device = found[1], V.graph.get_current_device_or_throw()
+
+        def why_unusable(pin: dict[str, Any]) -> str | None:
+            if op != "pointwise" and order_of_sums_is_fixed():
+                return "deterministic mode is on"
+            return _why_config_is_wrong(pin.get("config", {}), self, source, device)
+
+        # Inductor also generates kernels only to time a fusion, and the program may never run those.
+        is_trial = bool(config.benchmark_kernel)
+        pin = find_pin(device, op, kernel_key(source), _name_of(self, op), is_trial, why_unusable=why_unusable)
+        if pin is None:
+            return source
+        source = source.replace("'coordinate_descent_tuning': True", "'coordinate_descent_tuning': False")
+        return with_offer(source, op, [pin["config"]], replaces=True, plain=False)
+
+    offering_source()
+    return [(TritonKernel, "codegen_kernel", codegen_kernel)]
+
+
+class _SplitIsPinned(Exception):
+    """Its argument is the split."""
+
+
+def split_search_patches(find_pin: FindPin) -> list[Patch]:
+    """Under max-autotune, Inductor times a mix-order reduction at several splits. One whose kernel is pinned wins."""
+    from torch._inductor.codegen.simd import SIMDScheduling
+    from torch._inductor.runtime.coordinate_descent_tuner import CoordescTuner
+
+    stock_generate = SIMDScheduling._generate_kernel_code_for_mix_order_reduction
+    stock_search = CoordescTuner.autotune_single_field
+
+    def generate(self: Any, kernel_features: Any, split_size: int, for_benchmark: bool) -> Any:
+        kernel, workspace, source = stock_generate(self, kernel_features, split_size, for_benchmark)
+        if for_benchmark and has_offer(source):  # no set is ever offered to a mix-order reduction, so this is a pin
+            raise _SplitIsPinned(split_size)
+        return kernel, workspace, source
+
+    def search(benchmark: Callable[[int], float], first: int, *args: Any, **kwargs: Any) -> int:
+        try:
+            first_time = benchmark(first)  # Inductor would start with a neighbour
+            return stock_search(
+                lambda split: first_time if split == first else benchmark(split), first, *args, **kwargs
+            )
+        except _SplitIsPinned as pinned:
+            return pinned.args[0]
+
+    return [
+        (SIMDScheduling, "_generate_kernel_code_for_mix_order_reduction", generate),
+        (CoordescTuner, "autotune_single_field", staticmethod(search)),
+    ]
+
+
+def _name_of(kernel: Any, op: str) -> str:
+    """The name that Inductor will give the kernel, without its running number."""
+    from torch._inductor.utils import get_fused_kernel_name
+
+    return f"triton_{op[:3]}_{get_fused_kernel_name(kernel.features.node_schedule, 'original_aten')}"
+
+
+def _why_config_is_wrong(knobs: Knobs, kernel: Any, source: str, device: Any) -> str | None:
+    """A measured config passes. One that a person edited may fail to launch, or silently give wrong numbers."""
+    import torch
+
+    if "num_warps" not in knobs:
+        return "the pin has no config with `num_warps`"
+    arch = arch_of(torch.cuda.get_device_properties(device.index or 0))
+    threads = knobs["num_warps"] * wave_size(arch)
+    if threads > MAX_THREADS:
+        return f"the pinned config has {threads} threads, and a block may have {MAX_THREADS}"
+    if "waves_per_eu" in knobs and not arch.startswith("gfx"):
+        return "the pinned config has `waves_per_eu`, which only AMD's compiler takes"
+    arguments = config_arguments(knobs, source)[0]
+    blocks = {name: size for name, size in arguments.items() if name.endswith("BLOCK")}
+    pinned_blocks = [size for name, size in knobs.items() if name.endswith("block")]
+    if math.prod(pinned_blocks) != math.prod(blocks.values()) or len(pinned_blocks) < len(blocks):
+        return f"the pinned config's blocks are not the kernel's, which are {', '.join(blocks) or 'fixed'}"
+    if "RSPLIT_SIZE" in arguments and arguments["RSPLIT_SIZE"] % blocks.get("XBLOCK", 1):
+        return f"the pinned XBLOCK does not divide the split, {arguments['RSPLIT_SIZE']}"
+    sizes = ast.literal_eval(re.findall(r"size_hints=(\{.*?\})", source)[-1])
+    row = math.prod(size for axis, size in sizes.items() if axis.startswith("r")) if kernel.persistent_reduction else 1
+    if math.prod(blocks.values()) * row > _MOST_TILE_ELEMENTS:
+        return "the pinned config's tile is larger than Triton allows"
+    if math.prod(blocks.values()) < threads * kernel.min_elem_per_thread and not kernel.inside_reduction:
+        return f"the kernel needs {kernel.min_elem_per_thread} elements for each thread"
+    for name, block in blocks.items():
+        least, most = _block_range(name, sizes, kernel)
+        if not least <= block <= most:
+            return f"the pinned {name} is {block}, and this kernel needs from {least} to {most}"
+    return None
+
+
+def _block_range(name: str, sizes: dict[str, int], kernel: Any) -> tuple[int, int]:
+    """The blocks that give the right numbers. Inductor leaves out the masks that no block up to its largest needs."""
+    from torch._inductor.runtime.hints import TRITON_MAX_BLOCK
+
+    meta, axis = kernel.inductor_meta, name.removesuffix("BLOCK")
+    if name == "R0_BLOCK" and meta.get("strict_sum_rblock"):
+        return meta["strict_sum_rblock"], meta["strict_sum_rblock"]
+    size = sizes.get(axis.lower(), 0)
+    floors = [
+        (meta.get("tma_min_block_sizes") or {}).get(name, 1),
+        meta.get({"XBLOCK": "min_xblock", "R0_BLOCK": "min_rblock"}.get(name)) or 1,
+        16 if kernel.triton_meta.get("native_matmul") and axis[0] != "Z" else 1,
+        size // 2**15 if axis[0] in "YZ" and "Grid3D" in meta.get("grid_type", "") else 1,  # the grid's limit
+    ]
+    has_no_mask = size == 1 and not kernel.min_elem_per_thread
+    return max(floors), max(floors) if has_no_mask else TRITON_MAX_BLOCK.get(axis, TRITON_MAX_BLOCK["Y"])
 
 
 # Ours, and the other names that `torch.compile` takes.
@@ -4443,7 +4932,7 @@ def _machine_of(device: Any) -> Machine | None:
         found = torch.cuda.get_device_properties(device.index or 0)
     except (AssertionError, RuntimeError):  # torch's two ways to say that there is no GPU
         return None
-    arch = found.gcnArchName.partition(":")[0] if torch.version.hip else f"sm_{found.major}{found.minor}"
+    arch = arch_of(found)
     alike = [name for name, facts in GPUS.items() if facts[:2] == (arch, found.multi_processor_count)]
     named = [name for name in alike if found.name in GPUS[name][3]]
     sized = [name for name in alike if abs(found.total_memory / 2**30 / GPUS[name][2] - 1) < 0.1]
@@ -4456,6 +4945,6 @@ FAMILIES: list[tuple[str, Rules, Hook]] = [
     ("pointwise and reduction", LoopRules(), loop_patches),
 ]
 PIN_HOOKS: dict[str, list[PinHook]] = {
-    "GEMM": [],
-    "pointwise and reduction": [choice_patches],
+    "GEMM": [gemm_pin_patches, padding_patches, vector_product_patches, sum_of_products_patches],
+    "pointwise and reduction": [choice_patches, loop_pin_patches, split_search_patches],
 }

@@ -64,6 +64,22 @@ def kernel_key(source: str) -> str:
     return hashlib.sha256("\n".join([*stated, *lines]).encode()).hexdigest()[:16]
 
 
+def arch_of(properties: Any) -> str:
+    """The arch in torch's properties of a GPU."""
+    import torch
+
+    return properties.gcnArchName.partition(":")[0] if torch.version.hip else f"sm_{properties.major}{properties.minor}"
+
+
+def order_of_sums_is_fixed() -> bool:
+    """Whether the user asked for numbers that no tuning may change."""
+    import torch
+    from torch._inductor import config
+
+    asked = any(getattr(config, name, False) for name in ("deterministic", "batch_invariant"))
+    return asked or torch.are_deterministic_algorithms_enabled()
+
+
 def warn_of_missing_hook(kernels: str, error: Exception) -> None:
     import torch
 

@@ -22,7 +22,7 @@ from autotune_configs.conditions import Knobs, Traits
 from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode, Offer, Rules, Table, offered_sets, runnable, tried
 from autotune_configs.origins import Entry, Machine
 from autotune_configs.targets import TORCH_DTYPES, gpu_spelling, major_minor
-from tuner.families.hooks import Hook, Patch, PinHook, warn_of_missing_hook
+from tuner.families.hooks import Hook, Patch, PinHook, arch_of, warn_of_missing_hook
 from tuner.table.pin_lookup import Lookup, PinLog, PinTable, pin_for, pinned_elsewhere, spell_pin
 
 __all__ = ["candidates", "decisions", "install", "pin_report", "uninstall"]
@@ -304,7 +304,7 @@ def _machine_of(device: Any) -> Machine | None:
         found = torch.cuda.get_device_properties(device.index or 0)
     except (AssertionError, RuntimeError):  # torch's two ways to say that there is no GPU
         return None
-    arch = found.gcnArchName.partition(":")[0] if torch.version.hip else f"sm_{found.major}{found.minor}"
+    arch = arch_of(found)
     alike = [name for name, facts in GPUS.items() if facts[:2] == (arch, found.multi_processor_count)]
     named = [name for name in alike if found.name in GPUS[name][3]]
     sized = [name for name in alike if abs(found.total_memory / 2**30 / GPUS[name][2] - 1) < 0.1]

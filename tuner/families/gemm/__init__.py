@@ -6,6 +6,8 @@ from tuner.families.gemm.autotuning import GemmAutotuning
 from tuner.families.gemm.choices import GemmChoices
 from tuner.families.gemm.hook import gemm_patches
 from tuner.families.gemm.nvidia_heuristics import nvidia_heuristics
+from tuner.families.gemm.pin_hook import gemm_pin_patches
+from tuner.families.gemm.pin_passes import padding_patches, sum_of_products_patches, vector_product_patches
 from tuner.families.gemm.readers import READERS
 from tuner.families.gemm.rules import GemmRules
 from tuner.families.gemm.shapes import GemmShapes
@@ -40,6 +42,7 @@ FAMILY = Family(
     shapes=GemmShapes(),
     rules=GemmRules(),
     hook=gemm_patches,
+    pin_hooks=(gemm_pin_patches, padding_patches, vector_product_patches, sum_of_products_patches),
     source_lists=tuple(gemm_lists()),
     workloads=WORKLOADS,
     readers=READERS,

@@ -47,7 +47,7 @@ def gemm_patches(ask: Ask) -> list[Patch]:
 
 
 def _with_offer(stock: list[Any], inputs: Any, op: str, ask: Ask) -> list[Any]:
-    traits, symbolic = _gemm_traits_of(inputs)
+    traits, symbolic = gemm_traits_of(inputs)
     if traits is None:
         return stock
     configs, replaces = ask(inputs.device(), op, traits, symbolic)
@@ -158,20 +158,32 @@ def _has_backend_options() -> bool:
     return "backend_options" in CachingAutotuner._create_compile_meta.__code__.co_consts
 
 
-def _gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
+def gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
     """The traits, or None for a dtype that no set can name; and whether any size is symbolic, and so only a hint."""
+    a, b = inputs.mat1mat2()
+    dtype = gemm_dtype(a.get_dtype(), b.get_dtype())
+    if dtype is None:
+        return None, False
+    sizes = [*inputs.mnk_symbolic(), math.prod(a.get_size()[:-2])]
+    m, n, k, batch = map(_size_hint, sizes)
+    layout = layout_letter(a.maybe_get_stride()) + layout_letter(b.maybe_get_stride())
+    return gemm_traits(dtype, m, n, k, layout, batch), any(getattr(size, "free_symbols", ()) for size in sizes)
+
+
+def gemm_dtype(of_a: Any, of_b: Any) -> str | None:
+    """Our name for the operands' dtype, if there is one."""
     import torch
+
+    dtype = TORCH_DTYPES.get(str(of_a)) if str(of_b) in TORCH_DTYPES else None
+    return "tf32" if dtype == "fp32" and torch.backends.cuda.matmul.fp32_precision == "tf32" else dtype
+
+
+def layout_letter(strides: Any) -> str:
+    return "t" if strides and _size_hint(strides[-2]) == 1 and _size_hint(strides[-1]) != 1 else "n"
+
+
+def _size_hint(size: Any) -> int:
     from torch._inductor.virtualized import V
 
-    a, b = inputs.mat1mat2()
-    dtype = TORCH_DTYPES.get(str(a.get_dtype()))
-    if dtype is None or str(b.get_dtype()) not in TORCH_DTYPES:
-        return None, False
-    if dtype == "fp32" and torch.backends.cuda.matmul.fp32_precision == "tf32":
-        dtype = "tf32"
     hint = getattr(V.graph.sizevars, "optimization_hint", None) or V.graph.sizevars.size_hint
-    sizes = [*inputs.mnk_symbolic(), math.prod(a.get_size()[:-2])]
-    m, n, k, batch = (int(hint(size)) for size in sizes)
-    strides = [operand.maybe_get_stride() or (0, 1) for operand in (a, b)]
-    layout = "".join("t" if hint(stride[-2]) == 1 and hint(stride[-1]) != 1 else "n" for stride in strides)
-    return gemm_traits(dtype, m, n, k, layout, batch), any(getattr(size, "free_symbols", ()) for size in sizes)
+    return int(hint(size))

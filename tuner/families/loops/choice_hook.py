@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from autotune_configs.targets import TORCH_DTYPES, next_power_of_two
-from tuner.families.hooks import FindPin, Patch
+from tuner.families.hooks import FindPin, Patch, order_of_sums_is_fixed
 
 PERSISTENT, SPLITS, MIX_ORDER_SPLIT = "persistent", "splits", "mix_order_split"
 LONGEST_PERSISTENT_ROW = 16384  # the longest that Inductor itself ever holds in one block
@@ -149,7 +149,7 @@ def _pinned_choice(
     find_pin: FindPin, device: Any, op: str, choice: str, form: str, origins: Iterable[Any], own: int, r: int
 ) -> int | None:
     """The pinned value, if there is a legal one. `own` is Inductor's answer, which goes into the lookup's name."""
-    if _order_of_sums_is_fixed():
+    if order_of_sums_is_fixed():
         return None
     calls = [node for node in origins if node.op == "call_function" and not getattr(node.target, "is_view", False)]
     aten_ops = sorted({str(node.target) for node in calls if hasattr(node.target, "overloadpacket")})
@@ -158,15 +158,6 @@ def _pinned_choice(
     pin = find_pin(device, op, key, f"{choice} {form}, where Inductor picks {own}", optional=True)
     value = (pin or {}).get("choices", {}).get(choice)
     return value if value is not None and is_legal_choice(choice, value, r) else None
-
-
-def _order_of_sums_is_fixed() -> bool:
-    """Whether the user asked for numbers that no tuning may change."""
-    import torch
-    from torch._inductor import config
-
-    asked = any(getattr(config, name, False) for name in ("deterministic", "batch_invariant"))
-    return asked or torch.are_deterministic_algorithms_enabled()
 
 
 def _origins_of(scheduler_nodes: Iterable[Any]) -> list[Any]:

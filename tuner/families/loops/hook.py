@@ -5,6 +5,7 @@ kernel's source, where it also enters every cache key.
 """
 
 import ast
+import functools
 import re
 from typing import Any
 
@@ -21,11 +22,11 @@ def loop_patches(ask: Ask) -> list[Patch]:
 
     if any("cached_autotune" not in getattr(triton_heuristics, op).__code__.co_names for op in LOOP_OPS):
         raise AttributeError("triton_heuristics no longer calls cached_autotune")
-    stock_source, offering = TritonKernel.codegen_kernel, embeddable(_offering)
+    stock_source = TritonKernel.codegen_kernel
 
     def codegen_kernel(self: Any, *args: Any, **kwargs: Any) -> str:
         source = stock_source(self, *args, **kwargs)
-        if not (found := loop_traits_of(source)):
+        if has_offer(source) or not (found := loop_traits_of(source)):  # a pin has made the offer
             return source
         if has_own_constraints(self.inductor_meta, self.triton_meta) or keeps_its_default(self.inductor_meta):
             return source
@@ -33,15 +34,29 @@ def loop_patches(ask: Ask) -> list[Patch]:
         mode = _mode_of(self.inductor_meta)
         symbolic = any(getattr(size, "free_symbols", ()) for size in self.numels.values())
         configs, replaces = ask(V.graph.get_current_device_or_throw(), op, traits, symbolic, mode)
-        if not configs:
-            return source
-        offered = [config_arguments(knobs, source) for knobs in configs]
-        arguments = f"{op!r}, {offered}, replaces={replaces}, plain={mode == PLAIN}"
-        # Inductor tells a kernel's kind by searching for its own decorator, so that stays as a comment.
-        stock = f"@triton_heuristics.{op}("
-        return source.replace(stock, f"{offering}# {stock}\n@_offering(triton_heuristics, {arguments})(", 1)
+        return with_offer(source, op, configs, replaces, plain=mode == PLAIN) if configs else source
 
+    offering_source()
     return [(TritonKernel, "codegen_kernel", codegen_kernel)]
+
+
+def with_offer(source: str, op: str, configs: list[Knobs], replaces: bool, plain: bool) -> str:
+    """A kernel's source, with a decorator that gives it our configs."""
+    offered = [config_arguments(knobs, source) for knobs in configs]
+    arguments = f"{op!r}, {offered}, replaces={replaces}, plain={plain}"
+    # Inductor tells a kernel's kind by searching for its own decorator, so that stays as a comment.
+    stock = f"@triton_heuristics.{op}("
+    return source.replace(stock, f"{offering_source()}# {stock}\n@_offering(triton_heuristics, {arguments})(", 1)
+
+
+def has_offer(source: str) -> bool:
+    return "\n@_offering(" in source
+
+
+@functools.cache
+def offering_source() -> str:
+    """Hooks call this when they are installed, since the table's file may be rewritten while the program runs."""
+    return embeddable(_offering)
 
 
 def loop_traits_of(source: str) -> tuple[str, Traits] | None:
