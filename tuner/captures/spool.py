@@ -8,6 +8,7 @@ import os
 import struct
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from msgspec import Struct
 
 from autotune_configs.files import write_together
 from roofline.gpus import Gpu
-from tuner.captures.model import Argument, CapturedGraph, GraphCall
+from tuner.captures.model import Argument, CapturedGraph, GraphCall, TensorSpec
 
 _COUNT = struct.Struct("<Q")
 
@@ -61,7 +62,10 @@ Event = Toolchain | Called | Launched | LeftOut
 
 
 class SpoolWriter:
-    """One process's end of the spool. After a fork, the child starts files of its own."""
+    """One process's end of the spool. After a fork, the child starts files of its own.
+
+    A process may outlive the command, and so the spool. It then runs on, and nothing more is written.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -69,10 +73,11 @@ class SpoolWriter:
         os.register_at_fork(after_in_child=self._start_afresh)
 
     def add_graph(self, graph: CapturedGraph) -> None:
-        write_together({self._folder / f"{graph.key}.graph": msgspec.json.encode(graph)}, durable=False)
+        if self._folder.is_dir():
+            write_together({self._folder / f"{graph.key}.graph": msgspec.json.encode(graph)}, durable=False)
 
     def add_event(self, event: Event) -> None:
-        with (self._folder / f"{self._name}.events").open("ab") as file:
+        with suppress(FileNotFoundError), (self._folder / f"{self._name}.events").open("ab") as file:
             file.write(msgspec.json.encode(event) + b"\n")
 
     def has_seen(self, graph: str, sizes: object) -> bool:
@@ -81,7 +86,7 @@ class SpoolWriter:
     def add_sizes(self, graph: str, sizes: object, inputs: tuple[Argument, ...]) -> None:
         """Start to count a graph's calls with these sizes, which may be anything that can be hashed."""
         with self._lock:
-            if self._counts_file is None:
+            if self._counts_file is None and self._folder.is_dir():
                 self._counts_file = os.open(self._folder / f"{self._name}.counts", os.O_WRONLY | os.O_CREAT, 0o600)
             slot = len(self._counts)
             self._counts.append(0)
@@ -91,10 +96,10 @@ class SpoolWriter:
     def count_call(self, graph: str, sizes: object) -> None:
         """Overwrite the count in place, so that a long run takes no more room than a short one."""
         with self._lock:
-            assert self._counts_file is not None
             slot = self._slots[graph, sizes]
             self._counts[slot] += 1
-            os.pwrite(self._counts_file, _COUNT.pack(self._counts[slot]), slot * _COUNT.size)
+            if self._counts_file is not None:
+                os.pwrite(self._counts_file, _COUNT.pack(self._counts[slot]), slot * _COUNT.size)
 
     def _start_afresh(self) -> None:
         self._name = f"{os.getpid()}-{os.urandom(4).hex()}"
@@ -112,14 +117,12 @@ class Spooled:
     launches: list[Launched] = field(default_factory=list)
     toolchains: set[Toolchain] = field(default_factory=set)
     left_out: list[str] = field(default_factory=list)
-    processes: int = 0  # that compiled or called a graph
 
 
 def read_spool(folder: Path) -> Spooled:
     spooled = Spooled()
     calls: dict[str, dict[tuple[Argument, ...], GraphCall]] = {}
     for path in sorted(folder.glob("*.events")):
-        spooled.processes += 1
         counts = _read_counts(path.with_suffix(".counts"))
         for event in _read_events(path):
             if isinstance(event, Toolchain):
@@ -137,18 +140,14 @@ def read_spool(folder: Path) -> Spooled:
     return spooled
 
 
-def layout_of(arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
-    """The arguments without what was seen of their values, which differs from rank to rank."""
-    layout = []
-    for argument in arguments:
-        if isinstance(argument, Struct):
-            argument = msgspec.structs.replace(argument, bounds=None, ascending=False)
-        layout.append(argument)
-    return tuple(layout)
+def without_bounds(argument: Argument) -> Argument:
+    if isinstance(argument, TensorSpec):
+        return msgspec.structs.replace(argument, bounds=None, ascending=False)
+    return argument
 
 
 def _add_call(calls: dict[tuple[Argument, ...], GraphCall], call: GraphCall) -> None:
-    layout = layout_of(call.inputs)
+    layout = tuple(map(without_bounds, call.inputs))  # each rank sees other values
     earlier = calls.get(layout)
     calls[layout] = GraphCall(earlier.inputs, earlier.count + call.count) if earlier else call
 

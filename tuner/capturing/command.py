@@ -71,11 +71,7 @@ def capture_command(
         on_gpu = any(could_be(device, gpu) for device in visible_devices())
     if command and not on_gpu:
         log.info("No %s is used: the program runs on the CPU, and its kernels are generated for that GPU", gpu.name)
-    with tempfile.TemporaryDirectory(prefix="inductor-tuner-", ignore_cleanup_errors=True) as folder:
-        orders = {entry.ORDERS_VARIABLE: msgspec.json.encode(Orders(folder, gpu, on_gpu)).decode()}
-        status = run_hooked(command, _HOOKS, orders | _NO_GRAPH_CACHES | _IN_THE_PROCESS | ({} if on_gpu else _NO_GPU))
-        spooled = read_spool(Path(folder))
-        _note_failure(Path(folder) / entry.FAILURE_FILE, spooled)
+    spooled, status = record(command, gpu, on_gpu)
     toolchain = _toolchain(spooled, gpu)
     origin = Origin(
         torch=toolchain.torch,
@@ -88,6 +84,16 @@ def capture_command(
         left_out=tuple(spooled.left_out),
     )
     return _written(spooled, origin, gpu, out)
+
+
+def record(command: Sequence[str], gpu: Gpu, on_gpu: bool) -> tuple[Spooled, int]:
+    """What the command's processes spooled, and its exit status."""
+    with tempfile.TemporaryDirectory(prefix="inductor-tuner-", ignore_cleanup_errors=True) as folder:
+        orders = {entry.ORDERS_VARIABLE: msgspec.json.encode(Orders(folder, gpu, on_gpu)).decode()}
+        status = run_hooked(command, _HOOKS, orders | _NO_GRAPH_CACHES | _IN_THE_PROCESS | ({} if on_gpu else _NO_GPU))
+        spooled = read_spool(Path(folder))
+        _note_failure(Path(folder) / entry.FAILURE_FILE, spooled)
+    return spooled, status
 
 
 def program_of(command: Sequence[str]) -> str:

@@ -32,7 +32,7 @@ def _start(step: str) -> None:
         getattr(starting, step)(orders)
     except Exception as error:
         failure = Path(json.loads(orders)["spool"]) / FAILURE_FILE
-        if not failure.exists():
+        if failure.parent.is_dir() and not failure.exists():
             message = _explained(error)
             failure.write_text(message, encoding="utf-8")
             print(f"inductor-tuner: warning: {message}", file=sys.stderr)

@@ -65,8 +65,8 @@ def _what_was_captured(capture: Capture) -> str:
     where = (
         f"on {origin.gpu} ({origin.arch})" if origin.on_gpu else f"for {origin.gpu} ({origin.arch}), without the GPU"
     )
-    counted = f"{graphs['forward']} forward and {graphs['backward']} backward graphs, {_counted(calls, 'call')} in all"
-    return f"Captured {origin.program} {where}: {counted}."
+    kinds = " and ".join(_counted(count, f"{pass_} graph") for pass_, count in graphs.items() if count)
+    return f"Captured {origin.program} {where}: {kinds}, with {_counted(calls, 'call')} in all."
 
 
 def _shares(rows: Sequence[_Row]) -> str:

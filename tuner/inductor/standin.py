@@ -65,10 +65,13 @@ def _properties(gpu: Gpu) -> Any:
 def _convince_inductor(properties: Any) -> None:
     from torch._dynamo import device_interface
     from torch._inductor.fx_passes import joint_graph
+    from torch._inductor.graph import GraphLowering
     from torch._inductor.runtime import triton_helpers
 
     device_interface.caching_worker_device_properties["cuda"] = [properties]
     triton_helpers.set_driver_to_gpu = lambda: None
+    # Inductor would copy a constant from the CPU to the GPU. Kernels read it alike wherever it is.
+    GraphLowering.constant_name = lambda graph, name, device_override: name
     if not torch.backends.cuda.is_built():
         # Inductor traces its patterns on the input's device, which a CPU build cannot fake.
         trace_patterns = joint_graph.lazy_init

@@ -23,23 +23,30 @@ def copy_of(gm: torch.fx.GraphModule) -> torch.fx.GraphModule:
     return duplicate
 
 
-def move_inputs(gm: torch.fx.GraphModule, example_inputs: Sequence[Any]) -> list[Any]:
-    """Fake CUDA tensors with the inputs' symbolic sizes, strides and aliasing."""
+def move_to_cuda(gm: torch.fx.GraphModule, example_inputs: Sequence[Any]) -> list[Any]:
+    """Change the graph, and return its inputs as fake tensors with the same symbolic sizes, strides and aliasing."""
     mode = detect_fake_mode(example_inputs) or FakeTensorMode(allow_non_fake_inputs=True, shape_env=ShapeEnv())
     home = _home_of(gm, example_inputs)
-    moved = []
+
+    def moved(tensor: torch.Tensor) -> torch.Tensor:
+        fake = _as_fake(tensor, mode)
+        return _on_cuda(fake, mode) if tensor.device.type == home else fake
+
+    _move_nodes(gm, home)
+    for module in gm.modules():  # Dynamo keeps an optimizer's state here
+        for held in (module._parameters, module._buffers):
+            held.update({name: moved(tensor) for name, tensor in held.items() if tensor is not None})
+    inputs = []
     for node, value in zip(gm.graph.find_nodes(op="placeholder"), example_inputs, strict=True):
-        if isinstance(value, torch.Tensor):
-            is_python_number = getattr(node.meta.get("grapharg"), "pass_arg_as_tensor", False)
-            stays = is_python_number or value.device.type != home
-            value = _as_fake(value, mode) if stays else _on_cuda(_as_fake(value, mode), mode)
-        moved.append(value)
-    return moved
+        if getattr(node.meta.get("grapharg"), "pass_arg_as_tensor", False):  # a Python number, which stays on the CPU
+            inputs.append(_as_fake(value, mode))
+        else:
+            inputs.append(moved(value) if isinstance(value, torch.Tensor) else value)
+    return inputs
 
 
-def move_graph(gm: torch.fx.GraphModule, example_inputs: Sequence[Any]) -> None:
+def _move_nodes(gm: torch.fx.GraphModule, home: str) -> None:
     """Make the graph create its tensors on the GPU, and turn autocast on and off for it."""
-    home = _home_of(gm, example_inputs)
 
     def moved(value: Any) -> Any:
         if isinstance(value, torch.device) and value.type == home:

@@ -1,8 +1,10 @@
 """Records on a GPU: Inductor compiles and runs as it always does, and this looks on."""
 
 import functools
+import re
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -12,8 +14,9 @@ from torch._inductor.runtime.triton_heuristics import CachingAutotuner
 from torch._inductor.virtualized import V
 
 from tuner.captures.model import Argument
-from tuner.captures.spool import Launched
+from tuner.captures.spool import Launched, without_bounds
 from tuner.inductor.arguments import describe_arguments
+from tuner.inductor.kernel_source import is_written
 from tuner.inductor.recorder.recording import Recording, remove_table, sizes_of, varying_inputs
 from tuner.inductor.setup import arch_of
 
@@ -82,24 +85,28 @@ def _launching(launch: Callable[..., Any], recording: Recording) -> Callable[...
             name = autotuner.inductor_meta.get("kernel_name")
             if name and name not in _watched.kernels:
                 _watched.kernels.add(name)
-                arguments = _kernel_arguments(autotuner.fn.arg_names, args)
+                arguments = _kernel_arguments(autotuner, args)
                 recording.spool.add_event(Launched(_watched.graph, name, arguments))
         return launch(autotuner, *args, **kwargs)
 
     return note_and_launch
 
 
-def _kernel_arguments(names: Sequence[str], args: Sequence[Any]) -> tuple[Argument, ...]:
+def _kernel_arguments(autotuner: Any, args: Sequence[Any]) -> tuple[Argument, ...]:
     """What a kernel only writes holds leftovers of other tensors, so its bounds are not kept."""
-    plain, with_bounds = describe_arguments(args), _described(args)
-    written = {position for position, name in enumerate(names) if name.startswith(("out_ptr", "ws_ptr"))}
-    return tuple(plain[position] if position in written else with_bounds[position] for position in range(len(args)))
+    source = Path(autotuner.filename).read_text(encoding="utf-8") if autotuner.filename else ""
+    arguments = list(_described(args))
+    for position, name in enumerate(autotuner.fn.arg_names[: len(args)]):
+        if is_written(name) and not re.search(rf"(load|block_ptr|descriptor)\({name}\b", source):
+            arguments[position] = without_bounds(arguments[position])
+    return tuple(arguments)
 
 
 def _described(values: Sequence[Any]) -> tuple[Argument, ...]:
     """Reading bounds waits for the GPU, which is an error while a CUDA graph is being captured."""
+    plain = [None if torch.is_tensor(value) and value.layout != torch.strided else value for value in values]
     with torch.utils._python_dispatch._disable_current_modes():
-        return describe_arguments(values, with_bounds=not _is_capturing_stream())
+        return describe_arguments(plain, with_bounds=not _is_capturing_stream())
 
 
 def _is_capturing_stream() -> bool:

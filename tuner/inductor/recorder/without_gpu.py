@@ -26,7 +26,7 @@ from torch._subclasses.fake_tensor import is_fake
 
 from roofline.gpus import Gpu
 from tuner.inductor.recorder.fake_cuda import fake_cuda
-from tuner.inductor.recorder.moving import copy_of, move_graph, move_inputs
+from tuner.inductor.recorder.moving import copy_of, move_to_cuda
 from tuner.inductor.recorder.recording import Recording, first_line, remove_table, sizes_of, varying_inputs
 from tuner.inductor.recorder.symbolic_inputs import inputs_of_call
 
@@ -42,6 +42,7 @@ _NOTHING_TIMED = {
     "triton.autotune_at_compile_time": False,
     "triton.cudagraphs": False,
     "compile_threads": 1,
+    "cpp.vec_isa_ok": True,  # to find out, Inductor would build test programs for kernels that never run
 }
 _BACKWARD_AT_ONCE = {"force_non_lazy_backward_lowering": True}  # otherwise it waits for a call that never comes
 
@@ -87,8 +88,7 @@ def record_without_gpu(recording: Recording, gpu: Gpu) -> None:
         fakes: list[Any] = []
         try:
             with fake_cuda(gpu), inductor_config.patch(_settings()), functorch_config.patch(_BACKWARD_AT_ONCE):
-                fakes = move_inputs(gm, example_inputs)
-                move_graph(gm, example_inputs)
+                fakes = move_to_cuda(gm, example_inputs)
                 compile_main(gm, list(fakes), inner, *args, **kwargs)
         except RestartAnalysis:
             raise
