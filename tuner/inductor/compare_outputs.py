@@ -19,7 +19,7 @@ def check_output(actual: torch.Tensor, expected: torch.Tensor, tolerance: float 
     chunks = (tensor.reshape(-1).split(_CHUNK_ELEMENTS) for tensor in (actual, expected))
     wrong = sum(_count_wrong(ours, theirs, tolerance) for ours, theirs in zip(*chunks, strict=True))
     if wrong:
-        raise Rejected(f"wrong numbers: {wrong:,} of {actual.numel():,} outputs differ from eager")
+        raise Rejected(f"wrong numbers: {wrong:,} of {actual.numel():,} outputs differ from the reference")
 
 
 def _count_wrong(actual: torch.Tensor, expected: torch.Tensor, tolerance: float) -> int:

@@ -81,6 +81,14 @@ def _mend_masks() -> None:
         return store(builder, pointers, values, TensorHandle(mask.data.astype(bool), mask.dtype), *rest)
 
     InterpreterBuilder.create_masked_store = store_with_boolean_mask
+    atomic = InterpreterBuilder.create_atomic_rmw
+
+    def atomic_on_copies(builder: Any, operation: Any, pointers: Any, values: Any, mask: Any, *rest: Any) -> Any:
+        """The interpreter reads a mask or a value that was broadcast from one element as if it had them all."""
+        dense = [TensorHandle(np.array(handle.data, order="C"), handle.dtype) for handle in (pointers, values, mask)]
+        return atomic(builder, operation, *dense, *rest)
+
+    InterpreterBuilder.create_atomic_rmw = atomic_on_copies
 
 
 def _elementwise(function: Callable[..., Any]) -> Callable[..., Any]:

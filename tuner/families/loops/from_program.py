@@ -9,6 +9,7 @@ from torch.utils import _pytree as pytree
 
 from autotune_configs.errors import InputError
 from autotune_configs.offers import MAX_AUTOTUNE, Mode
+from tuner.families.hooks import kernel_key
 from tuner.families.loops.hook import keeps_its_default, loop_traits_of
 from tuner.families.loops.operands import Launcher, launched_once
 from tuner.families.loops.types import LoopProblem
@@ -41,16 +42,13 @@ class FromProgram:
 
     def autotuner(self, mode: Mode) -> Any:
         """None if plain compile generates another kernel, or one whose default no table replaces."""
-        usual = self._code.autotuner(self._index)
         if mode == MAX_AUTOTUNE:
-            return usual
+            return self._code.autotuner(self._index)
         code = generated(self._program, mode)
-        if not self._is_in(code):
+        if not self._is_in(code) or kernel_key(code.sources[self._index]) != kernel_key(self.source):
             return None
         autotuner = code.autotuner(self._index)
-        if autotuner.fn.src != usual.fn.src or keeps_its_default(autotuner.inductor_meta):
-            return None
-        return autotuner
+        return None if keeps_its_default(autotuner.inductor_meta) else autotuner
 
     def operands(self, device: torch.device) -> Operands:
         _check_program(self._program)

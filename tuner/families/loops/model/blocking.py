@@ -60,7 +60,8 @@ class Blocking:
     def registers_wanted(self) -> Floats:
         """A thread's registers. Values are widened to fp32, and few of a kernel's tensors are live at once."""
         live = min(self.accesses, self.constants.live_tensors) * self.constants.live_share
-        return self.constants.base_registers + self.per_thread * (1 + live)
+        prefetched = self._prefetched_bytes() / (4 * self.threads) if self.gpu.is_amd else 0
+        return self.constants.base_registers + self.per_thread * (1 + live) + prefetched
 
     def register_budget(self) -> Floats:
         """The registers that a thread may have, with room for its block and for `waves_per_eu` waves."""
@@ -71,11 +72,14 @@ class Blocking:
         """A block's shared memory: warps meet there to reduce, and a tile goes through it to change its layout."""
         if self.problem.op != "pointwise":
             to_reduce = np.minimum(self.blocks["x"] * self.warps, self.elements) * 4 * (self.warps > 1)
-            return to_reduce + self._prefetched_bytes()
+            return to_reduce + (0 if self.gpu.is_amd else self._prefetched_bytes())
         return np.minimum(self.elements * self.problem.element_bytes, 32 * 1024) * (len(self.along) > 1)
 
     def _prefetched_bytes(self) -> Floats:
-        """Each further stage of a pipelined loop holds one step's loads. One access is taken to be a store."""
+        """Each further stage of a pipelined loop holds one step's loads: in registers on AMD, else in shared memory.
+
+        One access is taken to be a store.
+        """
         loads = max(self.problem.along_r - 1, 1)
         return (self.configs.loop_stages - 1) * loads * self.elements * self.problem.element_bytes
 
