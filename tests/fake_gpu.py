@@ -26,6 +26,7 @@ DEVICE = Device("NVIDIA H100 80GB HBM3", "sm_90", 132, 80 << 30)
 STOCK = [GemmConfig(32, 32, 32, 2, 4), GemmConfig(64, 64, 32, 2, 4), GemmConfig(64, 128, 32, 3, 4)]
 LOOP_STOCK = [LoopConfig(1, rblock=1024, num_warps=8), LoopConfig(2, rblock=2048, num_warps=16)]
 LOOP_PLAIN, LOOP_RIVAL, LOOP_DESCENDED = (LoopConfig(4, rblock=rblock, num_warps=2) for rblock in (16, 32, 64))
+LOOP_DESCENT_TIMINGS = 21
 
 _label = ""
 
@@ -91,10 +92,10 @@ def baseline(problem):
     return Baseline(plain=(LOOP_PLAIN,), rivals=(LOOP_RIVAL,)) if problem.op == "reduction" else Baseline()
 
 
-def descend(problem, start):
+def counted_descent(problem, start):
     _suffer("descending", start)
     _log(problem, [f"descent from {start}"])
-    return LOOP_DESCENDED
+    return LOOP_DESCENDED, LOOP_DESCENT_TIMINGS
 
 
 def fused_spills(problem, config):

@@ -19,6 +19,7 @@ COMMANDS = {
     "verify": "show what Inductor offers and compiles with the table installed",
     "list": "show which archs and ops have config sets, and whether those are measured",
     "shapes": "turn logs and traces into a workload CSV",
+    "record": "record full sweeps of kernels on this machine's GPU, in slices that resume",
     "calibrate": "fit a correction to the model from a recording",
     "benchmark": "score the model, pruning, search and sets on recordings",
     "import": "read the hard-coded configs of a PyTorch tree",

@@ -162,6 +162,7 @@ def recorded_shape(files: Sequence[list[Record]]) -> RecordedShape:
 
     stock = list(dict.fromkeys(record.config for record in final_rows if record.config and record.phase == "stock"))
     roles = {record.config: record.stock_in for record in final_rows or other_rows if record.config and record.stock_in}
+    descent_timings = max((record.descent_timings for record in final_rows or other_rows), default=0)
     finalists = [config for config in only_short if config not in stock and config not in roles]
     confirmed_us = [timings[config].time_us or math.inf for config in finals if config and config not in only_short]
     best_us = min(confirmed_us, default=0)
@@ -171,7 +172,7 @@ def recorded_shape(files: Sequence[list[Record]]) -> RecordedShape:
         timings=timings,
         side_by_side=[config for config in timings if config in finals and config not in unconfirmed],
         stock=stock,
-        baseline=Baseline.from_roles(roles),
+        baseline=Baseline.from_roles(roles, descent_timings),
         unconfirmed=unconfirmed,
         fresh=[fresh for records in files for fresh in fresh_rounds(records)],
     )

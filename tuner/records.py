@@ -27,7 +27,7 @@ from tuner.results import Timing
 RESULT_COLUMNS = (
     *("time_us", "predicted_us", "noise_us", "phase", "error"),
     *Binary.__struct_fields__,
-    *("gpu", "triton", "stock_in", "round", "fused_spills"),
+    *("gpu", "triton", "stock_in", "round", "fused_spills", "descent_timings"),
 )
 
 _ALIASES = {
@@ -53,6 +53,7 @@ class Record(Struct, frozen=True):
     line: int = 0
     stock_in: tuple[str, ...] = ()  # the config's roles in what Inductor runs without us
     round: int = 0  # a shape's rows with the same number were timed side by side; 0 where the row does not say
+    descent_timings: int = 0  # on the row of the config where coordinate descent ended: how many it tried
 
     @property
     def side_by_side(self) -> bool:
@@ -125,7 +126,8 @@ def parse_record(cells: Mapping[str, str], line: int, columns: Columns) -> Recor
     phase, gpu, triton = (from_cell(cells.get(name) or "") for name in ("phase", "gpu", "triton"))
     stock_in = _roles(cells["stock_in"]) if cells.get("stock_in") else ()
     round_number = _whole("round", cells["round"]) if cells.get("round") and phase else 0
-    return Record(problem, config, timing, predicted, count, phase, gpu, triton, line, stock_in, round_number)
+    steps = _whole("descent_timings", cells["descent_timings"]) if cells.get("descent_timings") else 0
+    return Record(problem, config, timing, predicted, count, phase, gpu, triton, line, stock_in, round_number, steps)
 
 
 def parse_problem(cells: Mapping[str, str]) -> Problem:
@@ -162,6 +164,7 @@ def format_record(record: Record) -> dict[str, str]:
         "stock_in": " ".join(record.stock_in) or None,
         "round": record.round or None,
         "fused_spills": timing.fused_spills,
+        "descent_timings": record.descent_timings or None,
     }
     filled = ((name, value) for name, value in cells.items() if value is not None)
     return {name: as_cell(value) if value and isinstance(value, str) else str(value) for name, value in filled}
@@ -189,7 +192,13 @@ def _columns_of(families: tuple[Family, ...]) -> Columns:
 
     schema = Schema(
         is_header=is_header,
-        whole=(*_field_names([*problem_types, Binary], int), *_field_names(config_types), "count", "fused_spills"),
+        whole=(
+            *_field_names([*problem_types, Binary], int),
+            *_field_names(config_types),
+            "count",
+            "fused_spills",
+            "descent_timings",
+        ),
         fractional=(*_field_names([*problem_types, Binary], float), "time_us", "predicted_us", "noise_us"),
         words=(*_field_names(problem_types, str, bool), *extra, "phase", "gpu", "triton", "stock_in", "round"),
         texts=("error", "code_hash"),

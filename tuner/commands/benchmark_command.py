@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--only",
         nargs="+",
         type=str.lower,
-        choices=(*_HELD_OUT, "library", "transfer"),
+        choices=(*_HELD_OUT, "library", "descent", "transfer"),
         help="default: every figure that the recording supports",
     )
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
@@ -88,16 +88,20 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _supported(recording: "TimedShapes") -> list[str]:
+    from tuner.evaluation.descent import swept_with_descent
+
     figures: list[str] = []
     if recording.shapes:
         figures += _HELD_OUT
     if recording.library_us:
         figures.append("library")
+    if swept_with_descent(recording):
+        figures.append("descent")
     return figures
 
 
 def _sections(recording: "TimedShapes", arguments: argparse.Namespace) -> Iterator[tuple[str, str]]:
-    from tuner.evaluation import library, ranking, search_curves, sets
+    from tuner.evaluation import descent, library, ranking, search_curves, sets
     from tuner.evaluation.held_out_split import held_out_split
 
     wanted = arguments.only or _supported(recording)
@@ -119,6 +123,11 @@ def _sections(recording: "TimedShapes", arguments: argparse.Namespace) -> Iterat
         yield f"Sets {where}", sets.sets(split, arguments.max_candidates)
     if "library" in wanted:
         yield "The physics' best time over the vendor library's measured one", library.library(recording)
+    if "descent" in wanted:
+        yield (
+            f"Search against coordinate descent, {recording.gpu.name}",
+            descent.descent_table(recording, arguments.seed),
+        )
 
 
 def _transfer_section(recording: "Recording", arguments: argparse.Namespace) -> Iterator[tuple[str, str]]:

@@ -87,7 +87,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     timer("--require-gpu", action="store_true", help="fail rather than predict")
     timer("--predict", action="store_true", help="predict even if the GPU is present")
-    timer("--devices", type=_indices, metavar="0,1,...", help="among the visible GPUs (default: all of that kind)")
+    timer(
+        "--devices", type=device_indices, metavar="0,1,...", help="among the visible GPUs (default: all of that kind)"
+    )
     timer("--ray", metavar="ADDRESS", help="compile and time on a Ray cluster")
     timer("--rehearse", action="store_true", help="check kernels in Triton's interpreter, with the model's times")
     timer(
@@ -127,7 +129,7 @@ def duration_s(text: str) -> float:
     return sum(float(number) * _UNIT_S[unit] for number, unit in re.findall(r"(\d+(?:\.\d+)?)([hms]?)", word))
 
 
-def _indices(text: str) -> list[int]:
+def device_indices(text: str) -> list[int]:
     if not re.fullmatch(r"\d+(,\d+)*", text.replace(" ", "")):
         raise argparse.ArgumentTypeError(f"expected GPU numbers such as 0,1,3, not {text!r}")
     return [int(index) for index in text.split(",")]

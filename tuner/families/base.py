@@ -40,6 +40,7 @@ class Op:
     kernel: str | None = None
     has_library: bool = False  # a vendor library does the same work, and is timed beside our configs
     fuses_epilogue: bool = False  # `verify` then compiles each config fused as well as alone
+    lacks_sweeps: bool = False  # no recording times all its configs, so `record` sweeps it unless told otherwise
 
     @property
     def config_type(self) -> type[Config]:

@@ -1,7 +1,7 @@
 """What Inductor runs for a shape without us. It needs no torch, as the parent reads it too."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic
 
 from autotune_configs.configs import ConfigT
@@ -17,6 +17,7 @@ class Baseline(Generic[ConfigT]):
     rivals: tuple[ConfigT, ...] = ()  # what max-autotune adds to its list on loading the kernel: halved blocks
     descended: ConfigT | None = None  # where its coordinate descent ends; None if that was not run
     forwarded: tuple[ConfigT, ...] = ()  # on ROCm, its list if the three AMD knobs reached the compiler
+    descent_timings: int = field(default=0, compare=False)  # configs that the descent tried; 0 where not known
 
     @property
     def configs(self) -> list[ConfigT]:
@@ -24,9 +25,9 @@ class Baseline(Generic[ConfigT]):
         return list(dict.fromkeys([*self.plain, *self.rivals, *descended, *self.forwarded]))
 
     @classmethod
-    def from_roles(cls, roles: Mapping[ConfigT, Sequence[str]]) -> "Baseline[ConfigT]":
+    def from_roles(cls, roles: Mapping[ConfigT, Sequence[str]], descent_timings: int = 0) -> "Baseline[ConfigT]":
         plain, rivals, ends, forwarded = (tuple(c for c in roles if role in roles[c]) for role in ROLES)
-        return cls(plain, rivals, ends[-1] if ends else None, forwarded)
+        return cls(plain, rivals, ends[-1] if ends else None, forwarded, descent_timings)
 
     def roles_of(self, config: ConfigT) -> tuple[str, ...]:
         holders = (self.plain, self.rivals, (self.descended,), self.forwarded)

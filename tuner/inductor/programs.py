@@ -4,13 +4,11 @@ Each takes `new`, which makes a random tensor, and its sizes. It returns a funct
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import torch
 import torch.nn.functional as F
 
-New = Callable[..., torch.Tensor]
-Call = tuple[Callable[..., Any], list[torch.Tensor]]
+from tuner.inductor.step_programs import STEP_PROGRAMS, Call, New, random_indices
 
 _EPSILON = 1e-5
 
@@ -41,7 +39,7 @@ def rms_norm(new: New, rows: int, columns: int) -> Call:
 
 
 def layer_norm_backward(new: New, rows: int, columns: int) -> Call:
-    """The input's gradient. Together with the weight's it becomes one kernel whose config Inductor overwrites."""
+    """The input's gradient. `layer_norm_gradients` has the weight's too."""
 
     def backward(*inputs: torch.Tensor) -> torch.Tensor:
         grad, x, mean, scale, weight = (tensor.float() for tensor in inputs)
@@ -100,7 +98,7 @@ def scatter_add(new: New, rows: int, columns: int) -> Call:
     def scatter(x: torch.Tensor, index: torch.Tensor) -> torch.Tensor:
         return x.new_zeros(targets, columns, dtype=torch.float32).index_add(0, index, x.float())
 
-    return scatter, [new(rows, columns), (new(rows).float().abs() * 1e6).long() % targets]
+    return scatter, [new(rows, columns), random_indices(new, rows, targets)]
 
 
 PROGRAMS: dict[str, Callable[..., Call]] = {
@@ -109,5 +107,6 @@ PROGRAMS: dict[str, Callable[..., Call]] = {
         *(sum_inner, sum_outer, softmax, layer_norm, rms_norm),
         *(layer_norm_backward, rms_norm_backward, norm_weight_backward),
         *(gelu, swiglu, add, transpose, permuted_add, scatter_add),
+        *STEP_PROGRAMS,
     )
 }

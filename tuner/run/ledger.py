@@ -47,12 +47,12 @@ class Ledger:
         self.failures: dict[tuple[Problem, Config | None], Timing] = {}  # of this run, unless a later try worked
         self.has_a_time = False  # for any config, in this run
         path.touch()
-        os.truncate(path, _whole_lines(path) if timer.evidence == "measured" else 0)
-        if timer.evidence == "measured":
+        os.truncate(path, _whole_lines(path) if timer.resumes else 0)
+        if timer.resumes:
             self._columns = align_log(path, self._columns, workload)
             self._recall()
         self._file = path.open("ab", buffering=0)
-        if timer.evidence != "measured":
+        if not timer.resumes:
             self._append([dict(zip(self._columns, self._columns, strict=True))])
         self.recalled = sum(len(logged.rows) for logged in self._logged.values())
 
@@ -71,6 +71,9 @@ class Ledger:
             self._columns = align_log(self._path, self._columns, self._workload)
             self._recall(only=new)
             self._file = self._path.open("ab", buffering=0)
+
+    def logged_trials(self, problem: Problem) -> dict[Config, Timing]:
+        return {config: timing for config, timing in self._logged[problem].trials.items() if config}
 
     def trial(self, shape: ShapeResult, config: Config, best_us: float | None) -> Future[Timing]:
         timing = self._logged[shape.problem].trials.get(config)
@@ -128,7 +131,9 @@ class Ledger:
         timings = {config: recorded.timings[config] for config in recorded.side_by_side}
         descended = recorded.baseline.descended
         if descended and not recorded.timings[descended].is_passing_failure:
-            shape.baseline = replace(shape.baseline, descended=descended)
+            shape.baseline = replace(
+                shape.baseline, descended=descended, descent_timings=recorded.baseline.descent_timings
+            )
         if self._timer.owes_descent(shape):
             return {}
         has_all = {*timings, *recorded.unconfirmed} >= {*finalists, *shape.stock, *shape.baseline.configs}
@@ -157,6 +162,7 @@ class Ledger:
         has_phase = phase == "fresh" or not timer.repeatable
         in_a_round = has_phase and phase != "search"
         baseline = timer.recorded_baseline(shape.problem) or shape.baseline
+        roles = baseline.roles_of(config) if config and phase != "fresh" else ()
         record = Record(
             shape.problem,
             config,
@@ -166,8 +172,9 @@ class Ledger:
             phase=phase if has_phase else "",
             gpu=timer.gpu.name,
             triton=timer.triton or "",
-            stock_in=baseline.roles_of(config) if config and phase != "fresh" else (),
+            stock_in=roles,
             round=self._logged[shape.problem].last_round if in_a_round else 0,
+            descent_timings=baseline.descent_timings if "descent" in roles else 0,
         )
         return format_record(record)
 

@@ -41,7 +41,7 @@ def workload_specs(settings: Settings, tree: ConfigTree, gpu: Gpu) -> list[str]:
     return [str(beside) if beside and beside.is_file() else spec]
 
 
-def gather_workload(specs: list[str], op: str, compilers: Compilers | None) -> Workload:
+def gather_workload(specs: list[str], op: str, compilers: Compilers | None, every_kernel: bool = False) -> Workload:
     """Read files and listed workloads, and have Inductor generate the programs' kernels where `op` needs them."""
     programs, readable = [], []
     for spec in specs:
@@ -61,7 +61,7 @@ def gather_workload(specs: list[str], op: str, compilers: Compilers | None) -> W
             raise InputError(
                 "only Inductor can generate these kernels: install torch and Triton, and leave out --replay"
             )
-        workload.update(capture(list(dict.fromkeys(programs)), compilers))
+        workload.update(capture(list(dict.fromkeys(programs)), compilers, every_kernel))
     return dict(workload)
 
 

@@ -41,7 +41,6 @@ _STEADY_WITHIN = 1.15
 _BUSY_BEYOND = 3.0  # times the roofline, for a large library GEMM
 _COMPILE = "tuner.workers.tasks.compiling:compile_ahead"
 _MEASURE = "tuner.workers.tasks.measuring:measure"
-_DESCEND = "tuner.workers.tasks.descent:descend"
 _JOBS = 128  # in flight; each is a thread that only waits
 
 
@@ -54,6 +53,7 @@ class GpuTimer(Timer):
     evidence: Evidence = "measured"
     times_afresh = True
     trials_in_flight = 3
+    _descent_task = "tuner.workers.tasks.descent:counted_descent"
 
     def __init__(self, gpu: Gpu, compilers: Compilers, devices: Pool, ship: bool = False) -> None:
         super().__init__(gpu)
@@ -159,7 +159,9 @@ class GpuTimer(Timer):
         if not starts:
             return None, ""
         try:
-            return self._devices.submit(Task(_DESCEND, (problem, starts[0]), _DESCENT_TIMEOUT_S)).result(), ""
+            end, tried = self._devices.submit(
+                Task(self._descent_task, (problem, starts[0]), _DESCENT_TIMEOUT_S)
+            ).result()
         except (InputError, WorkerLost):
             raise
         except TunerError as error:
@@ -167,6 +169,8 @@ class GpuTimer(Timer):
                 return starts[0], labelled(f"coordinate descent from it: {error}")
             self._failed_descents.append(f"{problem}: {error}")
             return None, ""
+        shape.baseline = dataclasses.replace(shape.baseline, descent_timings=tried)
+        return end, ""
 
     def _side_by_side(self, shape: ShapeResult, wanted: Sequence[Config | None]) -> Timings:
         """Time them all in one task, so that a shape's times come from one device. What is known to fail is spared."""
@@ -270,3 +274,19 @@ class RehearsalTimer(GpuTimer):
             config: timing if timing.error or not config else Timing(round(estimator.time_us(config, problem), 4))
             for config, timing in measured.timings.items()
         }
+
+
+class SweepRehearsalTimer(RehearsalTimer):
+    """A rehearsal of `record`, which has to resume and to descend. The descent goes by the model's times too."""
+
+    _descent_task = "tuner.workers.tasks.descent:predicted_descent"
+
+    @property
+    def resumes(self) -> bool:
+        return True
+
+    def descends(self, problem: Problem) -> bool:
+        return family_of(problem.op).autotuning.DESCENDS
+
+    def identity(self, problems: Sequence[Problem]) -> dict[str, str]:
+        return super().identity(problems) | {"timer": "rehearsed sweeps"}

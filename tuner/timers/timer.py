@@ -32,6 +32,11 @@ class Timer(ABC):
         self.gpu = gpu
         self.triton: str | None = None
 
+    @property
+    def resumes(self) -> bool:
+        """Whether a run carries on from an earlier one's log. Predictions are cheap, and start anew."""
+        return self.evidence == "measured"
+
     @abstractmethod
     def identity(self, problems: Sequence[Problem]) -> dict[str, str]:
         """All that the times depend on. A run directory holds the times of one identity."""

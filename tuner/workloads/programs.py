@@ -28,13 +28,13 @@ def is_program(spec: str) -> bool:
     return bool(re.fullmatch(r"\w+:[\dx]+:\w+", spec))
 
 
-def capture(programs: Sequence[str], compilers: Compilers) -> Workload:
+def capture(programs: Sequence[str], compilers: Compilers, every_kernel: bool = False) -> Workload:
     """Have workers compile the programs, and count the problems of the kernels that they call."""
     for program in filter(is_callable, programs):
         file = program.rpartition(":")[0]
         if not Path(file).is_file():
             raise InputError("no such file", file)
-    tasks = [Task("tuner.workers.tasks.capture:capture", (program,), _TIMEOUT_S) for program in programs]
+    tasks = [Task("tuner.workers.tasks.capture:capture", (program, every_kernel), _TIMEOUT_S) for program in programs]
     futures = [compilers.ask(task, Captured) for task in tasks]
     calls: Counter[Problem] = Counter()
     for program, future in zip(programs, futures, strict=True):

@@ -22,6 +22,7 @@ def _op(name: str) -> Op:
         schema=loop_schema(reduces=name != "pointwise"),
         model=model,
         kernel="tuner.families.loops.kernel:LoopKernel",
+        lacks_sweeps=name != "pointwise",
     )
 
 

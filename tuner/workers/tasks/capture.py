@@ -14,8 +14,8 @@ from tuner.workers.answers import Captured
 from tuner.workers.tasks.inventory import problem_of
 
 
-def capture(program: str) -> Captured:
-    """Such a program stands for a class of kernels, so those that no set can serve are left out."""
+def capture(program: str, every_kernel: bool = False) -> Captured:
+    """Such a program stands for a class of kernels, so only `every_kernel` keeps those that no set can serve."""
     code = generated(program)
     observer = Observer(code, tf32=torch.backends.cuda.matmul.fp32_precision == "tf32")
     observer.run(describe_arguments(code.traced.inputs(torch.device("meta"))))
@@ -27,7 +27,7 @@ def capture(program: str) -> Captured:
     untunable = 0
     for launch in observer.launches.values():
         found = problem_of(launch, f"{program}#{launch.index}")
-        if isinstance(found, Problem) and family_of(found.op).shapes.takes_sets(found):
+        if isinstance(found, Problem) and (every_kernel or family_of(found.op).shapes.takes_sets(found)):
             calls[found] += launch.count
         else:
             untunable += 1

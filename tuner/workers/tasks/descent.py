@@ -9,7 +9,8 @@ from typing import Any, Protocol, cast
 from autotune_configs.configs import Config
 from autotune_configs.errors import TunerError
 from autotune_configs.problems import Problem
-from tuner.families import family_of
+from roofline.estimator import Estimator
+from tuner.families import OPS, family_of
 from tuner.inductor import setup
 from tuner.inductor.codegen import Stop
 from tuner.inductor.kernel import Kernel
@@ -27,9 +28,31 @@ class DescendingKernel(Kernel, Protocol):
 
 def descend(problem: Problem, start: Config) -> Config:
     """Where Inductor's coordinate descent from `start` ends. Without a clock, that is `start`."""
+    return counted_descent(problem, start)[0]
+
+
+def counted_descent(problem: Problem, start: Config) -> tuple[Config, int]:
+    """Where the descent ends, and how many configs it tried on the way, `start` among them."""
     if not setup.on_gpu():
-        return start
-    return descend_by(functools.partial(_time_us, problem), problem, start)
+        return start, 0
+    return _counted(functools.partial(_time_us, problem), problem, start)
+
+
+def predicted_descent(problem: Problem, start: Config) -> tuple[Config, int]:
+    """The same by the model's times, for a rehearsal."""
+    estimator = Estimator(OPS[problem.op].model, setup.role.gpu)
+    return _counted(lambda config: estimator.time_us(config, problem), problem, start)
+
+
+def _counted(time_us: Callable[[Config], float], problem: Problem, start: Config) -> tuple[Config, int]:
+    tried: set[Config] = set()
+
+    def noting(config: Config) -> float:
+        tried.add(config)
+        return time_us(config)
+
+    end = descend_by(noting, problem, start)
+    return end, len(tried)
 
 
 def descend_by(time_us: Callable[[Config], float], problem: Problem, start: Config) -> Config:
