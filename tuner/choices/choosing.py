@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from autotune_configs.offers import MAX_AUTOTUNE, PLAIN
-from autotune_configs.pins import Pin
+from autotune_configs.pins import Pin, is_tuners_own
 from tuner.captures.store import Capture
 from tuner.choices.bench import Tune, WorkerBench
 from tuner.choices.contest import Settled, Trial, settle
@@ -47,6 +47,7 @@ class _Chooser:
         shapes = [shape for of_op in timed.values() for shape in of_op]
         self._timed = {work: shape for shape in shapes if (work := work_of(shape.problem)).key}
         self._captured = {Work("kernel", key) for capture in captures for key in capture.kernel_keys}
+        self._earlier = _earlier_pins(run)
         self._notes: list[str] = []
         self._cut_short: set[str] = set()  # sites whose alternatives the time budget left untimed
 
@@ -69,7 +70,10 @@ class _Chooser:
         replaced = [self._timed[work].problem for work in self._timed if work.kind == "kernel" and work not in kernels]
         pins = defaultdict(list)
         for op, pin in self._pins(programs, kernels):
-            pins[op].append(pin)
+            earlier = self._earlier.get(pin.key)
+            says_the_same = earlier and (earlier.config, earlier.choices) == (pin.config, pin.choices)
+            # So that noise alone does not change the YAML, nor a lack of time undo what an earlier run found.
+            pins[op].append(earlier if earlier and (says_the_same or pin.key in self._cut_short) else pin)
         rows = [self._row(trial) for trial in self._settled.trials]
         return CodeChoices(dict(pins), list(kernels.values()), replaced, rows, [*self._graph_notes(), *self._notes])
 
@@ -126,17 +130,9 @@ class _Chooser:
 
     def _undo_earlier_pins(self) -> None:
         """Where an earlier run's choice did not win again, pin Inductor's own, or the program would be another."""
-        run = self._run
-        earlier = {
-            pin.key
-            for file in run.tree.files
-            if file.serves(run.gpu.arch) and file.variant in (None, run.settings.variant)
-            for pin in file.pins
-            if pin.gpu == run.gpu.name
-        }
         for site in self._sites():
             choices = family_of(site.op).choices
-            if site.key in earlier and not choices.is_benchmarked(site):
+            if site.key in self._earlier.keys() - self._cut_short and not choices.is_benchmarked(site):
                 self._settled.answers.setdefault(site.key, choices.own(site))
 
     def _in_both_modes(self) -> list[Program]:
@@ -243,6 +239,14 @@ class _Chooser:
             )
         if self._cut_short:
             yield f"Not every alternative was timed at {counted(len(self._cut_short), 'site')}: {OUT_OF_TIME}."
+
+
+def _earlier_pins(run: Run) -> dict[str, Pin]:
+    """The tuner's own pins that hold on this machine, by key. A variant's go over the others."""
+    files = [file for file in run.tree if is_tuners_own(file) and file.arch == run.gpu.arch]
+    in_force = [file for variant in (None, run.settings.variant) for file in files if file.variant == variant]
+    machine = (run.gpu.name, run.timer.triton)
+    return {pin.key: pin for file in in_force for pin in file.pins if (pin.gpu, pin.triton) == machine}
 
 
 def _stage_of(site: Site) -> int:
