@@ -60,10 +60,12 @@ class _Chooser:
         self._bench = WorkerBench(run, self._graphs, times, self._timed, tune, self._searching)
 
     def choose(self) -> CodeChoices:
-        done = -1
-        while stages := [stage for site in self._sites() if (stage := _stage_of(site)) > done]:
-            done = min(stages)
-            self._settle_stage(done)
+        considered: set[str] = set()
+        while waiting := [site for site in self._sites() if site.key not in considered]:
+            stage = min(map(_stage_of, waiting))
+            sites = [site for site in waiting if _stage_of(site) == stage]
+            considered.update(site.key for site in sites)
+            self._settle_stage(sites)
         self._undo_earlier_pins()
         programs = self._in_both_modes()
         kernels = self._kernels_of(programs)
@@ -80,8 +82,8 @@ class _Chooser:
     def _sites(self) -> list[Site]:
         return [site for site in self._settled.program.sites.values() if site.op in self._run.estimators]
 
-    def _settle_stage(self, stage: int) -> None:
-        alternatives = self._worth_trying([site for site in self._sites() if _stage_of(site) == stage])
+    def _settle_stage(self, sites: list[Site]) -> None:
+        alternatives = self._worth_trying(sites)
         if not alternatives:
             return
         count = sum(map(len, alternatives.values()))
@@ -184,7 +186,8 @@ class _Chooser:
         for trial in self._settled.winners:
             times_us = trial.verdict.after_us / trial.calls, trial.verdict.before_us / trial.calls
             for site in trial.sites:
-                yield site.op, self._pin(site.name, site.key, trial.answers[site.key], *times_us)
+                if site.key in whole.sites:  # a later winner may have replaced its kernel
+                    yield site.op, self._pin(site.name, site.key, trial.answers[site.key], *times_us)
         for key, site in whole.sites.items():
             choices = family_of(site.op).choices
             needs_own = key in self._settled.answers or choices.is_benchmarked(site)
@@ -221,7 +224,7 @@ class _Chooser:
             calls=calls,
             own_us=None if verdict.error else verdict.before_us / calls,
             tried_us=None if verdict.error else verdict.after_us / calls,
-            kept=any(trial is winner for winner in self._settled.winners),
+            kept=trial in self._settled.winners and sites[0].key in self._settled.program.sites,
             error=verdict.error,
         )
 

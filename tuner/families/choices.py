@@ -48,7 +48,7 @@ class Choices:
     FOLLOW_UPS: ClassVar[str | None] = None
 
     def stage(self, site: Site) -> int | None:
-        """When the site is settled. A choice that makes or removes other sites goes before them.
+        """When the site is settled, the lowest first. Sites that a winner brings about get their turn after it.
 
         None for a lookup that is no such choice, as that of a generated kernel's config.
         """

@@ -8,7 +8,7 @@ from roofline.gpus import Gpu
 from tuner.families.choices import Answer, Choices, Site, Standing
 from tuner.families.loops.choice_hook import MIX_ORDER_SPLIT, PERSISTENT, SPLITS, is_legal_choice
 
-_STAGES = {SPLITS: 1, PERSISTENT: 2, MIX_ORDER_SPLIT: 2}  # splitting a reduction makes new ones
+_STAGES = {PERSISTENT: 1, MIX_ORDER_SPLIT: 1, SPLITS: 2}  # a split must beat the best unsplit kernel
 _FACTORS = (2, 1 / 2, 4, 1 / 4)  # of Inductor's own number
 _SHORTEST_LOOP = 64  # a shorter row is one block either way
 _LONGEST_STRIDED_ROW = 1024  # held whole, a longer one leaves no registers for the columns beside it
