@@ -12,6 +12,8 @@ from torch._inductor.runtime import triton_helpers
 from triton.runtime import interpreter
 from triton.runtime.interpreter import InterpreterBuilder, TensorHandle
 
+from autotune_configs.targets import next_power_of_two
+
 _AS_IN_NUMPY = "ceil copysign cos cosh exp exp2 expm1 floor fmod hypot ldexp log log10 log1p log2 nextafter sin sinh"
 _LIBDEVICE: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in (*_AS_IN_NUMPY.split(), "sqrt", "tan", "tanh", "trunc")},
@@ -37,6 +39,7 @@ def mend_interpreter() -> None:
     _mend_narrow_floats()
     _mend_masks()
     interpreter.ReduceOps.generic_reduce = _reduce_in_pairs
+    interpreter.ScanOps.generic_scan = _scan_by_doubling
     # An index out of bounds then fails its check, as on a GPU, before it can corrupt this process.
     builder = interpreter.interpreter_builder
     builder.options = dataclasses.replace(builder.options, debug=True, sanitize_overflow=False)
@@ -113,18 +116,36 @@ def _reduce_in_pairs(reduction: Any, inputs: Any) -> list[Any]:
     inputs, axis = reduction.unravel(inputs, reduction.axis)
     arrays = [tensor.handle.data for tensor in inputs]
     while (size := arrays[0].shape[axis]) > 1:  # a power of two
-        halves = [
-            reduction.to_tensor(array.take(range(start, size, 2), axis), tensor.dtype)
-            for start in (0, 1)
-            for array, tensor in zip(arrays, inputs, strict=True)
-        ]
-        combined = reduction.combine_fn.fn(*halves)
-        arrays = [tensor.handle.data for tensor in ([combined] if len(arrays) == 1 else combined)]
+        arrays = _combined(reduction, inputs, arrays, axis, range(0, size, 2), range(1, size, 2))
     if not reduction.keep_dims:
         arrays = [array.squeeze(axis) for array in arrays]
     elif reduction.axis is None:
         arrays = [array.reshape([1] * rank) for array in arrays]
     return [reduction.to_tensor(array, tensor.dtype) for array, tensor in zip(arrays, inputs, strict=True)]
+
+
+def _scan_by_doubling(scan: Any, inputs: Any) -> list[Any]:
+    """Each round combines every element with the one twice as far back as in the round before."""
+    arrays = [tensor.handle.data for tensor in inputs]
+    size, distance = arrays[0].shape[scan.axis], 1
+    while distance < size:
+        tails = _combined(scan, inputs, arrays, scan.axis, range(size - distance), range(distance, size))
+        heads = [array.take(range(distance), scan.axis) for array in arrays]
+        arrays = [np.concatenate(parts, scan.axis) for parts in zip(heads, tails, strict=True)]
+        distance *= 2
+    return [scan.to_tensor(array, tensor.dtype) for array, tensor in zip(arrays, inputs, strict=True)]
+
+
+def _combined(operation: Any, inputs: Any, arrays: list[Any], axis: int, left: range, right: range) -> list[Any]:
+    """Apply the kernel's function to the elements at two sets of places, padded to a power of two as blocks are."""
+    padded = next_power_of_two(len(left))
+    operands = [
+        operation.to_tensor(array.take(np.resize(places, padded), axis), tensor.dtype)
+        for places in (left, right)
+        for array, tensor in zip(arrays, inputs, strict=True)
+    ]
+    results = operation.combine_fn.fn(*operands)
+    return [tensor.handle.data.take(range(len(left)), axis) for tensor in ([results] if len(arrays) == 1 else results)]
 
 
 def _widened(handle: Any) -> Any:

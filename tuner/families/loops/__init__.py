@@ -7,7 +7,7 @@ from tuner.families.loops.choice_hook import choice_patches
 from tuner.families.loops.choices import LoopChoices
 from tuner.families.loops.computed_stock import LoopStock
 from tuner.families.loops.hook import loop_patches
-from tuner.families.loops.pin_hook import loop_pin_patches, split_search_patches
+from tuner.families.loops.pin_hook import foreach_pin_patches, loop_pin_patches, split_search_patches
 from tuner.families.loops.rules import LOOP_OPS, LoopRules
 from tuner.families.loops.shapes import LoopShapes
 from tuner.families.loops.source_lists import loop_lists
@@ -34,7 +34,7 @@ FAMILY = Family(
     shapes=LoopShapes(),
     rules=LoopRules(),
     hook=loop_patches,
-    pin_hooks=(choice_patches, loop_pin_patches, split_search_patches),
+    pin_hooks=(choice_patches, loop_pin_patches, foreach_pin_patches, split_search_patches),
     source_lists=tuple(loop_lists()),
     programs=PROGRAMS_BY_WORKLOAD,
     capture="tuner.families.loops.capture:loop_in",

@@ -32,7 +32,7 @@ def loop_in(call: Launch | LibraryCall, reference: str) -> LoopProblem | str | N
     """The problem of a launch; or why it cannot be tuned; or None if it is of another family."""
     if not isinstance(call, Launch) or heuristic_of(call.source) not in _OPS_BY_HEURISTIC:
         return None
-    autotuner = load_kernel(call.name, in_mode(call.source, MAX_AUTOTUNE))
+    autotuner = _autotuner(call.name, call.source)
     if reason := _why_skipped(call, autotuner):
         return reason
     sizes = _sizes(call, autotuner.inductor_meta)
@@ -74,7 +74,7 @@ def _why_skipped(launch: Launch, autotuner: Any) -> str | None:
 
 def _why_inputs_cannot_be_made_up(launch: Launch) -> str | None:
     """A failed assertion would take the GPU's context with it."""
-    indices = Indices(launch.source)
+    indices = _indices(launch.source)
     if indices.has_other_assertion:
         return "it asserts something of its inputs, which made-up ones may not meet"
     tensors = {name: value for name, value in launch.args.items() if torch.is_tensor(value)}
@@ -130,7 +130,16 @@ def _moved_bytes(launch: Launch, elements: int) -> int:
     )
 
 
-@functools.lru_cache(maxsize=64)
+# With dynamic shapes, each kernel comes again for each of its sizes.
+_indices = functools.lru_cache(maxsize=1024)(Indices)
+
+
+@functools.lru_cache(maxsize=1024)
+def _autotuner(name: str, source: str) -> Any:
+    return load_kernel(name, in_mode(source, MAX_AUTOTUNE))
+
+
+@functools.lru_cache(maxsize=1024)
 def _accesses(source: str) -> list[tuple[str, list[str]]]:
     """Each load, store and atomic as its buffer and the terms of its index."""
     return [(buffer, terms) for buffer, *terms in _addresses(source) if "_ptr" in buffer and buffer.isidentifier()]

@@ -31,9 +31,10 @@ def loop_pin_patches(find_pin: FindPin) -> list[Patch]:
     def codegen_kernel(self: Any, *args: Any, **kwargs: Any) -> str:
         source = stock_source(self, *args, **kwargs)
         found = re.search(r"@triton_heuristics\.(\w+)\(", source)
-        if not found or found[1] not in LOOP_OPS:
+        if not found or found[1] not in (*LOOP_OPS, "split_scan"):
             return source
-        op, device = found[1], V.graph.get_current_device_or_throw()
+        heuristic, device = found[1], V.graph.get_current_device_or_throw()
+        op = "reduction" if heuristic == "split_scan" else heuristic
 
         def why_unusable(pin: dict[str, Any]) -> str | None:
             if op != "pointwise" and order_of_sums_is_fixed():
@@ -42,14 +43,36 @@ def loop_pin_patches(find_pin: FindPin) -> list[Patch]:
 
         # Inductor also generates kernels only to time a fusion, and the program may never run those.
         is_trial = bool(config.benchmark_kernel)
-        pin = find_pin(device, op, kernel_key(source), _name_of(self, op), is_trial, why_unusable=why_unusable)
+        pin = find_pin(device, op, kernel_key(source), _name_of(self, heuristic), is_trial, why_unusable=why_unusable)
         if pin is None:
             return source
         source = source.replace("'coordinate_descent_tuning': True", "'coordinate_descent_tuning': False")
-        return with_offer(source, op, [pin["config"]], replaces=True, plain=False)
+        return with_offer(source, heuristic, [pin["config"]], replaces=True, plain=False)
 
     offering_source()
     return [(TritonKernel, "codegen_kernel", codegen_kernel)]
+
+
+def foreach_pin_patches(find_pin: FindPin) -> list[Patch]:
+    """A foreach kernel sets its own blocks, so its pin gives only the warps."""
+    from torch._inductor.codegen.triton_combo_kernel import ComboKernel
+    from torch._inductor.virtualized import V
+
+    stock_source = ComboKernel.codegen_kernel
+
+    def codegen_kernel(self: Any, *args: Any, **kwargs: Any) -> str:
+        source = stock_source(self, *args, **kwargs)
+        if "@triton_heuristics.foreach(" not in source:
+            return source
+        device = V.graph.get_current_device_or_throw()
+
+        def why_unusable(pin: dict[str, Any]) -> str | None:
+            return _why_threads_are_wrong(pin.get("config", {}), device)
+
+        pin = find_pin(device, "pointwise", kernel_key(source), "triton_for_fused", why_unusable=why_unusable)
+        return source if pin is None else with_offer(source, "foreach", [pin["config"]], replaces=True, plain=False)
+
+    return [(ComboKernel, "codegen_kernel", codegen_kernel)]
 
 
 class _SplitIsPinned(Exception):
@@ -85,25 +108,36 @@ def split_search_patches(find_pin: FindPin) -> list[Patch]:
     ]
 
 
-def _name_of(kernel: Any, op: str) -> str:
+def _name_of(kernel: Any, heuristic: str) -> str:
     """The name that Inductor will give the kernel, without its running number."""
     from torch._inductor.utils import get_fused_kernel_name
 
-    return f"triton_{op[:3]}_{get_fused_kernel_name(kernel.features.node_schedule, 'original_aten')}"
+    return f"triton_{heuristic[:3]}_{get_fused_kernel_name(kernel.features.node_schedule, 'original_aten')}"
 
 
-def _why_config_is_wrong(knobs: Knobs, kernel: Any, source: str, device: Any) -> str | None:
-    """A measured config passes. One that a person edited may fail to launch, or silently give wrong numbers."""
+def _arch_of(device: Any) -> str:
     import torch
 
+    return arch_of(torch.cuda.get_device_properties(device.index or 0))
+
+
+def _why_threads_are_wrong(knobs: Knobs, device: Any) -> str | None:
     if "num_warps" not in knobs:
         return "the pin has no config with `num_warps`"
-    arch = arch_of(torch.cuda.get_device_properties(device.index or 0))
+    arch = _arch_of(device)
     threads = knobs["num_warps"] * wave_size(arch)
     if threads > MAX_THREADS:
         return f"the pinned config has {threads} threads, and a block may have {MAX_THREADS}"
     if "waves_per_eu" in knobs and not arch.startswith("gfx"):
         return "the pinned config has `waves_per_eu`, which only AMD's compiler takes"
+    return None
+
+
+def _why_config_is_wrong(knobs: Knobs, kernel: Any, source: str, device: Any) -> str | None:
+    """A measured config passes. One that a person edited may fail to launch, or silently give wrong numbers."""
+    if reason := _why_threads_are_wrong(knobs, device):
+        return reason
+    threads = knobs["num_warps"] * wave_size(_arch_of(device))
     arguments = config_arguments(knobs, source)[0]
     blocks = {name: size for name, size in arguments.items() if name.endswith("BLOCK")}
     pinned_blocks = [size for name, size in knobs.items() if name.endswith("block")]
@@ -135,6 +169,7 @@ def _block_range(name: str, sizes: dict[str, int], kernel: Any) -> tuple[int, in
     floors = [
         (meta.get("tma_min_block_sizes") or {}).get(name, 1),
         meta.get({"XBLOCK": "min_xblock", "R0_BLOCK": "min_rblock"}.get(name)) or 1,
+        meta["min_split_scan_rblock"] if meta.get("grid_type") == "SplitScanGrid" else 1,  # it sized the workspace
         16 if kernel.triton_meta.get("native_matmul") and axis[0] != "Z" else 1,
         size // 2**15 if axis[0] in "YZ" and "Grid3D" in meta.get("grid_type", "") else 1,  # the grid's limit
     ]

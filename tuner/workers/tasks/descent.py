@@ -59,9 +59,8 @@ def descend_by(time_us: Callable[[Config], float], problem: Problem, start: Conf
     """Let the kernel's own `CoordescTuner` take its steps by these times."""
     kernel = cast(DescendingKernel, kernel_for(problem))
     rendered = kernel.render(start)
-    if (
-        rendered.autotuner.heuristic_type.name == "TEMPLATE"
-    ):  # Inductor leaves these alone; foreach kernels count as such
+    # Inductor leaves templates alone, and counts a foreach kernel as one.
+    if rendered.autotuner.heuristic_type.name == "TEMPLATE":
         return start
     tuner = copy.copy(rendered.autotuner.coordesc_tuner)
     tuner.cached_benchmark_results = {}  # the kernel outlives this descent

@@ -84,10 +84,11 @@ def test_a_deterministic_kernel_is_skipped(problems):
         ("mix_order", "rsplit", LoopConfig(8, num_warps=2, loop_stages=3)),
         ("tiled", "r1", LoopConfig(2, rblock=16, num_warps=2, r1block=32)),
         ("tiled", "y", LoopConfig(2, 8, num_warps=2)),
+        ("split_scan", "least_rblock", LoopConfig(1, rblock=4096, num_warps=2)),
         ("foreach", "fixed_xblock", LoopConfig(1, num_warps=16)),
     ],
 )
-def test_a_kernel_that_takes_no_set_is_tuned_with_its_own_knobs(run, problems, name, field, config):
+def test_a_kernel_that_takes_no_set_is_tuned_and_pinned_with_its_own_knobs(run, problems, name, field, config):
     problem = next(problem for problem in problems(name) if getattr(problem, field) > 1)
     stock = run(f"{COMPILING}:stock_configs", problem)
     assert not FAMILY.shapes.takes_sets(problem)
@@ -96,6 +97,7 @@ def test_a_kernel_that_takes_no_set_is_tuned_with_its_own_knobs(run, problems, n
     assert are_legal([config, *stock], problem)
     assert clamped(config, problem, GPU.arch) == config
     assert run("errors", problem, [config]) == [""]
+    assert [config] in run("configs_when_pinned", name, problem, config)
 
 
 def test_a_mix_order_kernel_compiles_with_other_stages_and_descends(run, problems):
@@ -104,3 +106,8 @@ def test_a_mix_order_kernel_compiles_with_other_stages_and_descends(run, problem
     assert constants.items() >= {"XBLOCK": 2, "NUM_STAGES": 3, "RSPLIT_SIZE": problem.rsplit}.items()
     end = run("descended_to_more_rows_and_two_stages", problem, LoopConfig(4, num_warps=2), kind="compiler")
     assert (end.xblock, end.loop_stages) == (problem.rsplit, 2)
+
+
+def test_the_mended_interpreter_gives_eagers_numbers(run):
+    actual, expected = run("interpreted_and_eager", "gaps")
+    assert actual == pytest.approx(expected, rel=0.01)
