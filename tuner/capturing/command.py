@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 _HOOKS = {"torch": f"{entry.__file__}:after_torch", "torch._inductor.compile_fx": f"{entry.__file__}:after_inductor"}
 # A graph that comes from one of these caches is never compiled. The variables overrule the program's own settings.
+_NO_TABLE = {"INDUCTOR_TUNER_TABLE": ""}  # its configs would be captured as Inductor's own
 _NO_GRAPH_CACHES = {
     "TORCHINDUCTOR_FX_GRAPH_CACHE": "0",
     "TORCHINDUCTOR_FX_GRAPH_REMOTE_CACHE": "0",
@@ -90,7 +91,9 @@ def record(command: Sequence[str], gpu: Gpu, on_gpu: bool) -> tuple[Spooled, int
     """What the command's processes spooled, and its exit status."""
     with tempfile.TemporaryDirectory(prefix="inductor-tuner-", ignore_cleanup_errors=True) as folder:
         orders = {entry.ORDERS_VARIABLE: msgspec.json.encode(Orders(folder, gpu, on_gpu)).decode()}
-        status = run_hooked(command, _HOOKS, orders | _NO_GRAPH_CACHES | _IN_THE_PROCESS | ({} if on_gpu else _NO_GPU))
+        status = run_hooked(
+            command, _HOOKS, orders | _NO_TABLE | _NO_GRAPH_CACHES | _IN_THE_PROCESS | ({} if on_gpu else _NO_GPU)
+        )
         spooled = read_spool(Path(folder))
         _note_failure(Path(folder) / entry.FAILURE_FILE, spooled)
     return spooled, status

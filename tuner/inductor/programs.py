@@ -101,12 +101,9 @@ def scatter_add(new: New, rows: int, columns: int) -> Call:
     return scatter, [new(rows, columns), random_indices(new, rows, targets)]
 
 
-PROGRAMS: dict[str, Callable[..., Call]] = {
-    program.__name__: program
-    for program in (
-        *(sum_inner, sum_outer, softmax, layer_norm, rms_norm),
-        *(layer_norm_backward, rms_norm_backward, norm_weight_backward),
-        *(gelu, swiglu, add, transpose, permuted_add, scatter_add),
-        *STEP_PROGRAMS,
-    )
-}
+_BASIC_PROGRAMS: tuple[Callable[..., Call], ...] = (
+    *(sum_inner, sum_outer, softmax, layer_norm, rms_norm),
+    *(layer_norm_backward, rms_norm_backward, norm_weight_backward),
+    *(gelu, swiglu, add, transpose, permuted_add, scatter_add),
+)
+PROGRAMS = {program.__name__: program for program in _BASIC_PROGRAMS + STEP_PROGRAMS}

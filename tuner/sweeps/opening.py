@@ -100,4 +100,5 @@ def _workload(settings: Settings, ops: list[str], setup: TimerSetup, notes: list
 
 
 def _costliest_first(workload: Workload, gpu: Gpu) -> Workload:
-    return dict(sorted(workload.items(), key=lambda item: cost_us(*item, gpu), reverse=True))
+    problems = sorted(workload, key=lambda problem: cost_us(problem, workload[problem], gpu), reverse=True)
+    return {problem: workload[problem] for problem in problems}
