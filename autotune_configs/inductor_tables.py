@@ -3157,7 +3157,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "34fdbb1a4e221399"
+CODE_HASH = "d2edb1bd5db96098"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -4616,18 +4616,28 @@ def _name_of(kernel: Any, op: str) -> str:
     return f"triton_{op[:3]}_{get_fused_kernel_name(kernel.features.node_schedule, 'original_aten')}"
 
 
+def why_no_kernel_takes(knobs: Knobs, arch: str) -> str | None:
+    if "num_warps" not in knobs:
+        return "the pin has no config with `num_warps`"
+    if (threads := knobs["num_warps"] * wave_size(arch)) > MAX_THREADS:
+        return f"the pinned config has {threads} threads, and a block may have {MAX_THREADS}"
+    if "waves_per_eu" in knobs and not arch.startswith("gfx"):
+        return "the pinned config has `waves_per_eu`, which only AMD's compiler takes"
+    for name, block in knobs.items():
+        # Inductor leaves out the masks that no block up to its largest needs, so a larger one gives wrong numbers.
+        if name.endswith("block") and block > (most := largest_block(arch, name.removesuffix("block"))):
+            return f"the pinned {name} is {block}, and Inductor allows {most}"
+    return None
+
+
 def _why_config_is_wrong(knobs: Knobs, kernel: Any, source: str, device: Any) -> str | None:
     """A measured config passes. One that a person edited may fail to launch, or silently give wrong numbers."""
     import torch
 
-    if "num_warps" not in knobs:
-        return "the pin has no config with `num_warps`"
     arch = arch_of(torch.cuda.get_device_properties(device.index or 0))
+    if reason := why_no_kernel_takes(knobs, arch):
+        return reason
     threads = knobs["num_warps"] * wave_size(arch)
-    if threads > MAX_THREADS:
-        return f"the pinned config has {threads} threads, and a block may have {MAX_THREADS}"
-    if "waves_per_eu" in knobs and not arch.startswith("gfx"):
-        return "the pinned config has `waves_per_eu`, which only AMD's compiler takes"
     arguments = config_arguments(knobs, source)[0]
     blocks = {name: size for name, size in arguments.items() if name.endswith("BLOCK")}
     pinned_blocks = [size for name, size in knobs.items() if name.endswith("block")]
@@ -4649,7 +4659,7 @@ def _why_config_is_wrong(knobs: Knobs, kernel: Any, source: str, device: Any) ->
 
 
 def _block_range(name: str, sizes: dict[str, int], kernel: Any) -> tuple[int, int]:
-    """The blocks that give the right numbers. Inductor leaves out the masks that no block up to its largest needs."""
+    """The least and the largest block with which this kernel launches, and gives the right numbers."""
     from torch._inductor.runtime.hints import TRITON_MAX_BLOCK
 
     meta, axis = kernel.inductor_meta, name.removesuffix("BLOCK")

@@ -53,6 +53,12 @@ def run(arguments: argparse.Namespace) -> None:
             f"{len(over):,} shapes regress by over {limit * 100:g}%; the worst is {worst.problem} "
             f"on {figures.gpu.name}, by {worst.slowdown:.1%} ({worst.basis})"
         )
+    if limit is not None and (slower := [pin for pin in diff.pins if pin.slowdown(diff.noise) > limit]):
+        slowest = max(slower, key=lambda pin: pin.slowdown(diff.noise))
+        raise TunerError(
+            f"{len(slower):,} pins regress by over {limit * 100:g}%; the worst is {slowest.pin.name!r} "
+            f"on {slowest.pin.gpu}, by {slowest.slowdown(diff.noise):.1%} (measured)"
+        )
 
 
 def _percent(text: str) -> float:

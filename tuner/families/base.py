@@ -14,6 +14,7 @@ from autotune_configs.offers import Rules
 from autotune_configs.problems import Problem
 from autotune_configs.regions import ends
 from autotune_configs.schema import OpSchema
+from autotune_configs.sets import Pin
 from roofline.config_array import ConfigArray, Floats
 from roofline.gpus import Gpu
 from roofline.model import Model
@@ -98,6 +99,10 @@ class Shapes(ABC):
 
     def pin_key(self, problem: Any) -> str | None:
         """The key under which the family's pin hook looks for this very kernel. None if it cannot be pinned."""
+        return None
+
+    def why_pin_is_void(self, op: str, pin: Pin, gpu: Gpu) -> str | None:
+        """Why the family's hook would never use a pin, as far as that shows without the kernel."""
         return None
 
     def pin_name(self, problem: Any) -> str:

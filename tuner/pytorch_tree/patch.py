@@ -90,12 +90,13 @@ def _choose_sets(
     skipped_ops = ops_without_lists()
     chosen = []
     skipped_by_op: Counter[str] = Counter()
-    predicted = plain = 0
+    predicted = plain = pins = 0
     for file in tree:
         is_inductors_own = file.role == "stock" and not file.variant
         is_asked_for = file.variant in (None, variant) and (gpu is None or file.serves(gpu.arch))
         if is_inductors_own or not is_asked_for:
             continue
+        pins += len(file.pins)
         for config_set in file.sets:
             if file.op in skipped_ops:
                 skipped_by_op[file.op] += 1
@@ -113,6 +114,11 @@ def _choose_sets(
         warnings.append(
             f"left out {counted(plain, 'set')} for plain compile, since the lists are max-autotune's; "
             "the table's install() still offers such sets"
+        )
+    if pins:
+        warnings.append(
+            f"left out {counted(pins, 'pin')}, since a list cannot hold the winner of one exact kernel; "
+            "the table's install() still uses pins"
         )
     if narrow := sum(bool(item.config_set.within) for item in chosen):
         warnings.append(

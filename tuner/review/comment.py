@@ -17,21 +17,23 @@ from tuner.results import USUAL_COMPILE_S
 from tuner.review.changes import ConfigChange, SetChange, Status, unordered
 from tuner.review.effects import Side
 from tuner.review.figures import Diff, Figures, WinRecord
+from tuner.review.pin_comment import pin_paragraphs
 
 _MOST_ROWS = 10
 _MOST_EXAMPLES = 3
 
 
 def render_comment(diff: Diff) -> str:
-    if not diff.changes:
+    if not diff.changes and not diff.pins:
         return "## Config changes\n\nNo changes: both trees hold the same sets and configs.\n"
     paragraphs = [
         "## Config changes",
         _headline(diff),
         *_illegal(diff),
-        *_figures(diff),
+        *(_figures(diff) if diff.changes else ()),
         *_regressions(diff),
         *_idle(diff),
+        *pin_paragraphs(diff.pins, diff.noise),
         *_changed_sets(diff),
     ]
     return "\n\n".join(paragraphs) + "\n"
@@ -40,7 +42,10 @@ def render_comment(diff: Diff) -> str:
 def _headline(diff: Diff) -> str:
     sets = Counter(change.status for change in diff.changes)
     configs = Counter(config.status for change in diff.changes for config in change.configs)
-    return f"Configs: {_tally(configs)}. Sets: {_tally(sets)}."
+    tallies = [f"Configs: {_tally(configs)}. Sets: {_tally(sets)}."] if diff.changes else []
+    if diff.pins:
+        tallies.append(f"Pins: {_tally(Counter(change.status for change in diff.pins))}.")
+    return " ".join(tallies)
 
 
 def _tally(count: Counter[Status]) -> str:

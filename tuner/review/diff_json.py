@@ -6,9 +6,12 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from autotune_configs.pins import LIBRARY
+from autotune_configs.sets import Pin
 from tuner.review.changes import ConfigChange, SetChange
 from tuner.review.effects import Effect, Side
 from tuner.review.figures import Diff, Figures
+from tuner.review.pin_changes import PinChange
 
 
 def as_data(diff: Diff) -> dict[str, Any]:
@@ -19,7 +22,32 @@ def as_data(diff: Diff) -> dict[str, Any]:
         "illegal": [{"file": str(i.file.relative_path), "line": i.line, "reason": i.reason} for i in diff.illegal],
         "regressions": _regressions(diff, sampled=False),
         "sampled_regressions": _regressions(diff, sampled=True),
+        "pins": [_pin_change(change, diff.noise) for change in diff.pins],
     }
+
+
+def _pin_change(change: PinChange, noise: float) -> dict[str, Any]:
+    file, pin = change.file, change.pin
+    return {
+        "arch": file.arch,
+        "variant": file.variant,
+        "op": file.op,
+        "gpu": pin.gpu,
+        "triton": pin.triton,
+        "name": pin.name,
+        "key": pin.key,
+        "status": change.status,
+        "old": change.old and _pin(change.old),
+        "new": change.new and _pin(change.new),
+        "speedup": change.speedup,
+        "slowdown": change.slowdown(noise),
+    }
+
+
+def _pin(pin: Pin) -> dict[str, Any]:
+    config = LIBRARY if pin.is_library else pin.config and pin.config.knobs()
+    times = {"time_us": pin.time_us, "plain_us": pin.plain_us}
+    return {"config": config, "choices": dict(pin.choices), **times, "source": pin.source}
 
 
 def _set(diff: Diff, change: SetChange) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from tuner.review.effects import Effect, Judge, Side
 from tuner.review.figures import Diff, Figures, WinRecord, WinRecords
 from tuner.review.inductor_lists import as_listed
 from tuner.review.model_error import allowing_for_model_error
+from tuner.review.pin_changes import pin_changes
 from tuner.review.samples import sample_shapes
 from tuner.review.whole_set import changed_boxes, shapes_across
 from tuner.workloads import load_workload
@@ -75,7 +76,7 @@ def diff_trees(
             of_sets = [pair for change in of_target for pair in boxes[change] if pair[0].mode == target.mode]
             if sampled := _across_sets(target, of_sets, shapes_of_a_box, judge, effects):
                 figures.append(Figures(*target, "predicted", sampled, None, is_sampled=True))
-    return Diff(changes, figures, win_records, _illegal(changes))
+    return Diff(changes, figures, win_records, _illegal(changes), pin_changes(old, new), noise)
 
 
 def _read(paths: Sequence[Path], gpu: Gpu | None) -> Recording:

@@ -11,6 +11,7 @@ from tuner.legality import Illegal
 from tuner.results import USUAL_COMPILE_S
 from tuner.review.changes import SetChange
 from tuner.review.effects import Basis, Effect
+from tuner.review.pin_changes import PinChange
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,8 @@ class Diff:
     figures: list[Figures]
     win_records: WinRecords
     illegal: list[Illegal]  # in the new tree's changed files
+    pins: list[PinChange] = field(default_factory=list)
+    noise: float = 0.01  # assumed for the times of pins
 
     def regressions(self) -> list[tuple[Figures, Effect]]:
         """The shapes that are slower beyond the noise: the measured ones first, and the worst first."""

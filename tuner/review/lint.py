@@ -9,12 +9,13 @@ from roofline.config_array import ConfigArray
 from tuner.families import OPS, clamped
 from tuner.legality import config_line, illegal_configs, largest, probe_cases
 from tuner.review.findings import Finding, Level
+from tuner.review.pin_lint import lint_pins
 from tuner.review.reach_lint import idle_transfers, other_triton, overlaps, unreachable
 
 
 def lint(tree: ConfigTree, triton: str | None) -> list[Finding]:
     """Every finding, by file and line. `triton` is the version that users will run, where that is known."""
-    findings = list(overlaps(tree))
+    findings = [*overlaps(tree), *lint_pins(tree, triton)]
     for file in tree:
         if file.role == "stock":
             findings += _stock_notes(file)

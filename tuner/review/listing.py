@@ -1,6 +1,6 @@
 """What a config tree holds, as rows for a table."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from autotune_configs.offers import MAX_AUTOTUNE
@@ -12,22 +12,27 @@ Row = dict[str, str | int]
 
 
 def summary_rows(files: Iterable[ConfigFile]) -> list[Row]:
-    """A row for each arch, variant, op, evidence and mode."""
+    """A row for each arch, variant, op, evidence and mode. Pins serve both modes, so they have rows of their own."""
     groups = defaultdict(list)
+    pins: Counter[tuple[str, ...]] = Counter()
     for file in files:
         for entry in file.sets:
             evidence = "imported (stock)" if file.role == "stock" else entry.evidence
             origin = (evidence, entry.gpu or "", entry.triton or "")
             groups[(file.arch, file.variant or "", file.op, *origin, entry.mode)].append((file, entry))
+        pins.update(
+            (file.arch, file.variant or "", file.op, "measured", pin.gpu, pin.triton, "any") for pin in file.pins
+        )
     return [
         {
             **dict(zip(("arch", "variant", "op", "evidence", "gpu", "triton", "mode"), key, strict=True)),
             "sets": len(groups[key]),
             "configs": len({config for _, entry in groups[key] for config in entry.configs}),
             "transfers": _passed_on(entry for _, entry in groups[key]),
-            "workload": groups[key][0][0].workload or "",
+            "workload": next((file.workload or "" for file, _ in groups[key]), ""),
         }
-        for key in sorted(groups)
+        | ({"pins": pins[key]} if pins else {})
+        for key in sorted(groups.keys() | pins.keys())
     ]
 
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections import defaultdict
+from collections.abc import Iterator
 
 from autotune_configs import offers
 from autotune_configs.conditions import Knobs
@@ -57,13 +58,16 @@ def pin_table_of(tree: ConfigTree) -> PinTable:
 
 def live_pins(tree: ConfigTree) -> dict[tuple[PinPlace, str], tuple[ConfigFile, Pin]]:
     """The pins that the table holds, by place and key. Of two for one kernel, a person's wins, and then the later."""
+    return {identity: (file, pin) for identity, file, pin in filed_pins(tree)}
+
+
+def filed_pins(tree: ConfigTree) -> Iterator[tuple[tuple[PinPlace, str], ConfigFile, Pin]]:
+    """Every pin with its place and key in the table, the tuner's first."""
     gpu_name = functools.cache(listed_name)
-    live = {}
     for file in sorted(tree, key=lambda file: not is_tuners_own(file)):
         for pin in file.pins:
             place = (file.arch, file.op, file.variant, gpu_name(pin.gpu), major_minor(pin.triton))
-            live[place, pin.key] = file, pin
-    return live
+            yield (place, pin.key), file, pin
 
 
 def table_entry(entry: ConfigSet) -> offers.Entry:

@@ -139,7 +139,7 @@ def test_a_pin_that_cannot_be_right_falls_back_on_the_sets_and_then_on_stock(ask
     for config, files, settings, reason, expected in [
         (ROWS, sets, None, None, [ROWS]),
         (replace(ROWS, yblock=2), sets, None, "blocks are not the kernel's", [of_set]),
-        (replace(ROWS, rblock=2**17), (), None, "R0_BLOCK is 131072", stock.configs),
+        (replace(ROWS, rblock=2**17), (), None, "rblock is 131072", stock.configs),
         (replace(ROWS, num_warps=32), (), None, "2048 threads", stock.configs),
         (ROWS, (), {"deterministic": True}, "deterministic", stock.configs),
     ]:

@@ -1,6 +1,7 @@
 """Reading GEMM problems, and making them up for checks."""
 
 import math
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from typing import ClassVar
 
@@ -11,13 +12,16 @@ from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem
 from autotune_configs.regions import ends
+from autotune_configs.sets import Pin
+from autotune_configs.targets import DTYPE_BYTES
 from roofline.gpus import Gpu
 from tuner.families.base import Op, Shapes, size_within
-from tuner.families.gemm.parsing import parse_gemm
-from tuner.families.gemm.rules import gemm_key
-from tuner.families.gemm.types import GemmProblem
+from tuner.families.gemm.parsing import gemm_problem, parse_gemm
+from tuner.families.gemm.rules import GemmRules, gemm_key
+from tuner.families.gemm.types import BIASES, SCALINGS, GemmProblem
 
 _PROBE_SIZE = 4096
+_USUAL_DTYPES = {"scaled_mm": "fp8", "int_mm": "int8"}
 _USUAL_SIZES = {"m": (1, 16384), "n": (64, 32768), "k": (64, 16384)}
 _USUAL_BATCHED_SIZES = {"m": (16, 4096), "n": (16, 4096), "k": (32, 4096), "batch": (2, 256)}
 
@@ -66,10 +70,36 @@ class GemmShapes(Shapes):
     def pin_key(self, problem: GemmProblem) -> str:
         return gemm_key(problem.op, problem.traits(), problem.bias, problem.scaling)
 
+    def why_pin_is_void(self, op: str, pin: Pin, gpu: Gpu) -> str | None:
+        problem = _problem_of_key(pin.key)
+        if problem is None or problem.op != op or self.pin_key(problem) != pin.key:
+            example = self.pin_key(_plainest(op, _USUAL_DTYPES.get(op, "fp16"), 16, 4096, 1024, "nt"))
+            return f"no {op} has the key {pin.key!r}; one is written like {example!r}"
+        if pin.config is None:
+            return None
+        rules, traits = GemmRules(), problem.traits()
+        knobs = rules.clamp(gpu.arch, op, pin.config.knobs(), traits)
+        if not rules.fits(gpu.arch, op, knobs, traits, gpu.shared_bytes_per_block):
+            return f"{pin.config} needs more threads or shared memory than {gpu.name} has"
+        return None
+
     def identity_sample(self, problem: GemmProblem) -> tuple[str, Problem]:
         """The op and a fixed shape, since one template serves all of an op's shapes."""
-        dtype = {"scaled_mm": "fp8", "int_mm": "int8"}.get(problem.op, "fp16")
+        dtype = _USUAL_DTYPES.get(problem.op, "fp16")
         return problem.op, _plainest(problem.op, dtype, 1024, 1024, 1024, "nt")
+
+
+def _problem_of_key(key: str) -> GemmProblem | None:
+    """Read a pin's key, leniently: it is sound only if the problem has that very key."""
+    found = re.fullmatch(r"\w+ (?:(\d{1,12})x)?(\d{1,12})x(\d{1,12})x(\d{1,12}) (\w+) ([nt]{2})(?: (\w+))?", key)
+    if not found or found[5] not in DTYPE_BYTES or found[7] not in (None, *BIASES, *SCALINGS):
+        return None
+    batch, m, n, k, dtype, layout, extra = found.groups()
+    bias, scaling = (extra if extra in words else "" for words in (BIASES, SCALINGS))
+    try:
+        return gemm_problem(dtype, int(m), int(n), int(k), layout, int(batch) if batch else None, bias, scaling)
+    except InputError:
+        return None
 
 
 def _plainest(op: str, dtype: str, m: int, n: int, k: int, layout: str) -> GemmProblem:

@@ -13,7 +13,7 @@ from autotune_configs.conditions import Knobs
 from autotune_configs.targets import MAX_THREADS, wave_size
 from tuner.families.hooks import FindPin, Patch, arch_of, kernel_key, order_of_sums_is_fixed
 from tuner.families.loops.hook import config_arguments, has_offer, offering_source, with_offer
-from tuner.families.loops.rules import LOOP_OPS
+from tuner.families.loops.rules import LOOP_OPS, largest_block
 
 _MOST_TILE_ELEMENTS = 2**20  # Triton's limit for a tensor
 
@@ -67,7 +67,7 @@ def foreach_pin_patches(find_pin: FindPin) -> list[Patch]:
         device = V.graph.get_current_device_or_throw()
 
         def why_unusable(pin: dict[str, Any]) -> str | None:
-            return _why_threads_are_wrong(pin.get("config", {}), device)
+            return why_no_kernel_takes(pin.get("config", {}), _arch_of(device))
 
         pin = find_pin(device, "pointwise", kernel_key(source), "triton_for_fused", why_unusable=why_unusable)
         return source if pin is None else with_offer(source, "foreach", [pin["config"]], replaces=True, plain=False)
@@ -121,23 +121,26 @@ def _arch_of(device: Any) -> str:
     return arch_of(torch.cuda.get_device_properties(device.index or 0))
 
 
-def _why_threads_are_wrong(knobs: Knobs, device: Any) -> str | None:
+def why_no_kernel_takes(knobs: Knobs, arch: str) -> str | None:
     if "num_warps" not in knobs:
         return "the pin has no config with `num_warps`"
-    arch = _arch_of(device)
-    threads = knobs["num_warps"] * wave_size(arch)
-    if threads > MAX_THREADS:
+    if (threads := knobs["num_warps"] * wave_size(arch)) > MAX_THREADS:
         return f"the pinned config has {threads} threads, and a block may have {MAX_THREADS}"
     if "waves_per_eu" in knobs and not arch.startswith("gfx"):
         return "the pinned config has `waves_per_eu`, which only AMD's compiler takes"
+    for name, block in knobs.items():
+        # Inductor leaves out the masks that no block up to its largest needs, so a larger one gives wrong numbers.
+        if name.endswith("block") and block > (most := largest_block(arch, name.removesuffix("block"))):
+            return f"the pinned {name} is {block}, and Inductor allows {most}"
     return None
 
 
 def _why_config_is_wrong(knobs: Knobs, kernel: Any, source: str, device: Any) -> str | None:
     """A measured config passes. One that a person edited may fail to launch, or silently give wrong numbers."""
-    if reason := _why_threads_are_wrong(knobs, device):
+    arch = _arch_of(device)
+    if reason := why_no_kernel_takes(knobs, arch):
         return reason
-    threads = knobs["num_warps"] * wave_size(_arch_of(device))
+    threads = knobs["num_warps"] * wave_size(arch)
     arguments = config_arguments(knobs, source)[0]
     blocks = {name: size for name, size in arguments.items() if name.endswith("BLOCK")}
     pinned_blocks = [size for name, size in knobs.items() if name.endswith("block")]
@@ -159,7 +162,7 @@ def _why_config_is_wrong(knobs: Knobs, kernel: Any, source: str, device: Any) ->
 
 
 def _block_range(name: str, sizes: dict[str, int], kernel: Any) -> tuple[int, int]:
-    """The blocks that give the right numbers. Inductor leaves out the masks that no block up to its largest needs."""
+    """The least and the largest block with which this kernel launches, and gives the right numbers."""
     from torch._inductor.runtime.hints import TRITON_MAX_BLOCK
 
     meta, axis = kernel.inductor_meta, name.removesuffix("BLOCK")

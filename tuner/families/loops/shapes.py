@@ -1,6 +1,7 @@
 """Reading pointwise and reduction problems, and making them up for checks."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,10 +10,12 @@ from autotune_configs.errors import InputError
 from autotune_configs.names import one_of
 from autotune_configs.problems import Problem
 from autotune_configs.regions import ends
+from autotune_configs.sets import Pin
 from autotune_configs.targets import next_power_of_two
 from roofline.gpus import Gpu
 from tuner.captures.kernel_names import key_of_kernel
 from tuner.families.base import Op, Shapes, size_within
+from tuner.families.loops.pin_hook import why_no_kernel_takes
 from tuner.families.loops.types import HINTS, LoopProblem
 from tuner.formats.cells import MAX_ELEMENTS, check_sizes, complete_cells
 
@@ -58,6 +61,15 @@ class LoopShapes(Shapes):
 
     def pin_name(self, problem: LoopProblem) -> str:
         return problem.kernel.partition("@")[0]
+
+    def why_pin_is_void(self, op: str, pin: Pin, gpu: Gpu) -> str | None:
+        """A choice's key starts with its name, and a config's key is a hash."""
+        if pin.config is None:
+            is_choices_key = pin.key.partition(" ")[0] in pin.choices
+            return None if is_choices_key else f"the key {pin.key!r} does not start with the name of its choice"
+        if not re.fullmatch(r"[0-9a-f]{16}", pin.key):
+            return f"the key of a kernel's config has 16 hexadecimal digits, and {pin.key!r} does not"
+        return why_no_kernel_takes(pin.config.knobs(), gpu.arch)
 
     def identity_sample(self, problem: LoopProblem) -> tuple[str, Problem]:
         return problem.kernel, problem
