@@ -27,8 +27,8 @@ from tuner.run.tune_result import TuneResult
 from tuner.selection import Outcome, Selection, compare, keep_unjudged_stock, select, winners_of
 from tuner.table import TABLE_NAME
 
-# A program's steps each take this share of the time that is left, and the proof takes the rest.
-_KERNELS_SHARE, _CHOICES_SHARE, _PINNING_SHARE = 0.45, 0.35, 0.15
+# A program's steps each take this share of the time that is left before the proof, and pinning takes the rest.
+_KERNELS_SHARE, _CHOICES_SHARE = 0.65, 0.75
 
 Timed = dict[str, list[ShapeResult]]  # by op
 
@@ -43,7 +43,8 @@ def run_pipeline(settings: Settings, announce: Callable[[str], object] = log.inf
     budget = Budget.of(settings.time_budget)
     with open_run(settings, announce) as run:
         runs_kernels = bool(run.captures and run.devices)
-        for_kernels = budget.part(_KERNELS_SHARE) if runs_kernels else budget
+        for_tuning = budget.before_proof() if run.captures and run.device_spec else budget
+        for_kernels = for_tuning.part(_KERNELS_SHARE) if runs_kernels else budget
         timed = {}
         for op, workload in run.workloads.items():
             timed[op] = time_op(run, op, workload, for_kernels.for_op(op, run.workloads, run.gpu))
@@ -56,7 +57,7 @@ def run_pipeline(settings: Settings, announce: Callable[[str], object] = log.inf
                 log.warning("no %s shape was timed, so nothing is proposed for it", op)
         outcomes = _select_sets(run, timed, for_kernels)
         if run.captures:
-            return _finish_program(run, timed, outcomes, budget)
+            return _finish_program(run, timed, outcomes, for_tuning, budget)
         return publish(run, outcomes, propose(run, outcomes))
 
 
@@ -78,9 +79,9 @@ def _select_sets(run: Run, timed: Timed, budget: Budget) -> list[Outcome]:
     return outcomes
 
 
-def _finish_program(run: Run, timed: Timed, outcomes: list[Outcome], budget: Budget) -> TuneResult:
+def _finish_program(run: Run, timed: Timed, outcomes: list[Outcome], for_tuning: Budget, budget: Budget) -> TuneResult:
     """Settle the choices that change a program's code, pin its kernels, and time it with the table and without."""
-    pins, choices = _pin(run, timed, budget)
+    pins, choices = _pin(run, timed, for_tuning)
     proposal = propose(run, outcomes, pins)
     proof = prove(run, run.captures, run.folder / TABLE_NAME, budget)
     without_sets = _without_sets(run, timed)
@@ -98,7 +99,7 @@ def _pin(run: Run, timed: Timed, budget: Budget) -> tuple[dict[str, list[Pin]], 
     else:
         generated = [shape for op, shapes in timed.items() if not OPS[op].has_library for shape in shapes]
         choices = CodeChoices(kernels=generated, notes=["A replay pins no GEMM, and keeps Inductor's choices of code."])
-    pins = pin_kernels(run, choices.kernels, budget.part(_PINNING_SHARE))
+    pins = pin_kernels(run, choices.kernels, budget)
     for op, chosen in choices.pins.items():
         pins.setdefault(op, []).extend(chosen)
     return pins, choices

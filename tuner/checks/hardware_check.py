@@ -13,13 +13,15 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from autotune_configs.errors import InputError, TunerError
 from autotune_configs.load import SHIPPED_TREE
 from roofline.gpus import Gpu
 from tuner.formats import markdown
+from tuner.proof_results import PROOF_FILE, Proof
 from tuner.table import TABLE_NAME
 from tuner.workers import specs
-from tuner.workers.answers import Installation
 from tuner.workers.devices import cores
 from tuner.workers.process import Task, Worker
 
@@ -28,8 +30,9 @@ log = logging.getLogger(__name__)
 LIMIT_S = 8.5 * 60
 _CHECKOUT = Path(__file__).resolve().parents[2]
 _CLOCK_SIZES = (64, 1024, 4096)
-_MOST_BLOCK_ERROR = 0.05
-_TORCH_MODES = {"plain compile": "default", "max-autotune": "max-autotune-no-cudagraphs"}
+_LLAMA = Path(__file__).with_name("llama_step.py")
+_BRIEF_OP = "persistent_reduction"
+_REHEARSAL_SLOWNESS = 6  # Triton's interpreter, on however few cores
 
 
 class StepSkipped(TunerError):
@@ -41,12 +44,14 @@ class HardwareCheck:
     """The steps of `hardware-check`.
 
     `device` is None in a rehearsal, which runs the same steps in Triton's interpreter and times nothing.
+    `brief` cuts a rehearsal to the least that still takes every step: one op, one shape, and a Llama without layers.
     """
 
     gpu: Gpu
     gpu_flag: str
     device: int | None
     folder: Path
+    brief: bool = False
     _step_end: float = 0.0
 
     def run(self) -> tuple[Path, str, bool]:
@@ -58,17 +63,17 @@ class HardwareCheck:
             raise InputError("it is not empty; choose another --out", self.folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         steps: list[tuple[str, float, Callable[[], str]]] = [
-            ("Tests marked gpu", 0.28, self._tests),
-            ("Our timer against do_bench", 0.06, self._clocks),
-            ("Tuning each op", 0.30, self._tune),
-            ("A transformer block", 0.25, self._block),
-            ("verify", 0.11, self._verify),
+            ("Tests marked gpu", 0.18, self._tests),
+            ("Our timer against do_bench", 0.04, self._clocks),
+            ("Tuning each op", 0.12, self._tune),
+            ("verify", 0.07, self._verify),
+            ("A Llama training step", 0.59, self._llama),  # last, so that it gets the time that the others leave
         ]
         self._step_end, rows, sections = time.monotonic(), [], []
         for title, share, step in steps:
             log.info("%s ...", title)
             started = time.monotonic()
-            self._step_end += share * LIMIT_S * (1 if self.device is not None else 3)
+            self._step_end += share * LIMIT_S * (1 if self.device is not None else _REHEARSAL_SLOWNESS)
             try:
                 verdict, details = "passed", step()
             except (TunerError, OSError) as error:
@@ -89,8 +94,9 @@ class HardwareCheck:
     def _tests(self) -> str:
         if not ((_CHECKOUT / "tests" / "gpu").is_dir() and all(map(find_spec, ("pytest", "xdist", "hypothesis")))):
             raise StepSkipped("they need a checkout of the project, with its `test` extra")
-        options = ("-q", "-m", "gpu", "-n", str(min(cores(), 4)), "-p", "no:cacheprovider", "--durations", "4")
-        output = self._command("tests", "pytest", *options, str(_CHECKOUT / "tests"))
+        processes = 0 if self.device is None else min(cores(), 4)
+        options = ("-q", "-m", "gpu", "-n", str(processes), "-p", "no:cacheprovider", "--durations", "4")
+        output = self._command("tests", "pytest", *options, str(_CHECKOUT / ("tests/gpu" if self.brief else "tests")))
         tally = output.strip().splitlines()[-1]
         if "passed" not in tally:
             raise StepSkipped(tally)
@@ -103,31 +109,38 @@ class HardwareCheck:
         return self._table("clocks", "GEMM", figures)
 
     def _tune(self) -> str:
-        how = ["--workload", "tiny", "--rehearse", "--trials", "1"]
-        if self.device is not None:
-            how = ["--workload", "smoke", "--require-gpu", "--devices", str(self.device), "--trials", "8"]
-        budget = ["--time-budget", f"{max(self._left_s() - 10, 1):.0f}s"]
-        return _fenced(self._tuner("tune", "--op", "all", "--out", str(self.folder / "run"), *how, *budget))
-
-    def _block(self) -> str:
-        """Compile and time a transformer block in both modes, with and without the table.
-
-        Each side has a process of its own, and takes the modes in the same order, so both pay the same warm-up.
-        """
-        figures = {}
-        for side, installation in (("stock", None), ("with the table", Installation(str(self._tree() / TABLE_NAME)))):
-            with self._worker() as worker:
-                for mode, torch_mode in _TORCH_MODES.items():
-                    figures[f"{mode}, {side}"] = self._ask(worker, "compile_block", installation, torch_mode)
-        figures = dict(sorted(figures.items()))  # each mode's two sides together
-        table = self._table("block", "Inductor", figures)
-        if wrong := [name for name, found in figures.items() if not found["relative_error"] < _MOST_BLOCK_ERROR]:
-            raise TunerError(f"the block differs from eager ({'; '.join(wrong)}); see block.json")
-        return table
+        workload = "tiny" if self.device is None else "smoke"
+        return _fenced(self._tuner("tune", "tune", *self._tuning("run"), "--workload", workload))
 
     def _verify(self) -> str:
         how = ["--workload", "smoke"] if self.device is not None else ["--workload", "tiny", "--rehearse"]
-        return _fenced(self._tuner("verify", "--shapes", "1", "--configs", str(self._tree()), *how))
+        if self.brief:
+            how += ["--op", _BRIEF_OP]
+        return _fenced(self._tuner("verify", "verify", "--shapes", "1", "--configs", str(self._tree()), *how))
+
+    def _llama(self) -> str:
+        """Tune a script as a user would, which ends with its graphs timed three ways."""
+        script = [sys.executable, str(_LLAMA)]
+        if self.device is None:
+            script += ["--tiny", "--layers", "0" if self.brief else "1"]
+        proof_file = self.folder / "llama" / PROOF_FILE
+        try:
+            output = self._tuner("llama", "tune", *self._tuning("llama"), "--", *script)
+        except TunerError:
+            if proof_file.exists() and (objections := _read_proof(proof_file).objections):
+                raise TunerError(f"{' '.join(objections)} See llama/report.md") from None
+            raise
+        if left_out := _read_proof(proof_file).left_out:
+            raise TunerError(f"the {left_out[0].pass_} graph was left out: {left_out[0].reason}; see llama/report.md")
+        return _fenced(output)
+
+    def _tuning(self, out: str) -> list[str]:
+        """The flags of a run that ends within this step's time."""
+        what = ["--op", _BRIEF_OP, "--max-shapes", "1"] if self.brief else ["--op", "all"]
+        how = ["--rehearse", "--trials", "1"]
+        if self.device is not None:
+            how = ["--require-gpu", "--devices", str(self.device), "--trials", "8"]
+        return [*what, *how, "--out", str(self.folder / out), "--time-budget", f"{max(self._left_s() - 5, 1):.0f}s"]
 
     def _tree(self) -> Path:
         tuned = self.folder / "run" / "configs"
@@ -139,7 +152,7 @@ class HardwareCheck:
     def _worker(self) -> Worker:
         if self.device is None:
             return Worker(specs.interpreter(self.gpu), self._left_s())
-        return Worker(specs.device(self.gpu, self.device).compiling_in_parallel(), self._left_s())
+        return Worker(specs.device(self.gpu, self.device), self._left_s())
 
     def _ask(self, worker: Worker, function: str, *args: Any) -> dict[str, float]:
         worker.start()
@@ -153,8 +166,8 @@ class HardwareCheck:
             markdown.table((subject, *columns), rows, columns) if columns else "The kernel is right; nothing was timed."
         )
 
-    def _tuner(self, command: str, *words: str) -> str:
-        return self._command(command, "tuner", command, "--gpu", self.gpu_flag, *words)
+    def _tuner(self, name: str, command: str, *words: str) -> str:
+        return self._command(name, "tuner", command, "--gpu", self.gpu_flag, *words)
 
     def _command(self, name: str, module: str, *words: str) -> str:
         path = self.folder / f"{name}.log"
@@ -174,6 +187,10 @@ class HardwareCheck:
         if status:
             raise TunerError(f"exit status {status}: {text.strip().rpartition(chr(10))[2]}; see {path.name}")
         return text
+
+
+def _read_proof(path: Path) -> Proof:
+    return msgspec.json.decode(path.read_bytes(), type=Proof)
 
 
 def _fenced(output: str) -> str:

@@ -1,10 +1,10 @@
 """A few training steps of a small Llama, in plain PyTorch. The hardware check tunes it as it would any user's script.
 
-python llama_step.py [--tiny]
+python llama_step.py [--tiny] [--layers N]
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 import torch.nn.functional as F
@@ -24,8 +24,9 @@ class Sizes:
     tokens: int
 
 
-# Few layers, since all have the same kernels, and wide enough that the GPU never waits for Python.
-_SMALL = Sizes(layers=2, width=2048, heads=16, hidden=8192, vocabulary=32000, batch=4, tokens=2048)
+# Few layers, since all have the same kernels, and wide enough that the GPU never waits for Python. The
+# vocabulary gives the head the MLP's GEMMs, which spares max-autotune three of its searches.
+_SMALL = Sizes(layers=2, width=2048, heads=16, hidden=8192, vocabulary=8192, batch=4, tokens=2048)
 _TINY = Sizes(layers=1, width=16, heads=1, hidden=16, vocabulary=16, batch=1, tokens=16)
 
 
@@ -34,7 +35,7 @@ class Layer(nn.Module):
         super().__init__()
         self.heads = sizes.heads
         self.attention_norm = nn.RMSNorm(sizes.width, eps=1e-5)
-        self.qkv = nn.Linear(sizes.width, 3 * sizes.width, bias=False)
+        self.qkv = nn.ModuleList(nn.Linear(sizes.width, sizes.width, bias=False) for _ in range(3))
         self.out = nn.Linear(sizes.width, sizes.width, bias=False)
         self.mlp_norm = nn.RMSNorm(sizes.width, eps=1e-5)
         self.gate = nn.Linear(sizes.width, sizes.hidden, bias=False)
@@ -42,8 +43,8 @@ class Layer(nn.Module):
         self.down = nn.Linear(sizes.hidden, sizes.width, bias=False)
 
     def forward(self, x: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor) -> torch.Tensor:
-        projected = self.qkv(self.attention_norm(x)).unflatten(-1, (3, self.heads, -1))
-        query, key, value = projected.permute(2, 0, 3, 1, 4)
+        normed = self.attention_norm(x)
+        query, key, value = (project(normed).unflatten(-1, (self.heads, -1)).transpose(1, 2) for project in self.qkv)
         query, key = rotated(query, cos, sin), rotated(key, cos, sin)
         attended = F.scaled_dot_product_attention(query, key, value, is_causal=True)
         x = x + self.out(attended.transpose(1, 2).flatten(2))
@@ -82,11 +83,15 @@ def rotated(x: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor) -> torch.Tens
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tiny", action="store_true", help="on the CPU, and small enough for Triton's interpreter")
-    if parser.parse_args().tiny:
-        sizes, device, dtype = _TINY, "cpu", torch.float32
+    parser.add_argument("--tiny", action="store_true", help="small enough for the CPU and for Triton's interpreter")
+    parser.add_argument("--layers", type=int)
+    arguments = parser.parse_args()
+    if arguments.tiny:
+        sizes, device, dtype = _TINY, "cuda" if torch.cuda.is_available() else "cpu", torch.float32
     else:
         sizes, device, dtype = _SMALL, "cuda", torch.bfloat16
+    if arguments.layers is not None:
+        sizes = replace(sizes, layers=arguments.layers)
     torch.manual_seed(0)
     with torch.device(device):
         model = Llama(sizes).to(dtype)

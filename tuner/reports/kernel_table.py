@@ -128,7 +128,7 @@ def _caption(is_measured: bool, hidden: int) -> str:
     caption = (
         "Times are of one call, alone and with a cold cache. Before is plain compile, and after is with the table."
         if is_measured
-        else "Times are the model's, for one call. Before is Inductor's own config, and after is the best found. "
+        else "Times are the model's, for one call. Before is Inductor's own choice, and after is the best found. "
         "Predicted results never pin, so plain compile stays as it is."
     )
     caption += " Share goes by the time before, among the tuned kernels, and the roofline by the time after."

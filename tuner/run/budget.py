@@ -15,6 +15,7 @@ T = TypeVar("T")
 _SEARCH_SHARE = 0.35  # the final round needs the rest
 _LONGEST_SEARCH = 0.6  # of all the time left, when trials are slow to answer
 _FINALS_SHARE, _LONGEST_FINALS = 0.85, 0.92  # the fresh round, of two or three configs a shape, needs the rest
+_LEAST_PROOF_SHARE, _MOST_PROOF_SHARE, _SHORT_PROOF_S = 0.3, 0.6, 180.0
 _OUTPUT_SHARE, _MOST_OUTPUT_S = 0.25, 15.0
 
 
@@ -62,6 +63,13 @@ class Budget:
     def part(self, share: float) -> "Budget":
         """A share of the time left."""
         return self._share(share, share)
+
+    def before_proof(self) -> "Budget":
+        """The time for tuning a program. Its proof takes minutes at the least, and so more of a short run."""
+        if self.end is None:
+            return self
+        left_s = max(self.end - time.monotonic(), 1.0)
+        return self.part(1 - min(max(_LEAST_PROOF_SHARE, _SHORT_PROOF_S / left_s), _MOST_PROOF_SHARE))
 
     def for_search(self) -> "Budget":
         return self._share(_SEARCH_SHARE, _LONGEST_SEARCH)

@@ -1,7 +1,9 @@
-"""The check's own logic. `hardware-check --rehearse` takes its real steps."""
+"""The check's own logic, and a rehearsal of its real steps."""
 
 import json
 import tarfile
+
+import pytest
 
 from autotune_configs.errors import TunerError
 from roofline.gpus import find_gpu
@@ -14,7 +16,7 @@ def test_each_step_goes_on_after_a_failure_and_one_archive_is_left(monkeypatch, 
 
     for step in ("_tests", "_tune"):
         monkeypatch.setattr(HardwareCheck, step, fail)
-    for step in ("_clocks", "_block", "_verify"):
+    for step in ("_clocks", "_llama", "_verify"):
         monkeypatch.setattr(HardwareCheck, step, lambda _: "fine")
     archive, summary, passed = HardwareCheck(find_gpu("H100"), "H100", 0, tmp_path / "check").run()
     assert (passed, summary.count("| FAILED |"), summary.count("| passed |")) == (False, 2, 3)
@@ -36,15 +38,31 @@ def test_without_a_gpu_it_points_to_the_rehearsal(cli, monkeypatch):
     assert "--rehearse" in result.err
 
 
-def test_the_block_is_compiled_in_both_modes_with_and_without_the_table(monkeypatch, tmp_path):
-    def compile_block(check, worker, function, installation, torch_mode):
-        return {"relative_error": 0.0, "time_us": (100 if torch_mode == "default" else 90) - bool(installation)}
+@pytest.mark.parametrize(
+    ("proof", "status", "told"),
+    [
+        ({"objections": ["The table makes the program slower."]}, 1, "makes the program slower"),
+        ({"left_out": [{"key": "a", "pass_": "backward", "calls": 3, "reason": "no time"}]}, 0, "left out: no time"),
+    ],
+)
+def test_the_llama_step_fails_without_a_whole_and_sound_proof(monkeypatch, tmp_path, proof, status, told):
+    def tune(*_):
+        (tmp_path / "llama").mkdir()
+        (tmp_path / "llama" / "proof.json").write_text(json.dumps(proof))
+        if status:
+            raise TunerError("exit status 1")
 
-    monkeypatch.setattr(HardwareCheck, "_ask", compile_block)
-    HardwareCheck(find_gpu("H100"), "H100", 0, tmp_path)._block()
-    assert {name: found["time_us"] for name, found in json.loads((tmp_path / "block.json").read_text()).items()} == {
-        "plain compile, stock": 100,
-        "plain compile, with the table": 99,
-        "max-autotune, stock": 90,
-        "max-autotune, with the table": 89,
-    }
+    monkeypatch.setattr(HardwareCheck, "_tuner", tune)
+    with pytest.raises(TunerError, match=told):
+        HardwareCheck(find_gpu("H100"), "H100", 0, tmp_path)._llama()
+
+
+def test_a_rehearsal_takes_every_step_for_real(tmp_path):
+    _, summary, passed = HardwareCheck(find_gpu("H100"), "H100", None, tmp_path / "check", brief=True).run()
+    assert passed, summary
+    assert summary.count("| passed |") >= 4  # without a GPU, the tests that need one are skipped
+    proof = json.loads((tmp_path / "check" / "llama" / "proof.json").read_text())
+    assert (proof["graphs"], proof["calls"], proof["objections"]) == (2, 6, [])
+    assert [way["run_us"] for way in proof["ways"].values()] == [None] * 3
+    assert proof["ways"]["max-autotune"]["benchmarks"] >= proof["ways"]["plain compile"]["benchmarks"] > 0
+    assert "Where the time goes (predicted)" in summary and "times nothing" in summary
