@@ -1,8 +1,10 @@
-"""A program that does all that can get in a recorder's way, and is then killed. It prints what the tests compare."""
+"""A program that does all that can get in a recorder's way, and is then killed. It writes down what it saw."""
 
 import json
 import os
 import signal
+import sys
+from pathlib import Path
 
 import torch
 from torch.nn import functional
@@ -82,5 +84,5 @@ os.wait()
 on_every_rank(torch.ones(40))
 
 facts["table_decisions"] = len(inductor_tables.decisions())
-print(json.dumps(facts), flush=True)
+Path(sys.argv[1]).write_text(json.dumps(facts))
 os.kill(os.getpid(), signal.SIGKILL)

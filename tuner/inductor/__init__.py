@@ -1,4 +1,3 @@
 """Driving Inductor and Triton, for any family. Only workers import the modules here, since they load torch."""
 
-CALLABLES_VARIABLE = "INDUCTOR_TUNER_CALLABLES"  # the `file.py:function` workloads that a worker may run, as JSON
 REFERENCE_SIDE = 4096  # of the square fp16 `torch.mm` that is timed now and then, to notice a busy or throttling GPU

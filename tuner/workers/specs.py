@@ -1,4 +1,4 @@
-"""The kinds of worker. `callables` are the code that a worker may run: `file.py:function` workloads, and captures."""
+"""The kinds of worker. `callables` are the code that a worker may run: the folders of captures."""
 
 import json
 import os
@@ -7,7 +7,6 @@ from pathlib import Path
 
 from roofline.gpus import Gpu
 from tuner.captures.store import CAPTURES_VARIABLE, is_capture
-from tuner.inductor import CALLABLES_VARIABLE
 from tuner.workers.process import Task, WorkerSpec
 
 _ONE_CORE = {"TORCHINDUCTOR_COMPILE_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -43,5 +42,4 @@ def device(gpu: Gpu, index: int, callables: Sequence[str] = (), label: str = "")
 
 def _env(callables: Sequence[str]) -> dict[str, str]:
     captures = [str(Path(name).resolve()) for name in callables if is_capture(name)]
-    allowed = {CALLABLES_VARIABLE: json.dumps(list(callables)), CAPTURES_VARIABLE: json.dumps(captures)}
-    return _ONE_CORE | {"TRITON_INTERPRET": "0"} | allowed
+    return _ONE_CORE | {"TRITON_INTERPRET": "0", CAPTURES_VARIABLE: json.dumps(captures)}

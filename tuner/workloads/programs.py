@@ -1,21 +1,17 @@
-"""Workloads that Inductor must generate: the built-in kernels, and those of a user's own module."""
+"""Workloads that Inductor must generate: the built-in kernels. A user's own are captured first."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem, Workload
-from tuner.families import family_of
 from tuner.workers.answers import Captured
 from tuner.workers.compilers import Compilers
 from tuner.workers.process import Task, TaskFailed
 
 _TIMEOUT_S = 1800
 
-log = logging.getLogger(__name__)
 
 
 def is_callable(spec: str) -> bool:
@@ -30,10 +26,6 @@ def is_program(spec: str) -> bool:
 
 def capture(programs: Sequence[str], compilers: Compilers, every_kernel: bool = False) -> Workload:
     """Have workers compile the programs, and count the problems of the kernels that they call."""
-    for program in filter(is_callable, programs):
-        file = program.rpartition(":")[0]
-        if not Path(file).is_file():
-            raise InputError("no such file", file)
     tasks = [Task("tuner.workers.tasks.capture:capture", (program, every_kernel), _TIMEOUT_S) for program in programs]
     futures = [compilers.ask(task, Captured) for task in tasks]
     calls: Counter[Problem] = Counter()
@@ -43,14 +35,4 @@ def capture(programs: Sequence[str], compilers: Compilers, every_kernel: bool = 
         except TaskFailed as error:
             raise InputError(f"Inductor could not generate its kernels: {error}", program) from None
         calls.update(found.calls())
-        if is_callable(program):
-            log.info("%s: %s", program, _described(found))
     return {problem: float(count) for problem, count in calls.items()}
-
-
-def _described(found: Captured) -> str:
-    by_family = Counter(family_of(problem.op).title for problem in found.calls())
-    tunable = " and ".join(f"{count} {title} kernels" for title, count in by_family.items()) or "no kernels to tune"
-    if not found.untunable:
-        return tunable
-    return f"{tunable}; {found.untunable} more have configs that a table cannot change"

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import functools
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -28,8 +29,14 @@ def fake_cuda(gpu: Gpu) -> Iterator[None]:
         with CpuForCuda():  # it computes with real tensors of one element
             return fold_constants(*args)
 
+    real_engine, compiling_thread = torch.autograd._engine_run_backward, threading.get_ident()
+
+    def engine(*args: Any, **kwargs: Any) -> Any:
+        """Another thread of the program may run a real backward meanwhile."""
+        return (run_backward if threading.get_ident() == compiling_thread else real_engine)(*args, **kwargs)
+
     with (
-        mock.patch("torch.autograd._engine_run_backward", run_backward),
+        mock.patch("torch.autograd._engine_run_backward", engine),
         mock.patch("torch.cuda.amp.common.amp_definitely_not_available", return_value=False),
         mock.patch.object(joint_graph, "constant_fold_uniform_value", fold_constants_on_cpu),
         _autocast_on_cuda(),

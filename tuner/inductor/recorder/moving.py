@@ -33,9 +33,9 @@ def move_to_cuda(gm: torch.fx.GraphModule, example_inputs: Sequence[Any]) -> lis
         return _on_cuda(fake, mode) if tensor.device.type == home else fake
 
     _move_nodes(gm, home)
-    for module in gm.modules():  # Dynamo keeps an optimizer's state here
-        for held in (module._parameters, module._buffers):
-            held.update({name: moved(tensor) for name, tensor in held.items() if tensor is not None})
+    # Dynamo keeps an optimizer's state here. A submodule may be the program's own, and is left alone.
+    for held in (gm._parameters, gm._buffers):
+        held.update({name: moved(tensor) for name, tensor in held.items() if tensor is not None})
     inputs = []
     for node, value in zip(gm.graph.find_nodes(op="placeholder"), example_inputs, strict=True):
         if getattr(node.meta.get("grapharg"), "pass_arg_as_tensor", False):  # a Python number, which stays on the CPU

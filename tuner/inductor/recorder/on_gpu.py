@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from msgspec.structs import replace
 from torch._inductor import compile_fx
 from torch._inductor import config as inductor_config
 from torch._inductor.runtime.triton_heuristics import CachingAutotuner
 from torch._inductor.virtualized import V
 
-from tuner.captures.model import Argument
+from tuner.captures.model import Argument, TensorSpec
 from tuner.captures.spool import Launched, without_bounds
 from tuner.inductor.arguments import describe_arguments
 from tuner.inductor.kernel_source import is_written
@@ -106,7 +107,12 @@ def _described(values: Sequence[Any]) -> tuple[Argument, ...]:
     """Reading bounds waits for the GPU, which is an error while a CUDA graph is being captured."""
     plain = [None if torch.is_tensor(value) and value.layout != torch.strided else value for value in values]
     with torch.utils._python_dispatch._disable_current_modes():
-        return describe_arguments(plain, with_bounds=not _is_capturing_stream())
+        described = list(describe_arguments(plain, with_bounds=not _is_capturing_stream()))
+    if inductor_config.cpu_backend != "triton":  # with it, the CPU is where the kernels run
+        for position, spec in enumerate(described):
+            if isinstance(spec, TensorSpec) and values[position].is_cpu:
+                described[position] = replace(spec, on_cpu=True)
+    return tuple(described)
 
 
 def _is_capturing_stream() -> bool:

@@ -13,6 +13,7 @@ from typing import Any
 import torch
 from torch.autograd.function import BackwardCFunction
 from torch.autograd.graph import GradientEdge
+from torch.fx.experimental.symbolic_shapes import statically_known_true, sym_eq
 
 Edge = tuple[Any, int]  # a node, and which of its incoming gradients
 
@@ -131,6 +132,4 @@ def _send(gradient: torch.Tensor | None, edge: Edge, arrived: dict[Any, dict[int
 
 
 def _was_broadcast(gradient: torch.Tensor, shape: Sequence[Any]) -> bool:
-    from torch.fx.experimental.symbolic_shapes import statically_known_true, sym_eq
-
     return gradient.dim() != len(shape) or not statically_known_true(sym_eq(tuple(gradient.shape), tuple(shape)))

@@ -10,6 +10,8 @@ from torch._inductor import config as inductor_config
 from tuner.captures.model import Argument, TensorSpec
 from tuner.inductor.arguments import describe_arguments
 
+_PLAIN_TENSORS = (torch.Tensor, torch.nn.Parameter)
+
 
 def inputs_of_call(example_inputs: Sequence[Any], fakes: Sequence[Any], args: Sequence[Any]) -> tuple[Argument, ...]:
     """Describe `example_inputs` as they would be when Dynamo's graph, compiled for `fakes`, is called with `args`.
@@ -27,9 +29,6 @@ def inputs_of_call(example_inputs: Sequence[Any], fakes: Sequence[Any], args: Se
         else:
             described.append(None)
     return tuple(described)
-
-
-_PLAIN_TENSORS = (torch.Tensor, torch.nn.Parameter)
 
 
 def _symbol_values(fakes: Sequence[Any], args: Sequence[Any]) -> dict[sympy.Symbol, sympy.Integer]:

@@ -17,12 +17,12 @@ from unittest import mock
 import torch
 from torch._dynamo.exc import RestartAnalysis
 from torch._functorch import config as functorch_config
+from torch._guards import active_fake_mode
 from torch._inductor import compile_fx
 from torch._inductor import config as inductor_config
 from torch._inductor.codegen.wrapper import PythonWrapperCodegen
 from torch._inductor.graph import GraphLowering
 from torch._inductor.virtualized import V
-from torch._subclasses.fake_tensor import is_fake
 
 from roofline.gpus import Gpu
 from tuner.inductor.recorder.fake_cuda import fake_cuda
@@ -143,7 +143,7 @@ def _counting(eager: Any, recording: Recording, compiled: list[_Compiled], fakes
     backwards = [graph for graph in compiled if graph.is_backward]
 
     def count_and_run(*args: Any) -> Any:
-        if any(is_fake(arg) for arg in args[:8]):  # DistributedDataParallel tries each part of a graph in this way
+        if active_fake_mode():  # DistributedDataParallel tries each part of a graph on fake tensors
             return eager(*args)
         sizes = sizes_of(args, varying)
         # Worked out now, since the backward must not keep the arguments alive.
