@@ -691,10 +691,10 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
             "triton": "3.8",
             "when": {"dtype": ["fp8"], "m": {"min": 513, "max": 16384}, "n": {"min": 1024, "max": 65536}, "k": {"min": 1024, "max": 32768}},
             "configs": [
+                {"block_m": 128, "block_n": 128, "block_k": 128, "num_stages": 2, "num_warps": 8, "group_m": 1, "matrix_instr_nonkdim": 16, "kpack": 2},
+                {"block_m": 128, "block_n": 128, "block_k": 128, "num_stages": 2, "num_warps": 8, "group_m": 2, "matrix_instr_nonkdim": 16, "kpack": 2},
                 {"block_m": 128, "block_n": 128, "block_k": 256, "num_stages": 2, "num_warps": 8, "group_m": 1, "matrix_instr_nonkdim": 16, "kpack": 2},
                 {"block_m": 128, "block_n": 128, "block_k": 256, "num_stages": 2, "num_warps": 8, "group_m": 16, "matrix_instr_nonkdim": 16, "kpack": 2},
-                {"block_m": 128, "block_n": 256, "block_k": 128, "num_stages": 2, "num_warps": 8, "group_m": 2, "matrix_instr_nonkdim": 16, "kpack": 2},
-                {"block_m": 256, "block_n": 128, "block_k": 128, "num_stages": 2, "num_warps": 8, "group_m": 16, "matrix_instr_nonkdim": 16, "kpack": 2},
             ],
         },
     ],
@@ -926,30 +926,28 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
             ],
         },
         {
-            "name": "16bit-k-upto-4K-mn-over-2M",
+            "name": "16bit-n-upto-1K-mn-over-2M",
             "evidence": "predicted",
             "source": "workload default, the model's picks, cross-compiled with torch 2.14.1",
             "gpu": "MI355X",
             "triton": "3.8",
-            "when": {"dtype": ["fp16", "bf16"], "m": {"max": 65536}, "n": {"min": 256, "max": 262144}, "k": {"min": 256, "max": 4096}, "mn": {"min": 2097153, "max": 1073741824}},
+            "when": {"dtype": ["fp16", "bf16"], "m": {"max": 65536}, "n": {"min": 256, "max": 1024}, "k": {"min": 256, "max": 65536}, "mn": {"min": 2097153, "max": 1073741824}},
             "configs": [
-                {"block_m": 128, "block_n": 128, "block_k": 128, "num_stages": 2, "num_warps": 8, "group_m": 1, "matrix_instr_nonkdim": 16},
-                {"block_m": 256, "block_n": 128, "block_k": 256, "num_stages": 1, "num_warps": 8, "group_m": 16, "matrix_instr_nonkdim": 16},
+                {"block_m": 128, "block_n": 128, "block_k": 128, "num_stages": 2, "num_warps": 8, "group_m": 4, "waves_per_eu": 2, "matrix_instr_nonkdim": 16},
                 {"block_m": 256, "block_n": 256, "block_k": 64, "num_stages": 2, "num_warps": 8, "group_m": 4},
-                {"block_m": 256, "block_n": 256, "block_k": 64, "num_stages": 2, "num_warps": 8, "group_m": 4, "waves_per_eu": 2, "matrix_instr_nonkdim": 16},
             ],
         },
         {
-            "name": "16bit-k-over-4K-mn-over-2M",
+            "name": "16bit-n-over-1K-mn-over-2M",
             "evidence": "predicted",
             "source": "workload default, the model's picks, cross-compiled with torch 2.14.1",
             "gpu": "MI355X",
             "triton": "3.8",
-            "when": {"dtype": ["fp16", "bf16"], "m": {"max": 65536}, "n": {"min": 256, "max": 262144}, "k": {"min": 4097, "max": 65536}, "mn": {"min": 2097153, "max": 1073741824}},
+            "when": {"dtype": ["fp16", "bf16"], "m": {"max": 65536}, "n": {"min": 1025, "max": 262144}, "k": {"min": 256, "max": 65536}, "mn": {"min": 2097153, "max": 1073741824}},
             "configs": [
                 {"block_m": 64, "block_n": 256, "block_k": 256, "num_stages": 1, "num_warps": 8, "group_m": 2, "matrix_instr_nonkdim": 16},
-                {"block_m": 128, "block_n": 128, "block_k": 128, "num_stages": 2, "num_warps": 8, "group_m": 4, "waves_per_eu": 2, "matrix_instr_nonkdim": 16},
                 {"block_m": 128, "block_n": 128, "block_k": 256, "num_stages": 1, "num_warps": 8, "group_m": 2, "waves_per_eu": 2, "matrix_instr_nonkdim": 16},
+                {"block_m": 256, "block_n": 128, "block_k": 256, "num_stages": 1, "num_warps": 8, "group_m": 16, "matrix_instr_nonkdim": 16},
                 {"block_m": 256, "block_n": 256, "block_k": 64, "num_stages": 2, "num_warps": 8, "group_m": 4},
             ],
         },
@@ -3157,7 +3155,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "d2edb1bd5db96098"
+CODE_HASH = "3f75848d2800e0f3"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -4555,9 +4553,10 @@ def loop_pin_patches(find_pin: FindPin) -> list[Patch]:
     def codegen_kernel(self: Any, *args: Any, **kwargs: Any) -> str:
         source = stock_source(self, *args, **kwargs)
         found = re.search(r"@triton_heuristics\.(\w+)\(", source)
-        if not found or found[1] not in LOOP_OPS:
+        if not found or found[1] not in (*LOOP_OPS, "split_scan"):
             return source
-        op, device = found[1], V.graph.get_current_device_or_throw()
+        heuristic, device = found[1], V.graph.get_current_device_or_throw()
+        op = "reduction" if heuristic == "split_scan" else heuristic
 
         def why_unusable(pin: dict[str, Any]) -> str | None:
             if op != "pointwise" and order_of_sums_is_fixed():
@@ -4566,14 +4565,36 @@ def loop_pin_patches(find_pin: FindPin) -> list[Patch]:
 
         # Inductor also generates kernels only to time a fusion, and the program may never run those.
         is_trial = bool(config.benchmark_kernel)
-        pin = find_pin(device, op, kernel_key(source), _name_of(self, op), is_trial, why_unusable=why_unusable)
+        pin = find_pin(device, op, kernel_key(source), _name_of(self, heuristic), is_trial, why_unusable=why_unusable)
         if pin is None:
             return source
         source = source.replace("'coordinate_descent_tuning': True", "'coordinate_descent_tuning': False")
-        return with_offer(source, op, [pin["config"]], replaces=True, plain=False)
+        return with_offer(source, heuristic, [pin["config"]], replaces=True, plain=False)
 
     offering_source()
     return [(TritonKernel, "codegen_kernel", codegen_kernel)]
+
+
+def foreach_pin_patches(find_pin: FindPin) -> list[Patch]:
+    """A foreach kernel sets its own blocks, so its pin gives only the warps."""
+    from torch._inductor.codegen.triton_combo_kernel import ComboKernel
+    from torch._inductor.virtualized import V
+
+    stock_source = ComboKernel.codegen_kernel
+
+    def codegen_kernel(self: Any, *args: Any, **kwargs: Any) -> str:
+        source = stock_source(self, *args, **kwargs)
+        if "@triton_heuristics.foreach(" not in source:
+            return source
+        device = V.graph.get_current_device_or_throw()
+
+        def why_unusable(pin: dict[str, Any]) -> str | None:
+            return why_no_kernel_takes(pin.get("config", {}), _arch_of(device))
+
+        pin = find_pin(device, "pointwise", kernel_key(source), "triton_for_fused", why_unusable=why_unusable)
+        return source if pin is None else with_offer(source, "foreach", [pin["config"]], replaces=True, plain=False)
+
+    return [(ComboKernel, "codegen_kernel", codegen_kernel)]
 
 
 class _SplitIsPinned(Exception):
@@ -4609,11 +4630,17 @@ def split_search_patches(find_pin: FindPin) -> list[Patch]:
     ]
 
 
-def _name_of(kernel: Any, op: str) -> str:
+def _name_of(kernel: Any, heuristic: str) -> str:
     """The name that Inductor will give the kernel, without its running number."""
     from torch._inductor.utils import get_fused_kernel_name
 
-    return f"triton_{op[:3]}_{get_fused_kernel_name(kernel.features.node_schedule, 'original_aten')}"
+    return f"triton_{heuristic[:3]}_{get_fused_kernel_name(kernel.features.node_schedule, 'original_aten')}"
+
+
+def _arch_of(device: Any) -> str:
+    import torch
+
+    return arch_of(torch.cuda.get_device_properties(device.index or 0))
 
 
 def why_no_kernel_takes(knobs: Knobs, arch: str) -> str | None:
@@ -4632,9 +4659,7 @@ def why_no_kernel_takes(knobs: Knobs, arch: str) -> str | None:
 
 def _why_config_is_wrong(knobs: Knobs, kernel: Any, source: str, device: Any) -> str | None:
     """A measured config passes. One that a person edited may fail to launch, or silently give wrong numbers."""
-    import torch
-
-    arch = arch_of(torch.cuda.get_device_properties(device.index or 0))
+    arch = _arch_of(device)
     if reason := why_no_kernel_takes(knobs, arch):
         return reason
     threads = knobs["num_warps"] * wave_size(arch)
@@ -4669,6 +4694,7 @@ def _block_range(name: str, sizes: dict[str, int], kernel: Any) -> tuple[int, in
     floors = [
         (meta.get("tma_min_block_sizes") or {}).get(name, 1),
         meta.get({"XBLOCK": "min_xblock", "R0_BLOCK": "min_rblock"}.get(name)) or 1,
+        meta["min_split_scan_rblock"] if meta.get("grid_type") == "SplitScanGrid" else 1,  # it sized the workspace
         16 if kernel.triton_meta.get("native_matmul") and axis[0] != "Z" else 1,
         size // 2**15 if axis[0] in "YZ" and "Grid3D" in meta.get("grid_type", "") else 1,  # the grid's limit
     ]
@@ -4956,5 +4982,5 @@ FAMILIES: list[tuple[str, Rules, Hook]] = [
 ]
 PIN_HOOKS: dict[str, list[PinHook]] = {
     "GEMM": [gemm_pin_patches, padding_patches, vector_product_patches, sum_of_products_patches],
-    "pointwise and reduction": [choice_patches, loop_pin_patches, split_search_patches],
+    "pointwise and reduction": [choice_patches, loop_pin_patches, foreach_pin_patches, split_search_patches],
 }

@@ -19,7 +19,7 @@ sets:
     triton: "3.8"
     when: {dtype: [fp8], m: {min: 513, max: 16384}, n: {min: 1024, max: 65536}, k: {min: 1024, max: 32768}}
     configs:
+      - {block_m: 128, block_n: 128, block_k: 128, num_stages: 2, num_warps: 8, group_m: 1, matrix_instr_nonkdim: 16, kpack: 2}
+      - {block_m: 128, block_n: 128, block_k: 128, num_stages: 2, num_warps: 8, group_m: 2, matrix_instr_nonkdim: 16, kpack: 2}
       - {block_m: 128, block_n: 128, block_k: 256, num_stages: 2, num_warps: 8, group_m: 1, matrix_instr_nonkdim: 16, kpack: 2}
       - {block_m: 128, block_n: 128, block_k: 256, num_stages: 2, num_warps: 8, group_m: 16, matrix_instr_nonkdim: 16, kpack: 2}
-      - {block_m: 128, block_n: 256, block_k: 128, num_stages: 2, num_warps: 8, group_m: 2, matrix_instr_nonkdim: 16, kpack: 2}
-      - {block_m: 256, block_n: 128, block_k: 128, num_stages: 2, num_warps: 8, group_m: 16, matrix_instr_nonkdim: 16, kpack: 2}

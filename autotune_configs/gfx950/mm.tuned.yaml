@@ -12,25 +12,23 @@ sets:
       - {block_m: 64, block_n: 64, block_k: 128, num_stages: 2, num_warps: 4, group_m: 1, matrix_instr_nonkdim: 16}
       - {block_m: 64, block_n: 64, block_k: 256, num_stages: 2, num_warps: 8, group_m: 1, matrix_instr_nonkdim: 16}
       - {block_m: 256, block_n: 256, block_k: 64, num_stages: 2, num_warps: 8, group_m: 4}
-  - name: 16bit-k-upto-4K-mn-over-2M
+  - name: 16bit-n-upto-1K-mn-over-2M
     evidence: predicted
     source: workload default, the model's picks, cross-compiled with torch 2.14.1
     gpu: MI355X
     triton: "3.8"
-    when: {dtype: [fp16, bf16], m: {max: 65536}, n: {min: 256, max: 262144}, k: {min: 256, max: 4096}, mn: {min: 2097153, max: 1073741824}}
+    when: {dtype: [fp16, bf16], m: {max: 65536}, n: {min: 256, max: 1024}, k: {min: 256, max: 65536}, mn: {min: 2097153, max: 1073741824}}
     configs:
-      - {block_m: 128, block_n: 128, block_k: 128, num_stages: 2, num_warps: 8, group_m: 1, matrix_instr_nonkdim: 16}
-      - {block_m: 256, block_n: 128, block_k: 256, num_stages: 1, num_warps: 8, group_m: 16, matrix_instr_nonkdim: 16}
+      - {block_m: 128, block_n: 128, block_k: 128, num_stages: 2, num_warps: 8, group_m: 4, waves_per_eu: 2, matrix_instr_nonkdim: 16}
       - {block_m: 256, block_n: 256, block_k: 64, num_stages: 2, num_warps: 8, group_m: 4}
-      - {block_m: 256, block_n: 256, block_k: 64, num_stages: 2, num_warps: 8, group_m: 4, waves_per_eu: 2, matrix_instr_nonkdim: 16}
-  - name: 16bit-k-over-4K-mn-over-2M
+  - name: 16bit-n-over-1K-mn-over-2M
     evidence: predicted
     source: workload default, the model's picks, cross-compiled with torch 2.14.1
     gpu: MI355X
     triton: "3.8"
-    when: {dtype: [fp16, bf16], m: {max: 65536}, n: {min: 256, max: 262144}, k: {min: 4097, max: 65536}, mn: {min: 2097153, max: 1073741824}}
+    when: {dtype: [fp16, bf16], m: {max: 65536}, n: {min: 1025, max: 262144}, k: {min: 256, max: 65536}, mn: {min: 2097153, max: 1073741824}}
     configs:
       - {block_m: 64, block_n: 256, block_k: 256, num_stages: 1, num_warps: 8, group_m: 2, matrix_instr_nonkdim: 16}
-      - {block_m: 128, block_n: 128, block_k: 128, num_stages: 2, num_warps: 8, group_m: 4, waves_per_eu: 2, matrix_instr_nonkdim: 16}
       - {block_m: 128, block_n: 128, block_k: 256, num_stages: 1, num_warps: 8, group_m: 2, waves_per_eu: 2, matrix_instr_nonkdim: 16}
+      - {block_m: 256, block_n: 128, block_k: 256, num_stages: 1, num_warps: 8, group_m: 16, matrix_instr_nonkdim: 16}
       - {block_m: 256, block_n: 256, block_k: 64, num_stages: 2, num_warps: 8, group_m: 4}

@@ -13,7 +13,6 @@ from tuner.workers.process import Task, TaskFailed
 _TIMEOUT_S = 1800
 
 
-
 def is_callable(spec: str) -> bool:
     """Whether a workload is a function in the user's file, as in `model.py:build`."""
     return bool(re.fullmatch(r".+\.py:\w+", spec))
