@@ -3155,7 +3155,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "3f75848d2800e0f3"
+CODE_HASH = "e2f0b093165affe3"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -3965,7 +3965,7 @@ class _GemmLowering:
     def _bias(self) -> str:
         if self._op != "addmm":
             return ""
-        strides = self._inputs.nodes()[0].maybe_get_stride() or ()
+        strides = self._inputs.nodes()[0].maybe_get_stride() or []
         return "full" if len(strides) == 2 and strides[0] != 0 else "broadcast"
 
     def _scaling(self) -> str:

@@ -28,7 +28,7 @@ def main(script):
     from tuner.inductor.kernel import Rendered
     from tuner.inductor.output_code import OutputCode
     from tuner.inductor.recorder.fake_cuda import fake_cuda
-    from tuner.inductor.recorder.moving import move_graph, move_inputs
+    from tuner.inductor.recorder.moving import move_to_cuda
 
     def interpreted(graph):
         code = OutputCode(graph.codegen()[0].value, graph.constants)
@@ -47,9 +47,7 @@ def main(script):
             torch._functorch.config.patch(force_non_lazy_backward_lowering=True),
             mock.patch.object(GraphLowering, "compile_to_module", interpreted),
         ):
-            fakes = move_inputs(gm, example_inputs)
-            move_graph(gm, example_inputs)
-            return compile_main(gm, list(fakes), *args, **kwargs)
+            return compile_main(gm, move_to_cuda(gm, example_inputs), *args, **kwargs)
 
     compile_main, compile_fx._compile_fx_main = compile_fx._compile_fx_main, for_the_gpu
     runpy.run_path(script, run_name="__main__")

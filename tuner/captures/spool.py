@@ -67,6 +67,8 @@ class SpoolWriter:
     A process may outlive the command, and so the spool. It then runs on, and nothing more is written.
     """
 
+    _counts_file: int | None
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._start_afresh()
@@ -106,7 +108,7 @@ class SpoolWriter:
         self._lock = threading.Lock()
         self._slots: dict[tuple[str, object], int] = {}
         self._counts: list[int] = []
-        self._counts_file: int | None = None
+        self._counts_file = None
 
 
 @dataclass

@@ -63,8 +63,9 @@ def write_capture(
     folder: Path, origin: Origin, graphs: Iterable[CapturedGraph], kernels: Iterable[CapturedKernel], kernels_csv: str
 ) -> Capture:
     graphs, kernels = list(graphs), list(kernels)
+    items: list[CapturedGraph | CapturedKernel] = [*graphs, *kernels]
     texts: dict[str, str] = {}
-    for item in (*graphs, *kernels):
+    for item in items:
         texts |= _files_of(item)
     hashes = {name: _hash(text) for name, text in sorted(texts.items())}
     manifest = _Manifest(FORMAT, origin, [item.key for item in kernels], [item.key for item in graphs], hashes)

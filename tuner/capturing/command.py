@@ -70,7 +70,7 @@ def capture_command(
     require_free(out)
     if on_gpu is None:
         on_gpu = any(could_be(device, gpu) for device in visible_devices())
-    if command and not on_gpu:
+    if command and not on_gpu and not program:  # a module is always built on the CPU
         log.info("No %s is used: the program runs on the CPU, and its kernels are generated for that GPU", gpu.name)
     spooled, status = record(command, gpu, on_gpu)
     toolchain = _toolchain(spooled, gpu)

@@ -31,7 +31,6 @@ LIMIT_S = 8.5 * 60
 _CHECKOUT = Path(__file__).resolve().parents[2]
 _CLOCK_SIZES = (64, 1024, 4096)
 _LLAMA = Path(__file__).with_name("llama_step.py")
-_BRIEF_OP = "persistent_reduction"
 _REHEARSAL_SLOWNESS = 6  # Triton's interpreter, on however few cores
 
 
@@ -44,14 +43,14 @@ class HardwareCheck:
     """The steps of `hardware-check`.
 
     `device` is None in a rehearsal, which runs the same steps in Triton's interpreter and times nothing.
-    `brief` cuts a rehearsal to the least that still takes every step: one op, one shape, and a Llama without layers.
+    `only_op` cuts a rehearsal to the least that takes every step: that op, one shape, and a Llama without layers.
     """
 
     gpu: Gpu
     gpu_flag: str
     device: int | None
     folder: Path
-    brief: bool = False
+    only_op: str = ""
     _step_end: float = 0.0
 
     def run(self) -> tuple[Path, str, bool]:
@@ -96,7 +95,7 @@ class HardwareCheck:
             raise StepSkipped("they need a checkout of the project, with its `test` extra")
         processes = 0 if self.device is None else min(cores(), 4)
         options = ("-q", "-m", "gpu", "-n", str(processes), "-p", "no:cacheprovider", "--durations", "4")
-        output = self._command("tests", "pytest", *options, str(_CHECKOUT / ("tests/gpu" if self.brief else "tests")))
+        output = self._command("tests", "pytest", *options, str(_CHECKOUT / ("tests/gpu" if self.only_op else "tests")))
         tally = output.strip().splitlines()[-1]
         if "passed" not in tally:
             raise StepSkipped(tally)
@@ -114,15 +113,15 @@ class HardwareCheck:
 
     def _verify(self) -> str:
         how = ["--workload", "smoke"] if self.device is not None else ["--workload", "tiny", "--rehearse"]
-        if self.brief:
-            how += ["--op", _BRIEF_OP]
+        if self.only_op:
+            how += ["--op", self.only_op]
         return _fenced(self._tuner("verify", "verify", "--shapes", "1", "--configs", str(self._tree()), *how))
 
     def _llama(self) -> str:
         """Tune a script as a user would, which ends with its graphs timed three ways."""
         script = [sys.executable, str(_LLAMA)]
         if self.device is None:
-            script += ["--tiny", "--layers", "0" if self.brief else "1"]
+            script += ["--tiny", "--layers", "0" if self.only_op else "1"]
         proof_file = self.folder / "llama" / PROOF_FILE
         try:
             output = self._tuner("llama", "tune", *self._tuning("llama"), "--", *script)
@@ -136,7 +135,7 @@ class HardwareCheck:
 
     def _tuning(self, out: str) -> list[str]:
         """The flags of a run that ends within this step's time."""
-        what = ["--op", _BRIEF_OP, "--max-shapes", "1"] if self.brief else ["--op", "all"]
+        what = ["--op", self.only_op, "--max-shapes", "1"] if self.only_op else ["--op", "all"]
         how = ["--rehearse", "--trials", "1"]
         if self.device is not None:
             how = ["--require-gpu", "--devices", str(self.device), "--trials", "8"]

@@ -26,7 +26,7 @@ class Sizes:
 
 # Few layers, since all have the same kernels, and wide enough that the GPU never waits for Python. The
 # vocabulary gives the head the MLP's GEMMs, which spares max-autotune three of its searches.
-_SMALL = Sizes(layers=2, width=2048, heads=16, hidden=8192, vocabulary=8192, batch=4, tokens=2048)
+SMALL = Sizes(layers=2, width=2048, heads=16, hidden=8192, vocabulary=8192, batch=4, tokens=2048)
 _TINY = Sizes(layers=1, width=16, heads=1, hidden=16, vocabulary=16, batch=1, tokens=16)
 
 
@@ -89,7 +89,7 @@ def main() -> None:
     if arguments.tiny:
         sizes, device, dtype = _TINY, "cuda" if torch.cuda.is_available() else "cpu", torch.float32
     else:
-        sizes, device, dtype = _SMALL, "cuda", torch.bfloat16
+        sizes, device, dtype = SMALL, "cuda", torch.bfloat16
     if arguments.layers is not None:
         sizes = replace(sizes, layers=arguments.layers)
     torch.manual_seed(0)

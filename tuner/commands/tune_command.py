@@ -6,6 +6,7 @@ import functools
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
 from autotune_configs.errors import InputError
 from tuner.commands import options
@@ -101,7 +102,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    flags = vars(arguments) | {"command": _command(arguments.words)}
+    flags: dict[str, Any] = vars(arguments) | {"command": _command(arguments.words)}
     settings = Settings(**{field.name: flags[field.name] for field in dataclasses.fields(Settings)})
     from tuner.pipeline import run_pipeline
 

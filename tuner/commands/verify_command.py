@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
     from tuner.legality import load_checked
     from tuner.run.settings import Settings, checked
 
-    shared = {name: getattr(arguments, name) for name in ("op", "gpu", "workload", "variant", "rehearse")}
+    shared = {name: getattr(arguments, name) for name in ("op", "arch", "gpu", "workload", "variant", "rehearse")}
     settings = checked(Settings(**shared, max_shapes=arguments.shapes))
     named, checks = options.chosen_gpu(arguments), []
     tree = load_checked(arguments.configs)

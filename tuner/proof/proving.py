@@ -74,7 +74,8 @@ def _summed_up(trials: Sequence[Trial], left_out: list[LeftOut], faults: list[st
     if not trials:
         return Proof(left_out=left_out, objections=faults)
     ways = {way: figures_of([trial.sides[way] for trial in trials]) for way in WAYS}
-    hits, misses = {}, {}
+    hits: dict[tuple[str, str], str] = {}
+    misses: dict[tuple[str, str], str] = {}
     for trial in trials:
         hits |= trial.sides[WITH_TABLE].compiled.pin_hits
         misses |= trial.sides[WITH_TABLE].compiled.pin_misses

@@ -4,6 +4,7 @@ import contextlib
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent import futures
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -37,7 +38,7 @@ class Side:
         end = self._budget.end
         try:
             return future.result(None if end is None else max(end - time.monotonic(), 0))
-        except TimeoutError:
+        except futures.TimeoutError:  # not the built-in one before Python 3.11
             raise OutOfTime from None
 
     def close(self) -> None:

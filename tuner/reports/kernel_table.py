@@ -69,7 +69,7 @@ def choices_section(pins: Mapping[str, Sequence[Pin]]) -> ReportSection:
     return section_of(
         "Pinned code choices",
         "With these, Inductor generates other kernels for a reduction. A time is that of all its kernels.",
-        column_of("Reduction", "code", (pin.name for pin in chosen)),
+        column_of("Kernel", "code", (pin.name for pin in chosen)),
         numbers_of("Before, us", "{:,.2f}", (pin.plain_us for pin in chosen)),
         numbers_of("After, us", "{:,.2f}", (pin.time_us for pin in chosen)),
         column_of("Choice", "code", (_spelt(pin) for pin in chosen)),

@@ -13,7 +13,7 @@ Row = dict[str, str | int]
 
 def summary_rows(files: Iterable[ConfigFile]) -> list[Row]:
     """A row for each arch, variant, op, evidence and mode. Pins serve both modes, so they have rows of their own."""
-    groups = defaultdict(list)
+    groups: defaultdict[tuple[str, ...], list[tuple[ConfigFile, ConfigSet]]] = defaultdict(list)
     pins: Counter[tuple[str, ...]] = Counter()
     for file in files:
         for entry in file.sets:
@@ -23,17 +23,17 @@ def summary_rows(files: Iterable[ConfigFile]) -> list[Row]:
         pins.update(
             (file.arch, file.variant or "", file.op, "measured", pin.gpu, pin.triton, "any") for pin in file.pins
         )
-    return [
-        {
-            **dict(zip(("arch", "variant", "op", "evidence", "gpu", "triton", "mode"), key, strict=True)),
-            "sets": len(groups[key]),
-            "configs": len({config for _, entry in groups[key] for config in entry.configs}),
-            "transfers": _passed_on(entry for _, entry in groups[key]),
-            "workload": next((file.workload or "" for file, _ in groups[key]), ""),
-        }
-        | ({"pins": pins[key]} if pins else {})
-        for key in sorted(groups.keys() | pins.keys())
-    ]
+    rows = []
+    for key in sorted(groups.keys() | pins.keys()):
+        row: Row = dict(zip(("arch", "variant", "op", "evidence", "gpu", "triton", "mode"), key, strict=True))
+        row["sets"] = len(groups[key])
+        row["configs"] = len({config for _, entry in groups[key] for config in entry.configs})
+        row["transfers"] = _passed_on(entry for _, entry in groups[key])
+        row["workload"] = next((file.workload or "" for file, _ in groups[key]), "")
+        if pins:
+            row["pins"] = pins[key]
+        rows.append(row)
+    return rows
 
 
 def set_rows(files: Iterable[ConfigFile]) -> list[Row]:

@@ -11,6 +11,7 @@ from tuner.capturing import capture_callable, capture_command, capture_summary, 
 from tuner.capturing.command import gpu_to_capture, program_of
 from tuner.run.directory import CAPTURE, default_directory, require_usable
 from tuner.run.settings import Settings
+from tuner.run.shapes import require_workloads_exist
 from tuner.workers.compilers import installed_versions
 from tuner.workers.devices import visible_devices
 from tuner.workloads.built_in import listed_names, programs_named, workload_name
@@ -64,6 +65,8 @@ def with_gpu_named(settings: Settings) -> Settings:
 def capture_programs(settings: Settings, scratch: Path) -> Programs:
     """Open the captures that were named, and then run what is still to be captured."""
     gpu = named_gpu(settings.arch, settings.gpu)
+    if settings.command:
+        require_workloads_exist(settings.workload)
     captures = {spec: open_capture(Path(spec)) for spec in settings.workload if _names_a_capture(spec)}
     for capture in captures.values():
         require_same_toolchain(capture, gpu, {} if settings.replay else installed_versions())

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from autotune_configs.errors import InputError, unknown
@@ -39,6 +40,13 @@ def workload_specs(settings: Settings, tree: ConfigTree, gpu: Gpu) -> list[str]:
         raise InputError(f"code runs only when the command line names it; pass --workload {spec}", path)
     beside = path.parent / spec if path else None
     return [str(beside) if beside and beside.is_file() else spec]
+
+
+def require_workloads_exist(specs: Sequence[str]) -> None:
+    """Refuse a mistyped name or path. No file is read, since it may be a pipe."""
+    for spec in specs:
+        if not (is_program(spec) or is_callable(spec) or programs_named(workload_name(spec)) or Path(spec).exists()):
+            load_workload([spec])
 
 
 def gather_workload(specs: list[str], op: str, compilers: Compilers | None, every_kernel: bool = False) -> Workload:

@@ -52,7 +52,8 @@ def table_of(tree: ConfigTree) -> offers.Table:
 def pin_table_of(tree: ConfigTree) -> PinTable:
     table: PinTable = {}
     for (place, key), (_, pin) in live_pins(tree).items():
-        table.setdefault(place, {})[key] = spell_pin(pin.config and pin.config.knobs(), dict(pin.choices))
+        knobs = pin.config.knobs() if pin.config else None
+        table.setdefault(place, {})[key] = spell_pin(knobs, dict(pin.choices))
     return table
 
 

@@ -58,7 +58,9 @@ def test_the_llama_step_fails_without_a_whole_and_sound_proof(monkeypatch, tmp_p
 
 
 def test_a_rehearsal_takes_every_step_for_real(tmp_path):
-    _, summary, passed = HardwareCheck(find_gpu("H100"), "H100", None, tmp_path / "check", brief=True).run()
+    _, summary, passed = HardwareCheck(
+        find_gpu("H100"), "H100", None, tmp_path / "check", only_op="persistent_reduction"
+    ).run()
     assert passed, summary
     assert summary.count("| passed |") >= 4  # without a GPU, the tests that need one are skipped
     proof = json.loads((tmp_path / "check" / "llama" / "proof.json").read_text())

@@ -19,7 +19,7 @@ from tuner.families import OPS, SCHEMAS, estimator_for
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.results import Funnel, ShapeResult
 from tuner.run.ledger import Ledger
-from tuner.timers.gpu_timer import GpuTimer, RehearsalTimer
+from tuner.timers.gpu_timer import GpuTimer, RehearsalTimer, SweepRehearsalTimer
 from tuner.timers.model_timer import ModelTimer
 from tuner.timers.replay_timer import ReplayTimer
 from tuner.timers.timer import Timer
@@ -56,6 +56,10 @@ def rehearsal_timer(folder, stack):
     return RehearsalTimer(GPU, fake_compilers(stack), fake_devices(stack))
 
 
+def sweep_rehearsal_timer(folder, stack):
+    return SweepRehearsalTimer(GPU, fake_compilers(stack), fake_devices(stack))
+
+
 def fake_compilers(stack):
     return stack.enter_context(Compilers(GPU, pool=Pool([fake_gpu.FakeWorker(specs.compiler(GPU))])))
 
@@ -70,6 +74,7 @@ MAKERS = {
     compiling_model_timer: ModelTimer,
     gpu_timer: GpuTimer,
     rehearsal_timer: RehearsalTimer,
+    sweep_rehearsal_timer: SweepRehearsalTimer,
 }
 
 

@@ -118,7 +118,7 @@ class _GemmLowering:
     def _bias(self) -> str:
         if self._op != "addmm":
             return ""
-        strides = self._inputs.nodes()[0].maybe_get_stride() or ()
+        strides = self._inputs.nodes()[0].maybe_get_stride() or []
         return "full" if len(strides) == 2 and strides[0] != 0 else "broadcast"
 
     def _scaling(self) -> str:

@@ -45,16 +45,16 @@ def loop_in(call: Launch | LibraryCall, reference: str) -> LoopProblem | str | N
     hint = re.search(r"reduction_hint=ReductionHint\.(\w+)", call.source)
     largest_tensor = max(filter(torch.is_tensor, call.args.values()), key=torch.numel)
     dtype = TORCH_DTYPES.get(str(largest_tensor.dtype))
+    numbers: dict[str, Any] = sizes | {f"along_{axis}": along[axis] for axis in "xyzr"}
     return LoopProblem(
         op=_OPS_BY_HEURISTIC[heuristic_of(call.source)],
         dtype=dtype if dtype in ("fp16", "bf16") else "fp32",
         kernel=reference,
-        **sizes,
         hint=hint[1].lower() if hint else "",
         atomic="tl.atomic_" in call.source,
         moved_bytes=_moved_bytes(call, math.prod(sizes[axis] for axis in "xyzr")),
         accesses=described[1]["accesses"] if described else len(accesses),
-        **{f"along_{axis}": along[axis] for axis in "xyzr"},
+        **numbers,
         **_constraints(call.source, autotuner),
     )
 

@@ -82,7 +82,7 @@ class StoredGraph:
             for node, example in zip(module.graph.find_nodes(op="placeholder"), examples, strict=True):
                 node.meta["val"] = example
             context = TracingContext(reader.fake_mode)
-            context.fw_metadata = SimpleNamespace(bw_donated_idxs=described["donated_inputs"])  # type: ignore[assignment]
+            context.fw_metadata = SimpleNamespace(bw_donated_idxs=described["donated_inputs"])
             with torch.no_grad(), enable_python_dispatcher(), V.set_fake_mode(reader.fake_mode), tracing(context):
                 return compile_fx.compile_fx_inner(
                     module,

@@ -10,6 +10,7 @@ if __name__ == "__main__":  # before torch, whose import starts the recorder
     sys.path[0] = str(Path(__file__).resolve().parents[3])
 
 import torch
+import torch._inductor.compile_fx  # before the recorder's modules, since this import starts it and it imports them
 from torch._dynamo.exc import TorchDynamoException
 
 from autotune_configs.errors import InputError, unknown
