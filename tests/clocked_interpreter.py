@@ -1,14 +1,17 @@
 """A made-up GPU that runs real kernels: Triton's interpreter checks their numbers, and a made-up clock times them.
 
-A kernel's time is the model's. Anything else takes 50 us for each kernel that it launches, and 10 us besides.
+A kernel's time is the model's, and a pinned GEMM template takes 1 us, so that it beats the library. A whole
+graph takes 50 us for each kernel that it launches, and 10 us besides.
 """
 
+import functools
 import statistics
 from dataclasses import replace
 
 from roofline.estimator import Estimator
 from roofline.gpus import Device
 from tuner.families import OPS
+from tuner.proof import trial
 from tuner.run import timer_setup
 from tuner.workers import specs
 from tuner.workers.process import Task
@@ -20,6 +23,12 @@ def plug_in(monkeypatch):
     """Make `tune` find an H100 and measure on it."""
     monkeypatch.setattr(timer_setup, "visible_devices", lambda: [DEVICE])
     monkeypatch.setattr(specs, "device", lambda gpu, index, callables=(), label="": spec(gpu, callables))
+    monkeypatch.setattr(specs, "compiler", functools.partial(_with_few_templates, specs.compiler))
+    monkeypatch.setattr(trial, "_ROUNDS", trial._ROUNDS[:2])
+
+
+def _with_few_templates(compiler, gpu, *args, **kwargs):
+    return replace(compiler(gpu, *args, **kwargs), setup=Task("tests.clocked_interpreter:set_up_compiler", (gpu,)))
 
 
 def spec(gpu, callables=()):
@@ -46,14 +55,28 @@ class _Clock:
         return 180.0
 
 
+def _shorten_inductors_lists():
+    from torch._inductor import config
+
+    config.test_configs.max_mm_configs = 2
+
+
+def set_up_compiler(gpu):
+    from tuner.inductor import setup
+
+    setup.as_compiler(gpu)
+    _shorten_inductors_lists()
+
+
 def set_up(gpu):
     from tuner.inductor import setup
 
     setup.as_interpreter(gpu)
+    _shorten_inductors_lists()
 
     from triton.runtime.interpreter import GridExecutor
 
-    from tuner.workers.tasks import measuring
+    from tuner.workers.tasks import alternatives, measuring, proving
 
     clock, checked_launch, library, execute = (
         _Clock(),
@@ -81,6 +104,12 @@ def set_up(gpu):
         stock = measuring.kernel_for(problem).stock_configs()
         return timed_as(library(problem), statistics.median(estimator.time_us(config, problem) for config in stock))
 
+    def timed_alternative(launch_of, runnable):
+        launch = launch_of(runnable)
+        return launch if hasattr(launch, "made_up_us") else timed_as(launch, 1.0)
+
     GridExecutor.__call__ = counted
+    alternatives._launch_of = functools.partial(timed_alternative, alternatives._launch_of)
+    proving._FEWEST_SAMPLES = 1
     measuring.can_time, measuring.clock = lambda: True, lambda: clock
     measuring.checked_launch, measuring._library = timed_kernel, timed_library

@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+_SLOWEST_FILES = ("test_whole_loop", "test_hardware_check")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -75,10 +76,14 @@ def gpu_is_present():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Under xdist, the tests that share torch workers stay in one process, and every other file stays whole."""
+    """Under xdist, the tests that share torch workers stay in one process, and every other file stays whole.
+
+    The slowest files go first, so that no process is left to finish alone.
+    """
     for item in items:
         shares_workers = not {"worker", "train_capture"}.isdisjoint(getattr(item, "fixturenames", ()))
         item.add_marker(pytest.mark.xdist_group("torch" if shares_workers else item.path.stem))
+    items.sort(key=lambda item: item.path.stem not in _SLOWEST_FILES)
 
 
 def pytest_runtest_setup(item):

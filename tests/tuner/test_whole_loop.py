@@ -41,6 +41,7 @@ def test_every_kernel_and_gemm_gets_a_pin_that_a_reviewer_can_read(tuned):
     captured = {path.stem for path in (tuned.run / "capture/kernels").glob("*.py")}
     assert len(pins) == sum(tuned.result.pins.values()) >= len(captured)
     assert {"mm", "addmm", "pointwise"} <= tuned.result.pins.keys()
+    assert any(pin.config and pin.key.startswith("mm ") for pin in pins)
     assert {(pin.gpu, pin.source.split(",")[0]) for pin in pins} == {("H100 SXM", "workload python train.py")}
 
 
