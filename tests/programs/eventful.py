@@ -73,7 +73,7 @@ for rows in (4, 6, 7, 7):
 
 @torch.compile
 def on_every_rank(x):
-    return x.floor()
+    return x.floor() + torch.tensor(0.5, device=x.device)
 
 
 if not os.fork():

@@ -1,5 +1,6 @@
 """The whole loop on an unmodified script, with real processes: capture, tune on a made-up GPU, pins, and `run`."""
 
+import json
 import os
 import re
 import subprocess
@@ -50,6 +51,7 @@ def test_the_report_leads_with_the_program_timed_three_ways(tuned):
     assert list(program) == ["plain compile", "max-autotune", "with the table"]
     assert program["with the table"]["benchmarks"] == 0 < program["max-autotune"]["benchmarks"]
     assert tuned.result.objections == []
+    assert json.loads((tuned.run / "proof.json").read_text())["pin_misses"] == []
     for text in (tuned.result.summary, (tuned.run / "report.md").read_text()):
         assert text.index("max-autotune") < text.index("Where the time goes") < text.index("Configs for each shape")
 

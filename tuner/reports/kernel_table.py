@@ -65,7 +65,7 @@ def kernel_section(
 
 
 def choices_section(pins: Mapping[str, Sequence[Pin]]) -> ReportSection:
-    chosen = [pin for of_op in pins.values() for pin in of_op if pin.choices]
+    chosen = [pin for of_op in pins.values() for pin in of_op if pin.choices and not pin.config]
     return section_of(
         "Pinned code choices",
         "With these, Inductor generates other kernels for a reduction. A time is that of all its kernels.",

@@ -11,6 +11,7 @@ from unittest import mock
 
 import torch
 from torch._inductor.fx_passes import joint_graph
+from torch.fx.experimental import proxy_tensor
 from torch.overrides import TorchFunctionMode
 from torch.utils import _pytree as pytree
 
@@ -29,6 +30,14 @@ def fake_cuda(gpu: Gpu) -> Iterator[None]:
         with CpuForCuda():  # it computes with real tensors of one element
             return fold_constants(*args)
 
+    without_fakes = proxy_tensor.unset_fake_temporarily
+
+    @contextlib.contextmanager
+    def without_fakes_on_cpu() -> Iterator[Any]:
+        """So does tracing, to follow the value of a `torch.tensor(1.0, device="cuda")`."""
+        with without_fakes() as fake_mode, torch._C._EnableTorchFunction(), CpuForCuda():
+            yield fake_mode
+
     real_engine, compiling_thread = torch.autograd._engine_run_backward, threading.get_ident()
 
     def engine(*args: Any, **kwargs: Any) -> Any:
@@ -39,6 +48,7 @@ def fake_cuda(gpu: Gpu) -> Iterator[None]:
         mock.patch("torch.autograd._engine_run_backward", engine),
         mock.patch("torch.cuda.amp.common.amp_definitely_not_available", return_value=False),
         mock.patch.object(joint_graph, "constant_fold_uniform_value", fold_constants_on_cpu),
+        mock.patch.object(proxy_tensor, "unset_fake_temporarily", without_fakes_on_cpu),
         _autocast_on_cuda(),
     ):
         yield

@@ -168,7 +168,9 @@ def _warm_up(device: torch.device) -> None:
 
 def _interpreted(traced: Traced, settings: dict[str, Any]) -> tuple[Call, int]:
     """The GPU's code in Triton's interpreter, with each kernel's first config, and how many a GPU would have timed."""
-    code = Generated(traced, settings)
+    # Without max-autotune nothing is timed, so a GEMM that is pinned to Triton may have its template.
+    backends = {} if settings["max_autotune"] else {"max_autotune_gemm_backends": "ATEN,TRITON"}
+    code = Generated(traced, settings | backends)
     autotuners = [code.autotuner(index) for index in range(len(code.sources))]
     launchers = [launcher(Rendered(autotuner, autotuner.configs[0]), None) for autotuner in autotuners]
     call = functools.partial(code.run, device=setup.device(), on_launch=lambda index, args: launchers[index](args))
