@@ -28,6 +28,14 @@ def training():
     return step, [torch.randn(*shape, requires_grad=True) for shape in ((12, 16), (16, 24), (24,))]
 
 
+def saving_16_bits():
+    def step(x, weight):
+        product = x * weight
+        return product @ weight.t(), product.sin()
+
+    return step, [torch.randn(8, 16, dtype=torch.bfloat16, requires_grad=True) for _ in range(2)]
+
+
 def dynamic():
     def step(x, y):
         torch._check(x.shape[0] <= 64)
@@ -84,7 +92,7 @@ def replay(program, settings):
         backend = functools.partial(compile_fx.compile_fx, inner_compile=inner, config_patches=settings)
         compiled = torch.compile(function, backend=backend, fullgraph=True)
         actual, expected = (_results(step, inputs) for step in (compiled, function))
-    if program != "constants":
+    if program not in ("constants", "saving_16_bits"):
         torch.testing.assert_close(actual, expected, equal_nan=True)
     return [_replayed(*graph) for graph in found]
 
@@ -146,7 +154,7 @@ def attention_on_the_cpu():
 
 def _results(function, inputs):
     inputs = [tensor.clone() if not tensor.any() else tensor for tensor in inputs]
-    result = function(*inputs)
+    result = torch.cat([part.flatten() for part in pytree.tree_leaves(function(*inputs))])
     learnt = [tensor for tensor in inputs if tensor.requires_grad]
     return pytree.tree_leaves([result, inputs, torch.autograd.grad(result.square().sum(), learnt) if learnt else []])
 

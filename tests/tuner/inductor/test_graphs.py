@@ -31,6 +31,11 @@ def test_forward_and_backward_keep_the_users_settings_and_donated_buffers(call):
     assert "/" not in backward["text"] and "cuda" not in backward["text"]
 
 
+def test_a_value_that_is_saved_for_the_backward_is_rounded_alike(call):
+    forward, _ = replayed(call, "saving_16_bits")
+    assert "SavedForBackwards" in forward["text"]
+
+
 def test_symbolic_sizes_keep_their_hints_and_ranges(call):
     forward, _ = replayed(call, "dynamic")
     (symbol,) = [facts for facts in json.loads(forward["text"])["shapes"]["symbols"].values() if facts["hint"] == 12]

@@ -78,6 +78,8 @@ def _why_inputs_cannot_be_made_up(launch: Launch) -> str | None:
     if indices.has_other_assertion:
         return "it asserts something of its inputs, which made-up ones may not meet"
     tensors = {name: value for name, value in launch.args.items() if torch.is_tensor(value)}
+    if any(tensors[name].dtype == torch.int8 for name in indices.computed_from & tensors.keys()):
+        return "it reads offsets into a pooling window, and made-up ones may point into the padding"
     written = {tensor.untyped_storage()._cdata for name, tensor in tensors.items() if is_written(name)}
     integer_indices = [
         tensor for name, tensor in tensors.items() if name in indices.buffers and not tensor.is_floating_point()

@@ -21,14 +21,14 @@ class Indices:
         self.buffers: set[str] = set()  # whose values enter an address
         self.has_other_assertion = False  # the program's own, of which nothing is known
         self._sizes: dict[str, list[str]] = {}  # for a buffer of plain indices: what each use checks them against
-        self._computed_from: set[str] = set()  # buffers whose values are changed before a check
+        self.computed_from: set[str] = set()  # buffers whose values are changed before a check
         for call in ast.walk(function):
             if isinstance(call, ast.Call):
                 self._note(call)
 
     def limit(self, buffer: str, symbols: Mapping[str, object]) -> int | None:
         """Every value from 0 to below this is a valid index. None if the kernel's checks do not tell."""
-        if buffer in self._computed_from or not self._sizes.get(buffer):
+        if buffer in self.computed_from or not self._sizes.get(buffer):
             return None
         try:
             return min(int(eval(size, {}, dict(symbols))) for size in self._sizes[buffer])
@@ -71,7 +71,7 @@ class Indices:
         node = self._resolved(node)
         function = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
         if not isinstance(node, ast.Call):
-            self._computed_from |= self._loaded_into(node, set())
+            self.computed_from |= self._loaded_into(node, set())
         elif function == "tl.load":
             yield _buffer_of(node.args[0])
         elif function == "tl.broadcast_to":
@@ -84,7 +84,7 @@ class Indices:
             for branch in [if_false] if wraps_negatives else [if_true, if_false]:
                 yield from self._passed_unchanged(branch)
         else:
-            self._computed_from |= self._loaded_into(node, set())
+            self.computed_from |= self._loaded_into(node, set())
 
     def _resolved(self, node: ast.expr) -> ast.expr:
         """The expression that a name stands for, unless a loop assigns it again."""

@@ -76,13 +76,18 @@ def _write_node(node: torch.fx.Node, writer: ValueWriter, is_subgraph: bool) -> 
     annotations = {key: value for key, value in node.meta.get("custom", {}).items() if key in _ANNOTATIONS}
     if annotations:
         metadata["custom"] = annotations
-    if node.op == "output" and torch._inductor.config.emulate_precision_casts and "desc" in node.meta:
-        metadata["desc"] = node.meta["desc"]
+    if node.op == "output" and node.meta.get("desc"):
+        # Inductor rounds a 16-bit value that is saved for the backward, before the forward goes on with it.
+        metadata["desc"] = [desc if _is_saved_for_backward(desc) else None for desc in node.meta["desc"]]
     # Inductor works out the outer graph's values from its inputs, but trusts those of a subgraph.
     if is_subgraph and "val" in node.meta and node.op != "get_attr":
         metadata["val"] = node.meta["val"]
     kwargs, meta = ({key: writer.write(value) for key, value in part.items()} for part in (node.kwargs, metadata))
     return [node.name, node.op, writer.write(node.target), writer.write(list(node.args)), kwargs, meta]
+
+
+def _is_saved_for_backward(desc: Any) -> bool:
+    return type(desc).__name__.startswith("SavedForBackwards")
 
 
 def _as_text(value: Any, depth: int = 0) -> str:

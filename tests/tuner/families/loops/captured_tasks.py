@@ -37,6 +37,12 @@ def _adam(first, second, steps):
     return steps + 1
 
 
+def _pooling_gradient(gradient, offsets):
+    window = ([3, 3], [8, 8], [2, 2], [1, 1], [1, 1])
+    indices = torch.ops.prims._low_memory_max_pool_offsets_to_indices(offsets, *window)
+    return torch.zeros(2, 64).scatter_add(1, indices.flatten(1), gradient.flatten(1).float())
+
+
 def _gaps(x):
     """What Triton's interpreter lacks by itself, or does one element at a time."""
     return x**x, x.log().isnan(), (x > 1).to(x.dtype), x.atan2(-x), x.amax(1), x.float().var(1), x.float().cumprod(1)
@@ -47,6 +53,7 @@ PROGRAMS = {
     "gather": (_gather, [(50, 16), (-24,)], {}),
     "scatter": (lambda table, ids, rows: table.float().index_add(0, ids, rows.float()), [(50, 16), (-8,), (8, 16)], {}),
     "log": (lambda x: x.log().sum(), [(40,)], {}),
+    "pooling": (_pooling_gradient, [(2, 4, 4), (-2, 4, 4)], {}),
     "gaps": (_gaps, [(3, 20)], {}),
     "nan": (lambda x: (-x.abs() - 1).log(), [(40,)], {}),
     "foreach": (_adam, [(20,), (1500,), (-1,)], {}),
@@ -56,7 +63,7 @@ PROGRAMS = {
         [(2, 64, 64), (8, 8, 32)],
         {"triton.tile_reductions": True, "triton.prefer_nd_tiling": True},
     ),
-    "split_scan": (lambda x: x.float().cumsum(0), [(20000,)], {}),
+    "split_scan": (lambda x: x.float().cumsum(0), [(1 << 17,)], {}),
     "deterministic": (lambda x: x.sum(1), [(4, 2048)], {"deterministic": True}),
 }
 
@@ -82,14 +89,17 @@ def configs_when_pinned(name, problem, config):
     return [list(map(as_loop_config, code.autotuner(index).configs)) for index in range(len(code.sources))]
 
 
+def _zeros(size):
+    if size[0] > 0:
+        return torch.zeros(size, dtype=torch.bfloat16)
+    return torch.zeros(-size[0], *size[1:], dtype=torch.int8 if size[1:] else torch.long)
+
+
 def _generated(name, mode):
     function, sizes, settings = PROGRAMS[name]
 
     def inputs(device):
-        return [
-            torch.zeros(-size[0], dtype=torch.long) if size[0] < 0 else torch.zeros(size, dtype=torch.bfloat16)
-            for size in sizes
-        ]
+        return [_zeros(size) for size in sizes]
 
     with FakeTensorMode():
         graph = make_fx(lambda *args: tuple(pytree.tree_leaves(function(*args))))(*inputs("cpu"))

@@ -74,6 +74,10 @@ def test_a_kernel_that_gives_only_nan_passes_no_config(run, problems):
     assert "cannot be checked" in run("errors", problem, [LoopConfig(64, num_warps=1)])[0]
 
 
+def test_a_kernel_that_made_up_pooling_offsets_would_crash_is_skipped(problems):
+    assert "pooling window" in problems("pooling")[-1]
+
+
 def test_a_deterministic_kernel_is_skipped(problems):
     assert "deterministic" in problems("deterministic")[0]
 
