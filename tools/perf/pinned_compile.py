@@ -51,11 +51,12 @@ def write_table(path: Path, capture: Path, gpu: Gpu, gemm_config: GemmConfig | N
     tree, triton = load_tree(SHIPPED_TREE, SCHEMAS), major_minor(version("triton"))
     with Worker(specs.compiler(gpu, [str(capture)])) as worker:
         for problem in {row.problem for row in listed_kernels(capture) if row.problem}:
-            config = gemm_config
+            config, choices = gemm_config, {"fuse": 0} if gemm_config else {}
             if not OPS[problem.op].has_library:
-                config = worker.run(Task("tuner.workers.tasks.compiling:stock_configs", (problem,)))[-1]
+                config, choices = worker.run(Task("tuner.workers.tasks.compiling:stock_configs", (problem,)))[-1], {}
             key = family_of(problem.op).shapes.pin_key(problem)
-            tree = with_pins(tree, gpu.arch, problem.op, [Pin(key, key, gpu.name, triton, "made up", 1, config=config)])
+            pin = Pin(key, key, gpu.name, triton, "made up", 1, config=config, choices=choices)
+            tree = with_pins(tree, gpu.arch, problem.op, [pin])
     path.write_text(render_table(tree))
 
 
@@ -107,7 +108,7 @@ def compare(folder: Path, gpu: Gpu, layers: int, rounds: int) -> None:
     library, triton = folder / "library.py", folder / "triton_gemms.py"
     write_table(library, capture, gpu, None)
     write_table(triton, capture, gpu, _TILE)
-    tables = {"plain compile": None, "pinned, GEMMs to the library": library, "pinned, every GEMM to Triton": triton}
+    tables = {"plain compile": None, "pinned, GEMMs to the library": library, "pinned, GEMMs to Triton unfused": triton}
     results = {way: [] for way in tables}
     for _ in range(rounds):
         for way, table in tables.items():
@@ -115,7 +116,7 @@ def compare(folder: Path, gpu: Gpu, layers: int, rounds: int) -> None:
     seconds = {way: statistics.median(result["seconds"] for result in found) for way, found in results.items()}
     for way, (first, *_) in results.items():
         print(
-            f"{way:30} {seconds[way]:5.1f} s, {seconds[way] / seconds['plain compile']:.2f}x; {first['binaries']} "
+            f"{way:32} {seconds[way]:5.1f} s, {seconds[way] / seconds['plain compile']:.2f}x; {first['binaries']} "
             f"binaries, {first['benchmarks']} to benchmark, {first['misses']} pins missed"
         )
 

@@ -14,9 +14,9 @@ from autotune_configs.sets import ConfigSet, ConfigTree
 from tuner.families import SCHEMAS
 from tuner.results import RunResult, ShapeResult
 from tuner.selection.boxes import joined
-from tuner.selection.coverage import group_of, wide_box
+from tuner.selection.coverage import exactly, group_of, wide_box
 from tuner.selection.drafts import Draft
-from tuner.selection.harm import harm_of, lacks_baseline
+from tuner.selection.harm import lacks_baseline, may_harm, surely_harms
 from tuner.selection.held_out import AgainstStock, CurvePoint, against_stock, curve, hold_out
 from tuner.selection.losses import FAILED, configs_for, covering_any, judged_loss, tabulate, usable_times
 from tuner.selection.naming import set_name
@@ -120,12 +120,13 @@ def _still_good(
     gains = []
     for shape in shapes:
         before, after = (configs_for(sets, shape.problem, run.gpu) for sets in (old, new))
-        if before and harm_of(run, shape, before) and set(after) != set(before):
+        if before and surely_harms(run, shape, before) and set(after) != set(before):
             return False
         loss_before, loss_after = (
             judged_loss(run, shape, configs or shape.stock, before) for configs in (before, after)
         )
-        is_newly_covered = bool(after) and not before
+        was_spared = any(exactly(shape.problem) in entry.unless for entry in old)
+        is_newly_covered = bool(after) and not (before or was_spared or may_harm(run, shape, after))
         if is_newly_covered or loss_before >= FAILED > loss_after:
             return False
         gains.append(loss_before - loss_after)

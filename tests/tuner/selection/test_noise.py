@@ -4,6 +4,7 @@ import pytest
 
 from autotune_configs.sets import ConfigTree
 from tuner.families.gemm.types import GemmConfig, GemmProblem
+from tuner.results import Timing
 from tuner.selection import merge, select
 
 STOCK = [GemmConfig(64, 64, 32, 3, 4), GemmConfig(128, 64, 32, 3, 4)]
@@ -51,3 +52,20 @@ def test_measuring_again_gives_no_diff(make_run, twin_us, sigma):
 def test_a_real_change_does_give_a_diff(make_run):
     tree = tuned(ConfigTree(), make_run(recording(90), stock=STOCK, sigma=0.01))
     assert chosen(tuned(tree, make_run(recording(110), stock=STOCK, sigma=0.01, seed=1))) <= set(STOCK)
+
+
+@pytest.mark.parametrize(
+    ("first_us", "then_us", "changes"),
+    [(104.5, 105.5, False), (106, 104.5, False), (104.5, 112, True), (106, 99, True)],
+)
+def test_a_shape_near_the_limit_of_harm_stays_on_its_side(make_run, first_us, then_us, changes):
+    def run_with(twin_us):
+        times = recording(80)
+        times[SHAPES[0]] = dict.fromkeys(STOCK, 100) | dict.fromkeys(TWINS, twin_us)
+        run = make_run(times, stock=STOCK)
+        run.shapes[0].fresh = {config: Timing(time_us, 1.0) for config, time_us in times[SHAPES[0]].items()}
+        return run
+
+    first, second = run_with(first_us), run_with(then_us)
+    tree = merge(ConfigTree(), first, select(first, ConfigTree(), 1))
+    assert (merge(tree, second, select(second, tree, 1)) is not tree) == changes
