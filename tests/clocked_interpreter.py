@@ -1,7 +1,7 @@
 """A made-up GPU that runs real kernels: Triton's interpreter checks their numbers, and a made-up clock times them.
 
 A kernel's time is the model's, and a pinned GEMM template takes 1 us, so that it beats the library. A whole
-graph takes 50 us for each kernel that it launches, and 10 us besides.
+graph takes 50 us for each kernel that is no GEMM, and 10 us besides.
 """
 
 import functools
@@ -85,9 +85,9 @@ def set_up(gpu):
         GridExecutor.__call__,
     )
 
-    def counted(*args, **kwargs):
-        clock.launches += 1
-        return execute(*args, **kwargs)
+    def counted(executor, *args, **kwargs):
+        clock.launches += not executor.fn.__name__.startswith("triton_tem")
+        return execute(executor, *args, **kwargs)
 
     def timed_as(launch, time_us):
         def timed():

@@ -139,7 +139,7 @@ def test_triton_wins_a_gemm_by_fusing_its_real_epilogue(rig):
     chosen = rig.choose("linear")
     assert said(chosen) == [("mm", TEMPLATE, {})]
     (pin,) = chosen.pins["mm"]
-    assert (pin.key, pin.time_us, pin.plain_us) == ("mm 32x64x48 fp32 nn", 60, 75)
+    assert (pin.key, pin.time_us, pin.plain_us) == ("mm 32x64x48 fp32 nn", 1, 75)
     assert (chosen.kernels, [problem.op for problem in chosen.replaced], chosen.notes) == ([], ["pointwise"], [])
 
 
