@@ -1,5 +1,7 @@
 """Stand in for an absent GPU, far enough for Inductor to generate code and Triton to compile it."""
 
+import ctypes
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -76,3 +78,16 @@ def _convince_inductor(properties: Any) -> None:
         # Inductor traces its patterns on the input's device, which a CPU build cannot fake.
         trace_patterns = joint_graph.lazy_init
         joint_graph.lazy_init = lambda *args, **kwargs: trace_patterns(torch.device("cpu"))
+        _lend_cuda_a_device_guard()
+        vars(torch._C)["_cuda_getCurrentRawStream"] = lambda index: 0  # a kernel that Inductor would time imports it
+
+
+def _lend_cuda_a_device_guard() -> None:
+    """Autograd and indexing select a tensor's device first, and a CPU build of torch has nothing that selects CUDA.
+
+    It gets the CPU's guard, which does nothing. In a CUDA build, fake tensors do the like by themselves.
+    """
+    c10 = ctypes.CDLL(str(Path(torch.__file__).with_name("lib") / "libc10.so"))
+    guards = (ctypes.c_void_p * 2).in_dll(c10, "_ZN3c104impl26device_guard_impl_registryE")
+    cpu, cuda = 0, 1  # in c10::DeviceType
+    guards[cuda] = guards[cuda] or guards[cpu]

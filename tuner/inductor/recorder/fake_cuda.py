@@ -1,11 +1,9 @@
 """What AOTAutograd and Inductor need, besides a stood-in GPU, to trace fake CUDA tensors as they trace real ones."""
 
 import contextlib
-import ctypes
 import functools
 import threading
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 from unittest import mock
 
@@ -95,16 +93,3 @@ def _set_autocast(device: str, enabled: bool, dtype: torch.dtype) -> None:
 def _prepare(gpu: Gpu) -> None:
     stand_in_for_compilers(gpu)
     register_attention(gpu)
-    if not torch.backends.cuda.is_built():
-        _lend_cuda_a_device_guard()
-
-
-def _lend_cuda_a_device_guard() -> None:
-    """Autograd and indexing select a tensor's device first, and a CPU build of torch has nothing that selects CUDA.
-
-    It gets the CPU's guard, which does nothing. In a CUDA build, fake tensors do the like by themselves.
-    """
-    c10 = ctypes.CDLL(str(Path(torch.__file__).with_name("lib") / "libc10.so"))
-    guards = (ctypes.c_void_p * 2).in_dll(c10, "_ZN3c104impl26device_guard_impl_registryE")
-    cpu, cuda = 0, 1  # in c10::DeviceType
-    guards[cuda] = guards[cuda] or guards[cpu]
