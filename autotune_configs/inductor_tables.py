@@ -23,6 +23,8 @@ import threading
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
@@ -30,6 +32,41 @@ __all__ = ["candidates", "decisions", "install", "pin_report", "uninstall"]
 
 # By arch or vendor, op and variant.
 SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
+    ("gfx1100", "flex_decoding", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RX 7900 XTX",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 32, "num_stages": 2, "num_warps": 2, "block_m": 32},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RX 7900 XTX",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "unless": [{"qk_dim": {"min": 65, "max": 128}, "v_dim": {"min": 129, "max": 256}, "group": {"min": 4, "max": 4}, "q_len": {"min": 17, "max": 32}}],
+            "configs": [
+                {"block_n": 16, "num_stages": 2, "num_warps": 4, "block_m": 32},
+            ],
+        },
+    ],
     ("gfx1100", "mm", None): [
         {
             "name": "16bit-mn-upto-512K",
@@ -172,6 +209,43 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
             ],
         },
     ],
+    ("gfx1201", "flex_attention", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RX 9070 XT",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 64, "block_n": 32, "num_stages": 2, "num_warps": 4},
+            ],
+        },
+    ],
+    ("gfx1201", "flex_decoding", None): [
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RX 9070 XT",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "unless": [{"qk_dim": {"min": 65, "max": 128}, "v_dim": {"min": 129, "max": 256}, "group": {"min": 4, "max": 4}, "q_len": {"min": 17, "max": 32}}],
+            "configs": [
+                {"block_n": 16, "num_stages": 2, "num_warps": 4, "block_m": 32},
+            ],
+        },
+    ],
     ("gfx1201", "mm", None): [
         {
             "name": "16bit-m-upto-16",
@@ -311,6 +385,40 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
             "configs": [
                 {"xblock": 64, "rblock": 64, "num_warps": 16},
                 {"xblock": 64, "rblock": 512, "num_warps": 16, "waves_per_eu": 2},
+            ],
+        },
+    ],
+    ("gfx90a", "flex_decoding", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "MI250X (one GCD)",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 32, "num_stages": 2, "num_warps": 2, "block_m": 32},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "MI250X (one GCD)",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 32, "num_stages": 1, "num_warps": 2, "block_m": 32},
             ],
         },
     ],
@@ -516,6 +624,40 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
                 {"block_m": 128, "block_n": 128, "block_k": 64, "num_stages": 1, "num_warps": 8, "group_m": 1, "matrix_instr_nonkdim": 16, "kpack": 2},
                 {"block_m": 256, "block_n": 128, "block_k": 32, "num_stages": 2, "num_warps": 4, "group_m": 4},
                 {"block_m": 256, "block_n": 256, "block_k": 64, "num_stages": 2, "num_warps": 8, "group_m": 4},
+            ],
+        },
+    ],
+    ("gfx942", "flex_decoding", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "MI300X",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 32, "num_stages": 2, "num_warps": 2, "block_m": 32},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "MI300X",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 32, "num_stages": 1, "num_warps": 2, "block_m": 32},
             ],
         },
     ],
@@ -894,6 +1036,94 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
             ],
         },
     ],
+    ("gfx950", "flex_attention", None): [
+        {
+            "name": "16bit-head64-plain",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/pull/176676",
+            "note": "Two stages are up to 1.26x as fast as one on an MI350X. The other knobs are torch 2.14's default.",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"min": 64, "max": 64}, "v_dim": {"min": 64, "max": 64}},
+            "configs": [
+                {"block_m": 128, "block_n": 64, "num_stages": 2, "num_warps": 4},
+            ],
+        },
+        {
+            "name": "16bit-head64",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/pull/176676",
+            "note": "Two stages are up to 1.26x as fast as one on an MI350X. The other knobs are torch 2.14's default.",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"min": 64, "max": 64}, "v_dim": {"min": 64, "max": 64}},
+            "configs": [
+                {"block_m": 128, "block_n": 64, "num_stages": 2, "num_warps": 4},
+            ],
+        },
+        {
+            "name": "16bit-head128-plain",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/pull/180720",
+            "note": "Four warps are 1.6x to 2x as fast as eight on an MI350X. The other knobs are torch 2.14's default.",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"min": 128, "max": 128}, "v_dim": {"min": 128, "max": 128}},
+            "configs": [
+                {"block_m": 128, "block_n": 64, "num_stages": 2, "num_warps": 4},
+            ],
+        },
+        {
+            "name": "16bit-head128",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/pull/180720",
+            "note": "Four warps are 1.6x to 2x as fast as eight on an MI350X. The other knobs are torch 2.14's default.",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"min": 128, "max": 128}, "v_dim": {"min": 128, "max": 128}},
+            "configs": [
+                {"block_m": 128, "block_n": 64, "num_stages": 2, "num_warps": 4},
+            ],
+        },
+    ],
+    ("gfx950", "flex_attention_backward", None): [
+        {
+            "name": "bf16-head64-plain",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/pull/194151",
+            "note": "1.55x to 2.31x as fast as torch 2.14's default.",
+            "mode": "plain",
+            "when": {"dtype": ["bf16"], "qk_dim": {"min": 64, "max": 64}, "v_dim": {"min": 64, "max": 64}},
+            "configs": [
+                {"block_m1": 32, "block_n1": 128, "block_m2": 128, "block_n2": 32, "num_stages": 2, "num_warps": 4},
+            ],
+        },
+        {
+            "name": "bf16-head64",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/pull/194151",
+            "note": "1.55x to 2.31x as fast as torch 2.14's default.",
+            "when": {"dtype": ["bf16"], "qk_dim": {"min": 64, "max": 64}, "v_dim": {"min": 64, "max": 64}},
+            "configs": [
+                {"block_m1": 32, "block_n1": 128, "block_m2": 128, "block_n2": 32, "num_stages": 2, "num_warps": 4},
+            ],
+        },
+        {
+            "name": "bf16-head128-plain",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/pull/194151",
+            "note": "1.14x to 1.41x as fast as torch 2.14's default.",
+            "mode": "plain",
+            "when": {"dtype": ["bf16"], "qk_dim": {"min": 128, "max": 128}, "v_dim": {"min": 128, "max": 128}},
+            "configs": [
+                {"block_m1": 32, "block_n1": 128, "block_m2": 128, "block_n2": 32, "num_stages": 2, "num_warps": 4},
+            ],
+        },
+        {
+            "name": "bf16-head128",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/pull/194151",
+            "note": "1.14x to 1.41x as fast as torch 2.14's default.",
+            "when": {"dtype": ["bf16"], "qk_dim": {"min": 128, "max": 128}, "v_dim": {"min": 128, "max": 128}},
+            "configs": [
+                {"block_m1": 32, "block_n1": 128, "block_m2": 128, "block_n2": 32, "num_stages": 2, "num_warps": 4},
+            ],
+        },
+    ],
     ("gfx950", "int_mm", None): [
         {
             "name": "int8",
@@ -1239,6 +1469,58 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
     ],
     ("rocm", "pointwise", "wrt3"): [
     ],
+    ("sm_100", "flex_attention", None): [
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "B200",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 32, "block_n": 16, "num_stages": 3, "num_warps": 4},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "B200",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 128, "block_n": 16, "num_stages": 2, "num_warps": 4},
+            ],
+        },
+    ],
+    ("sm_100", "flex_attention_backward", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "B200",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m1": 32, "block_n1": 64, "block_m2": 128, "block_n2": 16, "num_stages": 3, "num_warps": 4},
+            ],
+        },
+    ],
     ("sm_100", "mm", None): [
         {
             "name": "16bit-mn-upto-512K",
@@ -1375,6 +1657,173 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
             ],
         },
     ],
+    ("sm_120", "flex_attention", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RTX 5090",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 32, "block_n": 16, "num_stages": 2, "num_warps": 2},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-128",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RTX 5090",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 128}, "v_dim": {"max": 128}},
+            "within": [
+                {"qk_dim": {"min": 65, "max": 128}},
+                {"v_dim": {"min": 65, "max": 128}},
+            ],
+            "configs": [
+                {"block_m": 32, "block_n": 16, "num_stages": 3, "num_warps": 2},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RTX 5090",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 16, "block_n": 16, "num_stages": 2, "num_warps": 2},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-128",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RTX 5090",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 128}, "v_dim": {"max": 128}},
+            "within": [
+                {"qk_dim": {"min": 65, "max": 128}},
+                {"v_dim": {"min": 65, "max": 128}},
+            ],
+            "configs": [
+                {"block_m": 32, "block_n": 16, "num_stages": 3, "num_warps": 2},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RTX 5090",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 16, "block_n": 16, "num_stages": 2, "num_warps": 2},
+            ],
+        },
+    ],
+    ("sm_120", "flex_attention_backward", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RTX 5090",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m1": 16, "block_n1": 64, "block_m2": 32, "block_n2": 32, "num_stages": 2, "num_warps": 8},
+            ],
+        },
+    ],
+    ("sm_120", "flex_decoding", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RTX 5090",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 16, "num_stages": 2, "num_warps": 4, "block_m": 64},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-128",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RTX 5090",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 128}, "v_dim": {"max": 128}},
+            "within": [
+                {"qk_dim": {"min": 65, "max": 128}},
+                {"v_dim": {"min": 65, "max": 128}},
+            ],
+            "configs": [
+                {"block_n": 16, "num_stages": 4, "num_warps": 4, "block_m": 64},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RTX 5090",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "unless": [{"qk_dim": {"min": 65, "max": 128}, "v_dim": {"min": 129, "max": 256}, "group": {"min": 4, "max": 4}, "q_len": {"min": 17, "max": 32}}],
+            "configs": [
+                {"block_n": 16, "num_stages": 2, "num_warps": 2, "block_m": 16},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "RTX 5090",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 16, "num_stages": 2, "num_warps": 2, "block_m": 16},
+            ],
+        },
+    ],
     ("sm_120", "mm", None): [
         {
             "name": "16bit-mn-upto-1M",
@@ -1502,6 +1951,143 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
             "configs": [
                 {"xblock": 16, "rblock": 128, "num_warps": 4},
                 {"xblock": 64, "rblock": 256, "num_warps": 8},
+            ],
+        },
+    ],
+    ("sm_80", "flex_attention", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A100 SXM 80GB",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 64, "block_n": 16, "num_stages": 4, "num_warps": 4},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-128",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A100 SXM 80GB",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 128}, "v_dim": {"max": 128}},
+            "within": [
+                {"qk_dim": {"min": 65, "max": 128}},
+                {"v_dim": {"min": 65, "max": 128}},
+            ],
+            "configs": [
+                {"block_m": 16, "block_n": 16, "num_stages": 2, "num_warps": 2},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A100 SXM 80GB",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 64, "block_n": 16, "num_stages": 3, "num_warps": 8},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-128",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A100 SXM 80GB",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 128}, "v_dim": {"max": 128}},
+            "within": [
+                {"qk_dim": {"min": 65, "max": 128}},
+                {"v_dim": {"min": 65, "max": 128}},
+            ],
+            "configs": [
+                {"block_m": 64, "block_n": 16, "num_stages": 3, "num_warps": 4},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A100 SXM 80GB",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 64, "block_n": 16, "num_stages": 3, "num_warps": 8},
+            ],
+        },
+        {
+            "name": "bf16-qk192-v128-plain",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/issues/180278",
+            "note": "0.577 ms on an A100, against 0.596 for the old default. It is torch 2.14's default.",
+            "mode": "plain",
+            "when": {"dtype": ["bf16"], "qk_dim": {"min": 192, "max": 192}, "v_dim": {"min": 128, "max": 128}},
+            "configs": [
+                {"block_m": 128, "block_n": 32, "num_stages": 2, "num_warps": 8},
+            ],
+        },
+        {
+            "name": "bf16-qk192-v128",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/issues/180278",
+            "note": "0.577 ms on an A100, against 0.596 for the old default. It is torch 2.14's default.",
+            "when": {"dtype": ["bf16"], "qk_dim": {"min": 192, "max": 192}, "v_dim": {"min": 128, "max": 128}},
+            "configs": [
+                {"block_m": 128, "block_n": 32, "num_stages": 2, "num_warps": 8},
+            ],
+        },
+    ],
+    ("sm_80", "flex_decoding", None): [
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A100 SXM 80GB",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 16, "num_stages": 3, "num_warps": 8, "block_m": 64},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A100 SXM 80GB",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 16, "num_stages": 3, "num_warps": 8, "block_m": 64},
             ],
         },
     ],
@@ -1816,6 +2402,194 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
             ],
         },
     ],
+    ("sm_86", "flex_attention", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A10G",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 32, "block_n": 16, "num_stages": 2, "num_warps": 2},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-128",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A10G",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 128}, "v_dim": {"max": 128}},
+            "within": [
+                {"qk_dim": {"min": 65, "max": 128}},
+                {"v_dim": {"min": 65, "max": 128}},
+            ],
+            "configs": [
+                {"block_m": 32, "block_n": 16, "num_stages": 3, "num_warps": 2},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A10G",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 16, "block_n": 16, "num_stages": 2, "num_warps": 2},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-128",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A10G",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 128}, "v_dim": {"max": 128}},
+            "within": [
+                {"qk_dim": {"min": 65, "max": 128}},
+                {"v_dim": {"min": 65, "max": 128}},
+            ],
+            "configs": [
+                {"block_m": 32, "block_n": 16, "num_stages": 3, "num_warps": 2},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A10G",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 16, "block_n": 16, "num_stages": 2, "num_warps": 2},
+            ],
+        },
+        {
+            "name": "bf16-qk192-v128-plain",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/issues/180278",
+            "note": "2.27 ms on an A2, where the old default did not fit. It is torch 2.14's default.",
+            "mode": "plain",
+            "when": {"dtype": ["bf16"], "qk_dim": {"min": 192, "max": 192}, "v_dim": {"min": 128, "max": 128}},
+            "configs": [
+                {"block_m": 128, "block_n": 32, "num_stages": 2, "num_warps": 8},
+            ],
+        },
+        {
+            "name": "bf16-qk192-v128",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/issues/180278",
+            "note": "2.27 ms on an A2, where the old default did not fit. It is torch 2.14's default.",
+            "when": {"dtype": ["bf16"], "qk_dim": {"min": 192, "max": 192}, "v_dim": {"min": 128, "max": 128}},
+            "configs": [
+                {"block_m": 128, "block_n": 32, "num_stages": 2, "num_warps": 8},
+            ],
+        },
+    ],
+    ("sm_86", "flex_attention_backward", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A10G",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m1": 16, "block_n1": 32, "block_m2": 32, "block_n2": 16, "num_stages": 5, "num_warps": 4},
+            ],
+        },
+    ],
+    ("sm_86", "flex_decoding", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A10G",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 16, "num_stages": 2, "num_warps": 4, "block_m": 64},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-128",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A10G",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 128}, "v_dim": {"max": 128}},
+            "within": [
+                {"qk_dim": {"min": 65, "max": 128}},
+                {"v_dim": {"min": 65, "max": 128}},
+            ],
+            "configs": [
+                {"block_n": 16, "num_stages": 4, "num_warps": 4, "block_m": 64},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A10G",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "unless": [{"qk_dim": {"min": 65, "max": 128}, "v_dim": {"min": 129, "max": 256}, "group": {"min": 4, "max": 4}, "q_len": {"min": 17, "max": 32}}],
+            "configs": [
+                {"block_n": 16, "num_stages": 2, "num_warps": 2, "block_m": 16},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "A10G",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 16, "num_stages": 2, "num_warps": 2, "block_m": 16},
+            ],
+        },
+    ],
     ("sm_86", "mm", None): [
         {
             "name": "16bit-nn+nt",
@@ -1944,6 +2718,194 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
             "configs": [
                 {"xblock": 64, "rblock": 64, "num_warps": 16},
                 {"xblock": 64, "rblock": 128, "num_warps": 8},
+            ],
+        },
+    ],
+    ("sm_89", "flex_attention", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "L40S",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 64, "block_n": 16, "num_stages": 2, "num_warps": 4},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-128",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "L40S",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 128}, "v_dim": {"max": 128}},
+            "within": [
+                {"qk_dim": {"min": 65, "max": 128}},
+                {"v_dim": {"min": 65, "max": 128}},
+            ],
+            "configs": [
+                {"block_m": 128, "block_n": 16, "num_stages": 2, "num_warps": 8},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "L40S",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 16, "block_n": 16, "num_stages": 2, "num_warps": 2},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-128",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "L40S",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 128}, "v_dim": {"max": 128}},
+            "within": [
+                {"qk_dim": {"min": 65, "max": 128}},
+                {"v_dim": {"min": 65, "max": 128}},
+            ],
+            "configs": [
+                {"block_m": 128, "block_n": 16, "num_stages": 2, "num_warps": 8},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "L40S",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 16, "block_n": 16, "num_stages": 2, "num_warps": 2},
+            ],
+        },
+        {
+            "name": "bf16-qk192-v128-plain",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/issues/180278",
+            "note": "0.202 ms on an L40, where the old default did not fit. It is torch 2.14's default.",
+            "mode": "plain",
+            "when": {"dtype": ["bf16"], "qk_dim": {"min": 192, "max": 192}, "v_dim": {"min": 128, "max": 128}},
+            "configs": [
+                {"block_m": 128, "block_n": 32, "num_stages": 2, "num_warps": 8},
+            ],
+        },
+        {
+            "name": "bf16-qk192-v128",
+            "evidence": "imported",
+            "source": "https://github.com/pytorch/pytorch/issues/180278",
+            "note": "0.202 ms on an L40, where the old default did not fit. It is torch 2.14's default.",
+            "when": {"dtype": ["bf16"], "qk_dim": {"min": 192, "max": 192}, "v_dim": {"min": 128, "max": 128}},
+            "configs": [
+                {"block_m": 128, "block_n": 32, "num_stages": 2, "num_warps": 8},
+            ],
+        },
+    ],
+    ("sm_89", "flex_attention_backward", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "L40S",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m1": 16, "block_n1": 32, "block_m2": 32, "block_n2": 16, "num_stages": 5, "num_warps": 4},
+            ],
+        },
+    ],
+    ("sm_89", "flex_decoding", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "L40S",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 16, "num_stages": 2, "num_warps": 4, "block_m": 64},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-128",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "L40S",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 128}, "v_dim": {"max": 128}},
+            "within": [
+                {"qk_dim": {"min": 65, "max": 128}},
+                {"v_dim": {"min": 65, "max": 128}},
+            ],
+            "configs": [
+                {"block_n": 16, "num_stages": 4, "num_warps": 4, "block_m": 64},
+            ],
+        },
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "L40S",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "unless": [{"qk_dim": {"min": 65, "max": 128}, "v_dim": {"min": 129, "max": 256}, "group": {"min": 4, "max": 4}, "q_len": {"min": 17, "max": 32}}],
+            "configs": [
+                {"block_n": 16, "num_stages": 2, "num_warps": 2, "block_m": 16},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "L40S",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_n": 16, "num_stages": 2, "num_warps": 2, "block_m": 16},
             ],
         },
     ],
@@ -2114,6 +3076,58 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
                 {"block_m": 64, "block_n": 128, "block_k": 64, "num_stages": 3, "num_warps": 4, "group_m": 8},
                 {"block_m": 128, "block_n": 128, "block_k": 64, "num_stages": 3, "num_warps": 4, "group_m": 8},
                 {"block_m": 128, "block_n": 128, "block_k": 64, "num_stages": 5, "num_warps": 8, "group_m": 8},
+            ],
+        },
+    ],
+    ("sm_90", "flex_attention", None): [
+        {
+            "name": "fp32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "H100 SXM",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 64, "block_n": 16, "num_stages": 5, "num_warps": 8},
+            ],
+        },
+        {
+            "name": "tf32-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "H100 SXM",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["tf32"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m": 128, "block_n": 16, "num_stages": 2, "num_warps": 8},
+            ],
+        },
+    ],
+    ("sm_90", "flex_attention_backward", None): [
+        {
+            "name": "16bit-head-upto-256",
+            "evidence": "predicted",
+            "source": "the model's pick where the default overflows, cross-compiled with torch 2.14.1",
+            "gpu": "H100 SXM",
+            "triton": "3.8",
+            "mode": "plain",
+            "when": {"dtype": ["fp16", "bf16"], "qk_dim": {"max": 256}, "v_dim": {"max": 256}},
+            "within": [
+                {"qk_dim": {"min": 129, "max": 256}},
+                {"v_dim": {"min": 129, "max": 256}},
+            ],
+            "configs": [
+                {"block_m1": 32, "block_n1": 64, "block_m2": 128, "block_n2": 16, "num_stages": 4, "num_warps": 8},
             ],
         },
     ],
@@ -3155,7 +4169,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "e2f0b093165affe3"
+CODE_HASH = "009835f3287ae5cc"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -3191,6 +4205,7 @@ TORCH_DTYPES = {
     "torch.int8": "int8",
 }
 MAX_THREADS = 1024  # in a block
+TENSOR_MEMORY_COLUMNS = 512  # of a Blackwell SM
 GPU_BRANDS = re.compile(r"\b(nvidia|geforce|amd|instinct|radeon|rtx|rx)")
 
 
@@ -3416,9 +4431,20 @@ def _distinct(configs: Iterable[Knobs]) -> list[Knobs]:
 
 
 class Ask(Protocol):
-    """What the table offers a kernel. In plain mode an offer always replaces; the hook cuts it to stock's length."""
+    """What the table offers a kernel. In plain mode an offer always replaces; the hook cuts it to stock's length.
 
-    def __call__(self, device: Any, op: str, traits: Traits, symbolic: bool, mode: Mode = MAX_AUTOTUNE) -> Offer: ...
+    Where the default cannot launch, nothing can be worse, so any plain set that covers the shape will do.
+    """
+
+    def __call__(
+        self,
+        device: Any,
+        op: str,
+        traits: Traits,
+        symbolic: bool,
+        mode: Mode = MAX_AUTOTUNE,
+        default_cannot_launch: bool = False,
+    ) -> Offer: ...
 
 
 Patch = tuple[Any, str, Any]  # owner, attribute, new value
@@ -3472,6 +4498,23 @@ def arch_of(properties: Any) -> str:
     return properties.gcnArchName.partition(":")[0] if torch.version.hip else f"sm_{properties.major}{properties.minor}"
 
 
+def arch_and_shared_bytes(device: Any) -> tuple[str, float]:
+    """A device's arch, and the most shared memory that a block may have on it."""
+    import torch
+
+    properties = torch.cuda.get_device_properties(device.index or 0)
+    limits = (getattr(properties, name, 0) for name in ("shared_memory_per_block", "shared_memory_per_block_optin"))
+    return arch_of(properties), max(limits) or math.inf
+
+
+def size_hint(size: Any) -> int:
+    """A size of the graph that is being lowered; for a symbolic one, the value that it was traced with."""
+    from torch._inductor.virtualized import V
+
+    hint = getattr(V.graph.sizevars, "optimization_hint", None) or V.graph.sizevars.size_hint
+    return int(hint(size))
+
+
 def order_of_sums_is_fixed() -> bool:
     """Whether the user asked for numbers that no tuning may change."""
     import torch
@@ -3494,6 +4537,79 @@ def warn_of_missing_hook(kernels: str, error: Exception) -> None:
 def embeddable(*functions: Callable[..., Any]) -> str:
     """The functions' source, for a kernel's module. Inductor quotes it, so no backslash or triple single quote."""
     return "\n".join(["from typing import Any", *map(inspect.getsource, functions)])
+
+
+AMD_DEFAULTS = {"waves_per_eu": 0, "matrix_instr_nonkdim": 0, "kpack": 1}
+_MFMA_16_DEPTH = {"fp16": 16, "bf16": 16, "fp32": 4, "tf32": 8, "fp8": 32, "int8": 32}
+
+
+def instruction_k(arch: str, dtype: str, nonkdim: int) -> int:
+    """The depth along K of one MFMA instruction whose other two sides are `nonkdim`."""
+    older = {"int8": 16, "tf32": 4} if arch == "gfx90a" else {}
+    return older.get(dtype, _MFMA_16_DEPTH[dtype]) * 16 // nonkdim
+
+
+def ignores_kpack(arch: str) -> bool:
+    return arch == "gfx950"
+
+
+def to_the_compiler(options: Knobs) -> dict[str, Any]:
+    """The template's argument whose options reach the compiler on every torch."""
+    return {"triton_meta": {"backend_options": options}}
+
+
+def knobs_that_torch_forwards() -> list[str]:
+    """The AMD knobs of a stock template that reach the compiler: two in torch 2.11, three in 2.12, then none.
+
+    It asks Inductor's own step from a kernel's metadata to the compiler's options.
+    """
+    from torch._inductor.runtime.triton_heuristics import CachingAutotuner
+
+    if _has_backend_options():  # then nothing else is forwarded
+        return []
+    autotuner: Any = SimpleNamespace(device_props=SimpleNamespace(type="hip"))
+    meta = {"num_warps": 4, "num_stages": 2, "debug": False, **AMD_DEFAULTS}
+    options = CachingAutotuner._create_compile_options(autotuner, None, meta)
+    return [name for name in AMD_DEFAULTS if name in options]
+
+
+def amd_knob_patches() -> list[Patch]:
+    """Pass AMD's knobs to the compiler before torch 2.13. The fix goes in the kernel's source, to reach the workers."""
+    from torch._inductor.select_algorithm import TritonTemplateKernel
+
+    preamble = forwarding_preamble()
+    if not preamble:
+        return []
+    stock_lines = TritonTemplateKernel.jit_lines
+
+    def jit_lines(self: Any) -> str:
+        lines = stock_lines(self)
+        return preamble + textwrap.dedent(lines) if "'backend_options'" in lines and preamble not in lines else lines
+
+    return [(TritonTemplateKernel, "jit_lines", jit_lines)]
+
+
+def forwarding_preamble() -> str:
+    """The code that must precede a kernel with `backend_options`. Empty from torch 2.13, which reads those itself."""
+    if _has_backend_options():
+        return ""
+    return f"{embeddable(_forward_backend_options)}\n_forward_backend_options(triton_heuristics)\n"
+
+
+def _forward_backend_options(heuristics: Any) -> None:
+    stock = heuristics.CachingAutotuner._create_compile_options
+
+    def with_backend_options(self: Any, config: Any, meta: Any) -> Any:
+        return stock(self, config, meta) | meta.get("backend_options", {})
+
+    if stock.__name__ != with_backend_options.__name__:
+        heuristics.CachingAutotuner._create_compile_options = with_backend_options
+
+
+def _has_backend_options() -> bool:
+    from torch._inductor.runtime.triton_heuristics import CachingAutotuner
+
+    return "backend_options" in CachingAutotuner._create_compile_meta.__code__.co_consts
 
 
 PinPlace = tuple[str, str, str | None, str, str]  # arch or vendor, op, variant, GPU and Triton
@@ -3588,8 +4704,6 @@ class PinLog:
 
 
 GEMM_OPS = ("mm", "addmm", "bmm", "scaled_mm", "int_mm")
-AMD_DEFAULTS = {"waves_per_eu": 0, "matrix_instr_nonkdim": 0, "kpack": 1}
-_MFMA_16_DEPTH = {"fp16": 16, "bf16": 16, "fp32": 4, "tf32": 8, "fp8": 32, "int8": 32}
 
 
 def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: int = 1) -> Traits:
@@ -3603,16 +4717,6 @@ def gemm_key(op: str, traits: Traits, bias: str = "", scaling: str = "") -> str:
     sizes = [traits["batch"]] * (op == "bmm") + [traits[name] for name in "mnk"]
     words = [op, "x".join(map(str, sizes)), traits["dtype"], traits["layout"], bias, scaling]
     return " ".join(filter(None, words))
-
-
-def instruction_k(arch: str, dtype: str, nonkdim: int) -> int:
-    """The depth along K of one MFMA instruction whose other two sides are `nonkdim`."""
-    older = {"int8": 16, "tf32": 4} if arch == "gfx90a" else {}
-    return older.get(dtype, _MFMA_16_DEPTH[dtype]) * 16 // nonkdim
-
-
-def ignores_kpack(arch: str) -> bool:
-    return arch == "gfx950"
 
 
 class GemmRules(Rules):
@@ -3737,13 +4841,8 @@ def choice_with(stock: Any, knobs: Knobs) -> Any:
     kwargs["EVEN_K"] = V.graph.sizevars.statically_known_true(sympy.Eq(sympy.Mod(k, knobs["block_k"]), 0))
     if torch.version.hip:
         amd = {name: knobs.get(name, default) for name, default in AMD_DEFAULTS.items()}
-        kwargs |= amd | _to_the_compiler(amd)
+        kwargs |= amd | to_the_compiler(amd)
     return type(stock)(stock.template, type(stock.params)(kwargs), stock.extra_kwargs, stock.layout, stock.inputs)
-
-
-def _to_the_compiler(options: Knobs) -> dict[str, Any]:
-    """The template's argument whose options reach the compiler on every torch."""
-    return {"triton_meta": {"backend_options": options}}
 
 
 def compiled_knobs(choice: Any) -> Knobs:
@@ -3751,28 +4850,13 @@ def compiled_knobs(choice: Any) -> Knobs:
     kwargs = choice.params.to_kwargs()
     reaching = _backend_options(kwargs)
     if reaching is None:
-        reaching = {name: kwargs[name] for name in _knobs_that_torch_forwards() if name in kwargs}
+        reaching = {name: kwargs[name] for name in knobs_that_torch_forwards() if name in kwargs}
     amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
     return {name: kwargs[key] for name, key in _TEMPLATE_KEYS.items()} | amd
 
 
 def _backend_options(kwargs: dict[str, Any]) -> Knobs | None:
     return kwargs.get("triton_meta", {}).get("backend_options")
-
-
-def _knobs_that_torch_forwards() -> list[str]:
-    """The AMD knobs of a stock template that reach the compiler: two in torch 2.11, three in 2.12, then none.
-
-    It asks Inductor's own step from a kernel's metadata to the compiler's options.
-    """
-    from torch._inductor.runtime.triton_heuristics import CachingAutotuner
-
-    if _has_backend_options():  # then nothing else is forwarded
-        return []
-    autotuner: Any = SimpleNamespace(device_props=SimpleNamespace(type="hip"))
-    meta = {"num_warps": 4, "num_stages": 2, "debug": False, **AMD_DEFAULTS}
-    options = CachingAutotuner._create_compile_options(autotuner, None, meta)
-    return [name for name in AMD_DEFAULTS if name in options]
 
 
 def _distributed_patches() -> list[Patch]:
@@ -3790,41 +4874,9 @@ def _distributed_patches() -> list[Patch]:
         stock_init(self, index, choice, *args, **kwargs)
         template_choice = choice.annotations.get("ktc")
         if template_choice and (options := _backend_options(template_choice.params.to_kwargs())):
-            self.kwargs |= _to_the_compiler(options)
+            self.kwargs |= to_the_compiler(options)
 
     return [(_SerializedChoice, "__init__", init)]
-
-
-def amd_knob_patches() -> list[Patch]:
-    """Pass AMD's knobs to the compiler before torch 2.13. The fix goes in the kernel's source, to reach the workers."""
-    from torch._inductor.select_algorithm import TritonTemplateKernel
-
-    if _has_backend_options():
-        return []
-    stock_lines = TritonTemplateKernel.jit_lines
-    preamble = f"{embeddable(_forward_backend_options)}\n_forward_backend_options(triton_heuristics)\n"
-
-    def jit_lines(self: Any) -> str:
-        lines = stock_lines(self)
-        return preamble + textwrap.dedent(lines) if "'backend_options'" in lines else lines
-
-    return [(TritonTemplateKernel, "jit_lines", jit_lines)]
-
-
-def _forward_backend_options(heuristics: Any) -> None:
-    stock = heuristics.CachingAutotuner._create_compile_options
-
-    def with_backend_options(self: Any, config: Any, meta: Any) -> Any:
-        return stock(self, config, meta) | meta.get("backend_options", {})
-
-    if stock.__name__ != with_backend_options.__name__:
-        heuristics.CachingAutotuner._create_compile_options = with_backend_options
-
-
-def _has_backend_options() -> bool:
-    from torch._inductor.runtime.triton_heuristics import CachingAutotuner
-
-    return "backend_options" in CachingAutotuner._create_compile_meta.__code__.co_consts
 
 
 def gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
@@ -3834,7 +4886,7 @@ def gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
     if dtype is None:
         return None, False
     sizes = [*inputs.mnk_symbolic(), math.prod(a.get_size()[:-2])]
-    m, n, k, batch = map(_size_hint, sizes)
+    m, n, k, batch = map(size_hint, sizes)
     layout = layout_letter(a.maybe_get_stride()) + layout_letter(b.maybe_get_stride())
     return gemm_traits(dtype, m, n, k, layout, batch), any(getattr(size, "free_symbols", ()) for size in sizes)
 
@@ -3848,14 +4900,7 @@ def gemm_dtype(of_a: Any, of_b: Any) -> str | None:
 
 
 def layout_letter(strides: Any) -> str:
-    return "t" if strides and _size_hint(strides[-2]) == 1 and _size_hint(strides[-1]) != 1 else "n"
-
-
-def _size_hint(size: Any) -> int:
-    from torch._inductor.virtualized import V
-
-    hint = getattr(V.graph.sizevars, "optimization_hint", None) or V.graph.sizevars.size_hint
-    return int(hint(size))
+    return "t" if strides and size_hint(strides[-2]) == 1 and size_hint(strides[-1]) != 1 else "n"
 
 
 _PINNED_MARK = "inductor_tables_pinned"  # in a choice's annotations
@@ -3981,7 +5026,7 @@ class _GemmLowering:
         if "config" not in pin:
             self._choice = self._library_choice()
             return None if self._choice else "Inductor does not offer the library for it"
-        arch, shared_bytes = _arch_and_shared_bytes(self._inputs.device())
+        arch, shared_bytes = arch_and_shared_bytes(self._inputs.device())
         knobs = GemmRules().clamp(arch, self._op, pin["config"], traits)
         if not GemmRules().fits(arch, self._op, knobs, traits, shared_bytes):
             return "the pinned config needs more threads or shared memory than this GPU has"
@@ -4056,14 +5101,6 @@ def _final_letter(operand: Any) -> str:
     order = buffer.get_fill_order() if buffer else None
     strides = ir.FlexibleLayout.fill_ordered(buffer.get_size(), order) if order else operand.maybe_get_stride()
     return layout_letter(strides)
-
-
-def _arch_and_shared_bytes(device: Any) -> tuple[str, float]:
-    import torch
-
-    properties = torch.cuda.get_device_properties(device.index or 0)
-    limits = (getattr(properties, name, 0) for name in ("shared_memory_per_block", "shared_memory_per_block_optin"))
-    return arch_of(properties), max(limits) or math.inf
 
 
 def _limit_fusion(choice: Any, fuses_epilogue: bool) -> None:
@@ -4702,6 +5739,465 @@ def _block_range(name: str, sizes: dict[str, int], kernel: Any) -> tuple[int, in
     return max(floors), max(floors) if has_no_mask else TRITON_MAX_BLOCK.get(axis, TRITON_MAX_BLOCK["Y"])
 
 
+FLEX_FORWARD, FLEX_BACKWARD, FLEX_DECODE = "flex_attention", "flex_attention_backward", "flex_decoding"
+FLEX_OPS = (FLEX_FORWARD, FLEX_BACKWARD, FLEX_DECODE)
+# In upper case, these are the templates' constants.
+FLEX_BLOCKS = {
+    FLEX_FORWARD: ("block_m", "block_n"),
+    FLEX_BACKWARD: ("block_m1", "block_n1", "block_m2", "block_n2"),
+    FLEX_DECODE: ("block_n",),
+}
+LEAST_FLEX_TILE = 16  # the smallest side of a `tl.dot`
+LARGEST_FLEX_TILE = 128  # Inductor leaves out the bounds checks of a length that this divides
+_NO_MASK_BLOCK = 1 << 20  # without a block mask, torch makes one of a single, huge block
+
+
+class FlexLoop(NamedTuple):
+    """One kind of program: it holds `held` rows, and walks along the other sequence `step` rows at a time."""
+
+    held: int
+    step: int
+
+
+def flex_loops(op: str, knobs: Knobs, traits: Traits) -> list[FlexLoop]:
+    """The backward has two kinds in one launch: first those for the gradients of K and V, then those for Q's."""
+    if op == FLEX_BACKWARD:
+        return [FlexLoop(knobs["block_n1"], knobs["block_m1"]), FlexLoop(knobs["block_m2"], knobs["block_n2"])]
+    return [FlexLoop(knobs.get("block_m") or decode_rows(traits), knobs["block_n"])]
+
+
+def decode_rows(traits: Traits) -> int:
+    """Inductor gives a decode program every query of all the heads that share one KV head, however many they are."""
+    return max(next_power_of_two(traits["q_len"] * traits["group"]), LEAST_FLEX_TILE)
+
+
+def common_mask_block(q_block: int, kv_block: int) -> int:
+    """What must be divided by a tile along either sequence."""
+    sides = [LARGEST_FLEX_TILE if side >= _NO_MASK_BLOCK else side for side in (q_block, kv_block)]
+    return math.gcd(*sides)
+
+
+def why_tiles_are_wrong(op: str, knobs: Knobs, mask_block: int) -> str | None:
+    for name in FLEX_BLOCKS[op]:
+        if not LEAST_FLEX_TILE <= knobs[name] <= LARGEST_FLEX_TILE:
+            return f"{name} is {knobs[name]}, and must be from {LEAST_FLEX_TILE} to {LARGEST_FLEX_TILE}"
+        if mask_block % knobs[name]:
+            return f"{name} is {knobs[name]}, which does not divide the mask's block of {mask_block}"
+    if op == FLEX_BACKWARD:
+        for step, held in (("block_m1", "block_n1"), ("block_n2", "block_m2")):
+            if knobs[held] % knobs[step]:
+                return f"{step} is {knobs[step]}, which does not divide {held}, {knobs[held]}"
+    return None
+
+
+class _FlexTiles(NamedTuple):
+    """The bytes of one loop's tiles. A head size counts as the next power of two."""
+
+    held_qk: int  # of the rows that a program holds: Q, or in the first loop of the backward, K
+    held_v: int  # of those that only the backward holds: the output's gradient, or V
+    step_qk: int  # of the rows that each step loads
+    step_v: int
+    scores: int  # which pass through shared memory where the two products divide them differently among the warps
+
+    @property
+    def step(self) -> int:
+        return self.step_qk + self.step_v
+
+
+def flex_shared_bytes(arch: str, op: str, knobs: Knobs, traits: Traits) -> int:
+    """A program runs only one of the backward's two loops, so they share their memory."""
+    needed = []
+    for number, loop in enumerate(flex_loops(op, knobs, traits)):
+        tiles = _flex_tiles(loop, traits)
+        if arch.startswith("gfx"):
+            needed.append(_amd_loop_bytes(arch, op, knobs, traits, loop, tiles, is_for_keys=number == 0))
+        elif op == FLEX_BACKWARD:
+            needed.append(_nvidia_backward_bytes(arch, knobs, traits, loop, tiles, is_for_keys=number == 0))
+        else:
+            needed.append(_nvidia_forward_bytes(arch, knobs, traits, loop, tiles))
+    return max(needed)
+
+
+def overflows_tensor_memory(arch: str, op: str, knobs: Knobs, traits: Traits) -> bool:
+    """Blackwell keeps the gradients of K and V, and a step's scores and their gradients, in a memory of their own."""
+    if op != FLEX_BACKWARD or not arch.startswith("sm_10"):
+        return False
+    loop = flex_loops(op, knobs, traits)[0]
+    columns = sum(_rounded_dims(traits)) + 2.5 * loop.step
+    return loop.held == 128 and uses_warp_groups(arch, knobs, traits, loop) and columns > TENSOR_MEMORY_COLUMNS
+
+
+def uses_warp_groups(arch: str, knobs: Knobs, traits: Traits, loop: FlexLoop) -> bool:
+    """Whether the products use Hopper's or Blackwell's large instructions, which read shared memory themselves."""
+    has_them = arch == "sm_90" or arch.startswith("sm_10")
+    return has_them and traits["dtype"] != "fp32" and loop.held >= 64 and knobs["num_warps"] >= 4
+
+
+def _rounded_dims(traits: Traits) -> tuple[int, int]:
+    return next_power_of_two(traits["qk_dim"]), next_power_of_two(traits["v_dim"])
+
+
+def _flex_tiles(loop: FlexLoop, traits: Traits) -> _FlexTiles:
+    qk_dim, v_dim = _rounded_dims(traits)
+    elements = (loop.held * qk_dim, loop.held * v_dim, loop.step * qk_dim, loop.step * v_dim, loop.held * loop.step)
+    return _FlexTiles(*(count * DTYPE_BYTES[traits["dtype"]] for count in elements))
+
+
+def _nvidia_forward_bytes(arch: str, knobs: Knobs, traits: Traits, loop: FlexLoop, tiles: _FlexTiles) -> int:
+    stages = knobs["num_stages"]
+    if uses_warp_groups(arch, knobs, traits, loop):
+        return tiles.held_qk + (stages * tiles.step if stages > 1 else max(tiles.step_qk, tiles.step_v))
+    keeps_scores_in_registers = traits["dtype"] != "fp32" and loop.held >= max(loop.step, _rounded_dims(traits)[1])
+    scores = 0 if keeps_scores_in_registers else tiles.scores
+    return tiles.held_qk + ((stages - 1) * tiles.step or tiles.step_v) + scores
+
+
+def _nvidia_backward_bytes(
+    arch: str, knobs: Knobs, traits: Traits, loop: FlexLoop, tiles: _FlexTiles, is_for_keys: bool
+) -> int:
+    stages, dtype = knobs["num_stages"], traits["dtype"]
+    held = tiles.held_qk + tiles.held_v
+    held += 8 * loop.step * (stages - 1) if is_for_keys else 0  # each query's logsumexp and delta
+    if dtype == "fp32":
+        return held + max(stages - 1, 1) * tiles.step + (tiles.scores if stages > 1 or is_for_keys else 0)
+    if not uses_warp_groups(arch, knobs, traits, loop):
+        # The tile that is needed in two layouts is not pipelined, and is converted a few KiB at a time.
+        is_wide = knobs["num_warps"] >= 8 or _rounded_dims(traits)[0] >= 256
+        conversion = 8192 if dtype == "tf32" else 4096 if is_wide else 2048
+        pipelined = 0 if dtype == "tf32" and is_for_keys else (stages - 1) * tiles.step_v
+        return held + pipelined + tiles.step_qk + conversion
+    if dtype == "tf32":  # whose instructions cannot transpose
+        return held + 2 * tiles.step_qk + (stages * tiles.step_v if stages > 1 else 0)
+    spare = tiles.step if is_for_keys else tiles.step_qk
+    return held + stages * tiles.step + (spare if arch != "sm_90" and stages > 1 else 0)
+
+
+def _amd_loop_bytes(
+    arch: str, op: str, knobs: Knobs, traits: Traits, loop: FlexLoop, tiles: _FlexTiles, is_for_keys: bool
+) -> int:
+    """The held rows only pass through LDS on their way to registers, so the loop reuses their space."""
+    is_backward, is_wide = op == FLEX_BACKWARD, DTYPE_BYTES[traits["dtype"]] == 4
+    outside_loop = max(tiles.held_qk, tiles.held_v if is_backward else 0)
+    if op == FLEX_DECODE:  # its partial sums leave the same way, in fp32
+        outside_loop = max(outside_loop, tiles.held_v * (1 if is_wide else 2))
+    is_rdna = not arch.startswith("gfx9")
+    if knobs["num_stages"] == 1:
+        converts_keys = is_backward or (is_rdna and is_wide)
+        return max(outside_loop, tiles.step_v, tiles.step_qk if converts_keys else 0, tiles.scores if is_wide else 0)
+    buffers = (knobs["num_stages"] - 1) * tiles.step
+    if arch == "gfx950":  # it copies straight into LDS, which takes a buffer more, and pads 16-bit rows
+        buffers += tiles.step_v if is_backward and not is_wide else tiles.step
+        buffers += 0 if is_wide else buffers // 64
+    if is_rdna and is_backward and is_for_keys:
+        buffers += 4 * loop.step  # each query's logsumexp
+    if is_rdna:
+        converts_scores = not is_wide and loop.held > 16 and _divides_keys_among_warps(arch, knobs, loop)
+    elif is_wide:
+        converts_scores = not (is_backward and is_for_keys) or arch == "gfx950"
+    else:
+        converts_scores = not is_backward and _divides_keys_among_warps(arch, knobs, loop) and traits["v_dim"] <= 128
+    return max(outside_loop, buffers + (tiles.scores if converts_scores else 0))
+
+
+def _divides_keys_among_warps(arch: str, knobs: Knobs, loop: FlexLoop) -> bool:
+    """Warps take different queries, until there is less than one instruction's worth for each."""
+    side = knobs.get("matrix_instr_nonkdim") or (32 if min(loop) >= 32 and arch.startswith("gfx9") else 16)
+    return knobs["num_warps"] * side > loop.held and loop.step > side
+
+
+_CONSTANT = re.compile(r"^ +(\w+) : tl\.constexpr = (.*)$", re.MULTILINE)
+_SET_BY_A_CONFIG = re.compile(r"BLOCK_[MN][12]?|SAFE_M_BOUNDARY|kpack|matrix_instr_nonkdim|waves_per_eu|INDEX_DTYPE")
+_SIZE_OR_STRIDE = re.compile(r"^    (?:Z\w*|H\w*|Q_LEN|KV_LEN|stride_q\w*, .*|stride_k\w*, .*) = .*$", re.MULTILINE)
+_OF_THE_USERS_FUNCTIONS = re.compile(r"^ +(?:tmp\d+|mask_mod_output|post_mod_scores) = .*tmp.*$", re.MULTILINE)
+_NUMBERED_NAME = re.compile(r"\b(tmp|ks|s|in_ptr)\d+\b")
+
+
+def flex_op_of(source: str) -> str | None:
+    """None for any other kernel."""
+    if "@triton_heuristics.template(" not in source or "arg_KV_NUM_BLKS" not in source:
+        return None
+    if "arg_DELTA" in source:
+        return FLEX_BACKWARD
+    return FLEX_DECODE if "SPLIT_KV" in flex_constants(source) else FLEX_FORWARD
+
+
+def flex_constants(source: str) -> dict[str, str]:
+    """The options that the template was rendered with."""
+    return dict(_CONSTANT.findall(source))
+
+
+def flex_key(source: str) -> str:
+    """A hash of the kernel's dtype, sizes, strides, options, and mask and score functions. Stored pins depend on it.
+
+    It leaves out the config and any fused epilogue, so a choice that Inductor has just rendered has the key of the
+    kernel that it will become.
+    """
+    options = sorted(item for item in flex_constants(source).items() if not _SET_BY_A_CONFIG.fullmatch(item[0]))
+    _, kernel, helpers = source.rpartition("@triton_heuristics.template(")[2].split("@triton.jit", 2)
+    dtype = re.findall(r"'arg_Q': '(\S+)'", source)[:1]
+    lines = [*_SIZE_OR_STRIDE.findall(kernel), *_OF_THE_USERS_FUNCTIONS.findall(helpers)]
+    text = _NUMBERED_NAME.sub(r"\1", "\n".join([*dtype, *map(str, options), *map(str.strip, lines)]))
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+FLEX_DTYPES = ("fp16", "bf16", "fp32", "tf32")
+
+
+def flex_traits(
+    dtype: str,
+    q_len: int,
+    qk_dim: int,
+    kv_len: int | None = None,
+    v_dim: int | None = None,
+    batch: int = 1,
+    q_heads: int = 1,
+    kv_heads: int | None = None,
+    mask_block: int = 128,
+) -> Traits:
+    kv_heads = kv_heads or q_heads
+    return {
+        "dtype": dtype,
+        "qk_dim": qk_dim,
+        "v_dim": v_dim or qk_dim,
+        "mask_block": mask_block,
+        "group": max(q_heads // kv_heads, 1),
+        "q_len": q_len,
+        "kv_len": kv_len or q_len,
+        "batch": batch,
+        "q_heads": q_heads,
+        "kv_heads": kv_heads,
+    }
+
+
+class FlexRules(Rules):
+    OPS = FLEX_OPS
+
+    def traits(self, op: str, dtype: str, **shape: Any) -> Traits:
+        if dtype not in FLEX_DTYPES:
+            raise ValueError(f"unknown dtype {dtype!r}; choose from {', '.join(FLEX_DTYPES)}")
+        return flex_traits(dtype, **shape)
+
+    def clamp(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs:
+        """Tiles stay as they are: one that does not divide the mask's block is left out, as nobody timed a smaller."""
+        fitted = {name: value for name, value in knobs.items() if name not in AMD_DEFAULTS}
+        if op == FLEX_DECODE and (rows := fitted.pop("block_m", 0)):
+            rows = max(rows, traits["group"], LEAST_FLEX_TILE)  # a program holds a query of each head
+            fitted |= {"block_m": rows} if rows < decode_rows(traits) else {}
+        if arch.startswith("gfx") and knobs.get("waves_per_eu"):
+            fitted["waves_per_eu"] = knobs["waves_per_eu"]
+        if arch.startswith("gfx9"):
+            fitted |= _flex_mfma_knobs(arch, knobs, flex_loops(op, fitted, traits), traits)
+        return fitted
+
+    def fits(self, arch: str, op: str, knobs: Knobs, traits: Traits, shared_bytes: float) -> bool:
+        if why_tiles_are_wrong(op, knobs, traits["mask_block"]) or knobs["num_warps"] * wave_size(arch) > MAX_THREADS:
+            return False
+        has_room = flex_shared_bytes(arch, op, knobs, traits) <= shared_bytes
+        return has_room and not overflows_tensor_memory(arch, op, knobs, traits)
+
+    def stock_list_of(self, op: str) -> None:
+        """Inductor adds a default to its list, which it chooses by the arch, the dtype and the head size."""
+        return None
+
+    def as_inductor_lists(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs | None:
+        """Its AMD knobs never reach the compiler, and only decode shrinks a tile of the list."""
+        listed = {name: value for name, value in knobs.items() if name not in AMD_DEFAULTS}
+        if op == FLEX_DECODE:
+            listed = shrunk_to_mask(op, listed, traits["mask_block"])
+        return None if why_tiles_are_wrong(op, listed, traits["mask_block"]) else listed
+
+
+def shrunk_to_mask(op: str, knobs: Knobs, mask_block: int) -> Knobs:
+    """As Inductor fits a lone default to the mask's block."""
+    return knobs | {name: min(knobs[name], mask_block) for name in FLEX_BLOCKS[op]}
+
+
+def _flex_mfma_knobs(arch: str, asked: Knobs, loops: list[FlexLoop], traits: Traits) -> Knobs:
+    """`matrix_instr_nonkdim` and `kpack` as asked for, lowered until the instructions fit every product."""
+    fitted = {}
+    narrowest = min(traits["qk_dim"], traits["v_dim"], *map(min, loops))
+    side = 32 if narrowest >= 32 and asked.get("matrix_instr_nonkdim") != 16 else 16
+    if asked.get("matrix_instr_nonkdim"):
+        fitted["matrix_instr_nonkdim"] = side
+    dtype = "fp32" if traits["dtype"] == "tf32" else traits["dtype"]
+    kpack = min(asked.get("kpack", 1), 2, narrowest // instruction_k(arch, dtype, side))
+    if kpack > 1 and not ignores_kpack(arch):
+        fitted["kpack"] = kpack
+    return fitted
+
+
+AppendChoice = Callable[..., Any]  # a template's `maybe_append_choice`
+
+_FLEX_OPTIONS_THAT_TUNE = ("num_stages", "num_warps", "USE_TMA", "num_consumer_groups", *AMD_DEFAULTS)
+
+
+@dataclass
+class FlexLowering:
+    """One call of flex attention, while Inductor renders its configs one by one."""
+
+    choices: list[Any]
+    asked: set[str] = field(default_factory=set)  # the hooks that have had their turn
+    is_settled: bool = False  # the table has replaced Inductor's choices, so no more of them are rendered
+    added: list[Knobs] = field(default_factory=list)
+
+
+def flex_patches(ask: Ask) -> list[Patch]:
+    def offer(lowering: FlexLowering, op: str, options: dict[str, Any], append: AppendChoice) -> None:
+        from torch._inductor import config
+
+        traits, symbolic = flex_traits_of(op, options)
+        if traits is None or why_flex_is_left_alone(op):
+            return
+        device, first = options["layout"].device, _knobs_in(op, options)
+        if config.max_autotune:
+            configs, replaces = ask(device, op, traits, symbolic, MAX_AUTOTUNE)
+        else:
+            cannot_launch = not _launches(op, first, traits, device)
+            configs, replaces = ask(device, op, traits, symbolic, PLAIN, default_cannot_launch=cannot_launch)
+        configs = [knobs for knobs in configs if torch_can_run(op, knobs)][: None if config.max_autotune else 1]
+        if replaces and configs:
+            lowering.choices.clear()
+        elif first in configs:
+            configs.remove(first)
+        for knobs in configs:
+            append(**flex_options_with(op, options, knobs))
+        lowering.is_settled, lowering.added = replaces and bool(configs), configs
+
+    return [*on_first_flex_choice("sets", offer), *amd_knob_patches()]
+
+
+def on_first_flex_choice(
+    hook: str, act: Callable[[FlexLowering, str, dict[str, Any], AppendChoice], None]
+) -> list[Patch]:
+    """Call `act` once for each flex attention call, just after Inductor has rendered the first of its own configs."""
+    from torch._inductor.select_algorithm import TritonTemplate
+    from torch._inductor.virtualized import V
+
+    stock_append = TritonTemplate.maybe_append_choice
+    if list(inspect.signature(stock_append).parameters)[1] != "choices":
+        raise AttributeError("TritonTemplate.maybe_append_choice takes other arguments")
+
+    def maybe_append_choice(template: Any, choices: list[Any], **options: Any) -> Any:
+        op = template.name
+        if op not in FLEX_OPS:
+            return stock_append(template, choices, **options)
+        lowering = vars(V.graph).get("inductor_tables_flex")
+        if lowering is None or lowering.choices is not choices:
+            lowering = vars(V.graph)["inductor_tables_flex"] = FlexLowering(choices)
+        if lowering.is_settled or (lowering.added and _knobs_in(op, options) in lowering.added):
+            return None
+        error = stock_append(template, choices, **options)
+        if error is None and not lowering.is_settled and hook not in lowering.asked:
+            lowering.asked.add(hook)
+            try:
+                act(lowering, op, options, lambda **ours: stock_append(template, choices, **ours))
+            except (AttributeError, IndexError, KeyError, TypeError) as failure:  # only a real call shows these
+                warn_of_missing_hook("flex attention", failure)
+        return error
+
+    return [(TritonTemplate, "maybe_append_choice", maybe_append_choice)]
+
+
+def why_flex_is_left_alone(op: str) -> str | None:
+    """The user's own choices, which go before the table's."""
+    from torch._inductor import config
+    from torch._inductor.virtualized import V
+
+    if config.max_autotune and config.max_autotune_flex_search_space == "EXHAUSTIVE":
+        return "an exhaustive search was asked for"
+    given = next(argument for argument in V.graph.current_node.args if isinstance(argument, dict))
+    own_prefix = "bwd_" if op == FLEX_BACKWARD else "fwd_"
+    tiles = [name.upper() for name in FLEX_BLOCKS[op]] + ["BLOCK_M"] * (op == FLEX_DECODE)
+    for name in given:
+        if name.removeprefix(own_prefix) in (*tiles, *_FLEX_OPTIONS_THAT_TUNE):
+            return f"its kernel_options set {name}"
+    return None
+
+
+def flex_traits_of(op: str, options: dict[str, Any]) -> tuple[Traits | None, bool]:
+    """The traits, or None for a dtype that no set can name; and whether any size is symbolic, and so only a hint."""
+    query, _, value = options["input_nodes"][:3]
+    dtype = TORCH_DTYPES.get(str(query.get_dtype()))
+    if dtype not in ("fp16", "bf16", "fp32") or query.get_dtype() != value.get_dtype():
+        return None, False
+    if dtype == "fp32" and "tf32" in options["FLOAT32_PRECISION"]:
+        dtype = "tf32"
+    sizes = [query.get_size()[0], query.get_size()[-2], *value.get_size()[1:3]]
+    batch, q_len, kv_heads, kv_len = map(size_hint, sizes)
+    heads = kv_heads * size_hint(options["GQA_SHARED_HEADS"])
+    kv_block = options["SPARSE_KV_BLOCK_SIZE"]
+    block = common_mask_block(kv_block if op == FLEX_DECODE else options["SPARSE_Q_BLOCK_SIZE"], kv_block)
+    dims = options["QK_HEAD_DIM"], options["V_HEAD_DIM"]
+    traits = flex_traits(dtype, q_len, dims[0], kv_len, dims[1], batch, heads, kv_heads, block)
+    return traits, any(getattr(size, "free_symbols", ()) for size in sizes)
+
+
+def flex_options_with(op: str, options: dict[str, Any], knobs: Knobs) -> dict[str, Any]:
+    """The template's arguments for one of Inductor's choices, with our knobs."""
+    import torch
+
+    ours: dict[str, Any] = {name.upper(): knobs[name] for name in FLEX_BLOCKS[op]}
+    ours |= {name: knobs[name] for name in ("num_stages", "num_warps")}
+    if op == FLEX_DECODE and "block_m" in knobs:
+        ours |= {"BLOCK_M": knobs["block_m"], "SAFE_M_BOUNDARY": False}
+    if torch.version.hip:
+        amd = {name: knobs.get(name, default) for name, default in AMD_DEFAULTS.items()}
+        ours |= amd | to_the_compiler(amd)
+    return options | ours
+
+
+def torch_can_run(op: str, knobs: Knobs) -> bool:
+    """An older decode template knows only one program for all the rows, and would silently leave the others out."""
+    from torch._inductor.kernel.flex.flex_decoding import flex_decoding_grid
+
+    if op != FLEX_DECODE or "block_m" not in knobs:
+        return True
+    return "BLOCK_M" in inspect.getsource(flex_decoding_grid.fn)
+
+
+def retries_with_one_stage() -> bool:
+    """Whether Inductor compiles a kernel that overflows shared memory again, without pipelining."""
+    from torch._inductor.runtime.triton_heuristics import CachingAutotuner
+
+    return hasattr(CachingAutotuner, "compile_by_disabling_pipelining")
+
+
+def _knobs_in(op: str, options: dict[str, Any]) -> Knobs:
+    """The config that one of Inductor's own choices compiles to."""
+    knobs = {name: options[name.upper()] for name in FLEX_BLOCKS[op]}
+    knobs |= {name: options[name] for name in ("num_stages", "num_warps")}
+    reaching = [name for name in knobs_that_torch_forwards() if name in options]
+    return knobs | {name: options[name] for name in reaching if options[name] != AMD_DEFAULTS[name]}
+
+
+def _launches(op: str, default: Knobs, traits: Traits, device: Any) -> bool:
+    arch, shared_bytes = arch_and_shared_bytes(device)
+    attempts = [default, default | {"num_stages": 1}] if retries_with_one_stage() else [default]
+    return any(FlexRules().fits(arch, op, knobs, traits, shared_bytes) for knobs in attempts)
+
+
+def flex_pin_patches(find_pin: FindPin) -> list[Patch]:
+    def obey(lowering: FlexLowering, op: str, options: dict[str, Any], append: AppendChoice) -> None:
+        traits, device = flex_traits_of(op, options)[0], options["layout"].device
+        if traits is None:
+            return
+        arch, shared_bytes = arch_and_shared_bytes(device)
+
+        def why_unusable(pin: dict[str, Any]) -> str | None:
+            knobs = FlexRules().clamp(arch, op, pin["config"], traits) if "config" in pin else {}
+            if not (knobs and FlexRules().fits(arch, op, knobs, traits, shared_bytes) and torch_can_run(op, knobs)):
+                return "the pinned config does not suit this mask's block, this GPU or this torch"
+            return why_flex_is_left_alone(op)
+
+        key = flex_key(Path(lowering.choices[0].bmreq.module_path).read_text(encoding="utf-8"))
+        if pin := find_pin(device, op, key, f"triton_tem_{op}", why_unusable=why_unusable):
+            lowering.choices.clear()
+            append(**flex_options_with(op, options, FlexRules().clamp(arch, op, pin["config"], traits)))
+            lowering.is_settled = True
+
+    return on_first_flex_choice("pins", obey)
+
+
 # Ours, and the other names that `torch.compile` takes.
 _MODE_NAMES: dict[str, Mode] = {
     "plain": PLAIN,
@@ -4769,12 +6265,20 @@ def install(
 
     table = _table()
 
-    def ask(device: Any, op: str, traits: Traits, symbolic: bool, mode: Mode = MAX_AUTOTUNE) -> Offer:
+    def ask(
+        device: Any,
+        op: str,
+        traits: Traits,
+        symbolic: bool,
+        mode: Mode = MAX_AUTOTUNE,
+        default_cannot_launch: bool = False,
+    ) -> Offer:
         machine = _machine_of(device) if op in wanted else None
         if machine is None:
             return Offer([], False)
-        machine = machine._replace(replace=replace, unmeasured=unmeasured)
-        entries, replaces = offered_sets(table, machine, op, traits, variant, symbolic, mode)
+        machine = machine._replace(replace=replace, unmeasured=unmeasured or default_cannot_launch)
+        is_only_a_hint = symbolic and not default_cannot_launch
+        entries, replaces = offered_sets(table, machine, op, traits, variant, is_only_a_hint, mode)
         offered = Offer(runnable(table, machine.arch, op, traits, entries), replaces)
         _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, verbose)
         _pin_log.sets_answered(op, bool(offered.configs))
@@ -4979,8 +6483,10 @@ def _machine_of(device: Any) -> Machine | None:
 FAMILIES: list[tuple[str, Rules, Hook]] = [
     ("GEMM", GemmRules(), gemm_patches),
     ("pointwise and reduction", LoopRules(), loop_patches),
+    ("flex attention", FlexRules(), flex_patches),
 ]
 PIN_HOOKS: dict[str, list[PinHook]] = {
     "GEMM": [gemm_pin_patches, padding_patches, vector_product_patches, sum_of_products_patches],
     "pointwise and reduction": [choice_patches, loop_pin_patches, foreach_pin_patches, split_search_patches],
+    "flex attention": [flex_pin_patches],
 }

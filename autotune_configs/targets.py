@@ -15,6 +15,7 @@ TORCH_DTYPES = {
     "torch.int8": "int8",
 }
 MAX_THREADS = 1024  # in a block
+TENSOR_MEMORY_COLUMNS = 512  # of a Blackwell SM
 GPU_BRANDS = re.compile(r"\b(nvidia|geforce|amd|instinct|radeon|rtx|rx)")
 
 

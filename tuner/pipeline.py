@@ -95,7 +95,9 @@ def _pin(run: Run, timed: Timed, budget: Budget) -> tuple[dict[str, list[Pin]], 
         return {}, CodeChoices()
     if run.devices:
         for_choices = budget.part(_CHOICES_SHARE)
-        choices = choose_code(run, run.captures, timed, functools.partial(time_more, run, for_choices), for_choices)
+        changing = {op: shapes for op, shapes in timed.items() if not OPS[op].pinned_as_captured}
+        choices = choose_code(run, run.captures, changing, functools.partial(time_more, run, for_choices), for_choices)
+        choices.kernels.extend(shape for op, shapes in timed.items() if op not in changing for shape in shapes)
     else:
         generated = [shape for op, shapes in timed.items() if not OPS[op].has_library for shape in shapes]
         choices = CodeChoices(kernels=generated, notes=["A replay pins no GEMM, and keeps Inductor's choices of code."])

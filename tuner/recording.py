@@ -42,6 +42,7 @@ class RecordedShape:
     baseline: Baseline[Config] = field(default_factory=Baseline)  # as far as the rows name their roles
     unconfirmed: list[Config] = field(default_factory=list)  # finalists that would win by one short sample
     fresh: list[Timings] = field(default_factory=list)  # rounds timed after selection; they must choose nothing
+    has_library: bool = True  # otherwise a row without a config times a yardstick, which Inductor cannot choose
 
     @cached_property
     def times_us(self) -> dict[Config, float]:
@@ -66,7 +67,7 @@ class RecordedShape:
 
     @property
     def library_us(self) -> float | None:
-        return self.timings.get(None, Timing()).time_us
+        return self.timings.get(None, Timing()).time_us if self.has_library else None
 
 
 @dataclass(frozen=True)
@@ -169,6 +170,7 @@ def recorded_shape(files: Sequence[list[Record]]) -> RecordedShape:
     unconfirmed = [config for config in finalists if (timings[config].time_us or 0) <= best_us < math.inf]
     return RecordedShape(
         count=files[0][0].count,
+        has_library=OPS[files[0][0].problem.op].has_library,
         timings=timings,
         side_by_side=[config for config in timings if config in finals and config not in unconfirmed],
         stock=stock,

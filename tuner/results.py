@@ -61,6 +61,7 @@ class ShapeResult:
     baseline: Baseline[Config] = field(default_factory=Baseline)  # its configs are in `times`, where they were timed
     unfusable: set[Config] = field(default_factory=set)  # those of `times` that Inductor would fuse no epilogue into
     fresh: Timings = field(default_factory=dict)  # each side's winners, timed again after the sets were chosen
+    yardstick: Timing | None = None  # a library call that does the same work, but is no choice of Inductor's
     is_minor: bool = False  # too small a part of a program to be worth many finalists, or coordinate descent
 
 

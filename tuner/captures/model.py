@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 FORMAT = 1
 
@@ -20,6 +21,11 @@ class TensorSpec(Struct, frozen=True, omit_defaults=True):
     on_cpu: bool = False
     bounds: tuple[int, int] | None = None  # integers only: the least and the largest value, where they were seen
     ascending: bool = False  # integers only: as offsets and positions are
+    mean: float | None = None  # only of an int32 tensor with three dimensions, as a block mask's counts are
+
+    def with_values_of(self, seen: "TensorSpec") -> "TensorSpec":
+        """This layout, with what was recorded of another tensor's values."""
+        return replace(self, bounds=seen.bounds, ascending=seen.ascending, mean=seen.mean)
 
 
 Argument = TensorSpec | bool | int | float | None

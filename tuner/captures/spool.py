@@ -144,7 +144,7 @@ def read_spool(folder: Path) -> Spooled:
 
 def without_bounds(argument: Argument) -> Argument:
     if isinstance(argument, TensorSpec):
-        return msgspec.structs.replace(argument, bounds=None, ascending=False)
+        return msgspec.structs.replace(argument, bounds=None, ascending=False, mean=None)
     return argument
 
 

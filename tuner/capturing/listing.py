@@ -63,7 +63,7 @@ def _inventory(graph: CapturedGraph, future: Future[Inventory]) -> Inventory:
 
 
 def _with_bounds(spec: TensorSpec, seen: TensorSpec) -> TensorSpec:
-    return replace(spec, bounds=seen.bounds, ascending=seen.ascending) if seen.bounds else spec
+    return spec.with_values_of(seen) if seen.bounds else spec
 
 
 def _tensors(arguments: Sequence[Argument]) -> list[TensorSpec]:

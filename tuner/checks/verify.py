@@ -71,7 +71,8 @@ class _Verifier:
 
     def offer(self, problem: Problem, mode: Mode) -> offers.Offer:
         triton, chosen = major_minor(installed_versions()["triton"]), self.installation
-        machine = offers.Machine(self.gpu.arch, self.gpu.name, triton, chosen.replace, chosen.unmeasured)
+        unmeasured = chosen.unmeasured or family_of(problem.op).autotuning.default_cannot_launch(problem, self.gpu)
+        machine = offers.Machine(self.gpu.arch, self.gpu.name, triton, chosen.replace, unmeasured)
         return offers.offer(self.table, machine, problem.op, problem.traits(), chosen.variant, False, mode)
 
     def wanted(self, problem: Problem, mode: Mode) -> list[Config]:

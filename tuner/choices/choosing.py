@@ -15,7 +15,7 @@ from tuner.choices.program import Program, Work, work_of
 from tuner.choices.result import ChoiceRow, CodeChoices
 from tuner.choices.standings import best_us, standing_of
 from tuner.choices.times import TimesLog
-from tuner.families import family_of
+from tuner.families import OPS, family_of
 from tuner.families.choices import Answer, Site
 from tuner.formats.numbers import counted
 from tuner.results import ShapeResult
@@ -145,10 +145,9 @@ class _Chooser:
                 self._notes.append(f"The program was not lowered in {mode} mode, where pins may miss: {program}.")
                 continue
             programs.append(program)
-            if program.benchmarked:
-                self._notes.append(
-                    f"In {mode} mode Inductor still benchmarks {', '.join(sorted(program.benchmarked))}."
-                )
+            pinned_later = {op for op in self._run.estimators if OPS[op].pinned_as_captured}
+            if benchmarked := sorted(program.benchmarked - pinned_later):
+                self._notes.append(f"In {mode} mode Inductor still benchmarks {', '.join(benchmarked)}.")
         return programs or [self._settled.program]
 
     def _kernels_of(self, programs: list[Program]) -> dict[Work, ShapeResult]:

@@ -32,6 +32,10 @@ class Autotuning:
         """What plain compile tries, for a recording that does not say. Empty where it calls the library."""
         return []
 
+    def default_cannot_launch(self, problem: Any, gpu: Gpu) -> bool:
+        """Whether plain compile fails without the table, which may then offer a set that nobody measured."""
+        return False
+
     def fuses(self, fused_spills: int) -> bool:
         """Whether Inductor keeps an epilogue in a kernel that then spills this much."""
         return True

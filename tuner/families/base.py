@@ -40,6 +40,7 @@ class Op:
     # replayed, reviewed and put in a table, but not compiled or timed.
     kernel: str | None = None
     has_library: bool = False  # a vendor library does the same work, and is timed beside our configs
+    pinned_as_captured: bool = False  # no choice of code changes its kernels, so that search leaves them out
     fuses_epilogue: bool = False  # `verify` then compiles each config fused as well as alone
     lacks_sweeps: bool = False  # no recording times all its configs, so `record` sweeps it unless told otherwise
 
@@ -93,6 +94,10 @@ class Shapes(ABC):
         """A sort key. Of those with one `code_key`, the problem with the largest is cross-compiled for all of them."""
         return ()
 
+    def yardstick(self, problem: Any) -> str | None:
+        """The name of a library call that does the same work, but that Inductor cannot choose. It is only reported."""
+        return None
+
     def takes_sets(self, problem: Any) -> bool:
         """Whether sets can describe the kernel. One that they cannot may be pinned, but must not shape any set."""
         return True
@@ -137,6 +142,7 @@ class Family:
     rules: Rules
     hook: Hook
     pin_hooks: tuple[PinHook, ...] = ()  # it carries theirs too
+    carried: tuple[str, ...] = ()  # and these other modules, which those import
     # Built-in workloads by name. Families that use the same name add up.
     workloads: Mapping[str, Callable[[], Calls]] = field(default_factory=dict)
     # The same, for a family whose problems exist only once Inductor has generated them from a program.

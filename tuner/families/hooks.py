@@ -5,6 +5,7 @@ The generated table carries this file and each hook, so they import torch only i
 
 import hashlib
 import inspect
+import math
 import re
 import warnings
 from collections.abc import Callable
@@ -15,9 +16,20 @@ from autotune_configs.offers import MAX_AUTOTUNE, Mode, Offer
 
 
 class Ask(Protocol):
-    """What the table offers a kernel. In plain mode an offer always replaces; the hook cuts it to stock's length."""
+    """What the table offers a kernel. In plain mode an offer always replaces; the hook cuts it to stock's length.
 
-    def __call__(self, device: Any, op: str, traits: Traits, symbolic: bool, mode: Mode = MAX_AUTOTUNE) -> Offer: ...
+    Where the default cannot launch, nothing can be worse, so any plain set that covers the shape will do.
+    """
+
+    def __call__(
+        self,
+        device: Any,
+        op: str,
+        traits: Traits,
+        symbolic: bool,
+        mode: Mode = MAX_AUTOTUNE,
+        default_cannot_launch: bool = False,
+    ) -> Offer: ...
 
 
 Patch = tuple[Any, str, Any]  # owner, attribute, new value
@@ -69,6 +81,23 @@ def arch_of(properties: Any) -> str:
     import torch
 
     return properties.gcnArchName.partition(":")[0] if torch.version.hip else f"sm_{properties.major}{properties.minor}"
+
+
+def arch_and_shared_bytes(device: Any) -> tuple[str, float]:
+    """A device's arch, and the most shared memory that a block may have on it."""
+    import torch
+
+    properties = torch.cuda.get_device_properties(device.index or 0)
+    limits = (getattr(properties, name, 0) for name in ("shared_memory_per_block", "shared_memory_per_block_optin"))
+    return arch_of(properties), max(limits) or math.inf
+
+
+def size_hint(size: Any) -> int:
+    """A size of the graph that is being lowered; for a symbolic one, the value that it was traced with."""
+    from torch._inductor.virtualized import V
+
+    hint = getattr(V.graph.sizevars, "optimization_hint", None) or V.graph.sizevars.size_hint
+    return int(hint(size))
 
 
 def order_of_sums_is_fixed() -> bool:

@@ -68,6 +68,7 @@ class CallReader(ABC):
     OP_NAMES: ClassVar[Collection[str]]  # as the files name them, without `aten::` or a leading underscore
     IMPLIED_DTYPES: ClassVar[Mapping[str, str]] = {}  # by op name, for an AUTOTUNE log that gives no dtypes
     LIBRARY_ALIASES: ClassVar[Mapping[str, str]] = {}  # one of OP_NAMES, by another name in `extern_kernels`
+    ASSUMPTION: ClassVar[str] = ""  # what an AUTOTUNE log does not say of its problems
     TEMPLATE_WARNING: ClassVar[str] = ""  # what the user must know of a problem from `template_problem`
 
     @abstractmethod

@@ -47,12 +47,14 @@ def make_arguments(
 
 
 def _describe(tensor: torch.Tensor, storage: int | None, with_bounds: bool) -> TensorSpec:
-    bounds, ascending = None, False
+    bounds, ascending, mean = None, False, None
     if with_bounds and tensor.dtype in (torch.int32, torch.int64) and tensor.numel() and not tensor.is_meta:
         bounds = (int(tensor.min()), int(tensor.max()))
         ascending = tensor.dim() == 1 and bounds[0] < bounds[1] and bool((tensor[1:] >= tensor[:-1]).all())
+        if tensor.dtype == torch.int32 and tensor.dim() == 3:
+            mean = round(float(tensor.float().mean()), 2)
     dtype, size, stride = str(tensor.dtype).removeprefix("torch."), tuple(tensor.shape), tuple(tensor.stride())
-    return TensorSpec(dtype, size, stride, tensor.storage_offset(), storage, False, bounds, ascending)
+    return TensorSpec(dtype, size, stride, tensor.storage_offset(), storage, False, bounds, ascending, mean)
 
 
 def _owner(index: int, spec: TensorSpec) -> object:

@@ -20,6 +20,7 @@ from triton.runtime.jit import mangle_type
 
 from autotune_configs.configs import Config
 from autotune_configs.errors import TunerError
+from autotune_configs.targets import TENSOR_MEMORY_COLUMNS
 from roofline.gpus import Gpu
 from roofline.model import Binary
 from tuner.inductor import setup
@@ -117,6 +118,8 @@ def check_binary(compiled: Compiled, config: Config, gpu: Gpu) -> None:
     needed, limit = compiled.result.kernel.metadata.shared, gpu.shared_bytes_per_block
     if needed > limit:
         raise Rejected(f"compiles to {needed:,} bytes of shared memory, and {gpu.name} allows {limit:,}")
+    if (columns := getattr(compiled.result.kernel.metadata, "tmem_size", None) or 0) > TENSOR_MEMORY_COLUMNS:
+        raise Rejected(f"compiles to {columns} columns of tensor memory, and {gpu.name} has {TENSOR_MEMORY_COLUMNS}")
 
 
 def check_arguments(rendered: Rendered, args: list[Any]) -> None:

@@ -32,6 +32,7 @@ class Operands:
     library: Callable[[], object] | None = None  # the same work in the vendor library
     check_types: bool = False  # against the kernel's signature, for arguments that Inductor's wrapper did not make
     before_launch: Callable[[], object] | None = None  # what the wrapper does before every launch; it is timed too
+    results: Callable[[], list[torch.Tensor]] | None = None  # checked in place of outputs that depend on the config
 
 
 @dataclass(frozen=True)

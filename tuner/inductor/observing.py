@@ -165,7 +165,7 @@ class Observer:
                 continue
             recorded = self._inputs.get(_storage(values[position]))
             if recorded and recorded.dtype == spec.dtype:
-                described[position] = replace(spec, bounds=recorded.bounds, ascending=recorded.ascending)
+                described[position] = spec.with_values_of(recorded)
         return tuple(described)
 
 

@@ -79,4 +79,8 @@ def on_device(graph: torch.fx.GraphModule, device: torch.device) -> torch.fx.Gra
         if node.kwargs.get("device") is not None:
             node.update_kwarg("device", device)
         node.args = tuple(device if isinstance(value, torch.device) else value for value in node.args)
-    return torch.fx.GraphModule(graph, copy)
+    moved = torch.fx.GraphModule(graph, copy)
+    for name, child in list(moved.named_children()):
+        if isinstance(child, torch.fx.GraphModule):
+            setattr(moved, name, on_device(child, device))
+    return moved

@@ -13,7 +13,7 @@ from tuner.inductor.kernel_source import heuristic_of
 from tuner.inductor.observing import AtenCall, Launch, LibraryCall
 
 _REASONS_BY_NAME = {
-    "attention|flex_decoding": "attention is not tuned",
+    "attention": "the library's attention has no config",
     "convolution": "convolutions are not tuned",
     "grouped_mm": "grouped matmuls are not tuned",
     "c10d|symm_mem": "a collective has no config",

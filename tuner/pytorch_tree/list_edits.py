@@ -11,7 +11,7 @@ from autotune_configs.configs import Config
 from tuner.families.source_lists.base import EntryCode, Fragment, SourceList
 from tuner.families.source_lists.files import InductorSource
 from tuner.pytorch_tree.list_entries import ListEntry, read_entries
-from tuner.pytorch_tree.text_edits import NewEntry, splice
+from tuner.pytorch_tree.text_edits import NewEntry, plus_literal, splice
 
 _VENDOR_TESTS = {"rocm": "torch.version.hip", "cuda": "torch.version.hip is None"}
 
@@ -20,6 +20,10 @@ def add_configs(source: InductorSource, source_list: SourceList, comments: Mappi
     """Add an entry for each config, with its comment."""
     if not comments:
         return source
+    if not any(map(source_list.can_grow, source_list.find(source))):
+        first, *others = sorted(comments)
+        source = _with_a_literal(source, source_list, first, comments[first])
+        return add_configs(source, source_list, {config: comments[config] for config in others})
     fragment = fragment_to_grow(source, source_list)
     neighbours = [entry for entry in read_entries(source, source_list) if entry.fragment == fragment]
     added = []
@@ -60,6 +64,15 @@ def fragment_to_grow(source: InductorSource, source_list: SourceList) -> Fragmen
     if not fragments:
         raise source_list.unknown_layout(source)
     return max(fragments, key=preference)
+
+
+def _with_a_literal(source: InductorSource, source_list: SourceList, config: Config, comment: str) -> InductorSource:
+    """A list that is all a comprehension gains `+ [...]`, with its first new entry."""
+    for fragment in source_list.find(source):
+        if fragment.comprehension and fragment.comprehension is getattr(fragment.statement, "value", None):
+            entry = NewEntry(source_list.write(config, fragment, source), comment)
+            return source.with_text(fragment.file, plus_literal(fragment.file, fragment.statement, entry))
+    raise source_list.unknown_layout(source)
 
 
 def _first_larger(entries: list[ListEntry], config: Config) -> ast.expr | None:

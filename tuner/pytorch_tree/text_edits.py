@@ -71,6 +71,15 @@ def splice(
     return file.text[:start] + "".join(pieces) + file.text[end:]
 
 
+def plus_literal(file: SourceFile, assignment: ast.stmt, entry: NewEntry) -> str:
+    """Give the file's text with a list of one entry added to an assignment's value."""
+    assert isinstance(assignment, ast.Assign | ast.AnnAssign) and assignment.value
+    newline = "\r\n" if file.lines[0].endswith("\r\n") else "\n"
+    indent, end = _indentation(file.lines[assignment.lineno - 1]), file.span(assignment.value)[1]
+    added = newline.join([" + [", *entry.lines(indent + _INDENT), f"{indent}]"])
+    return file.text[:end] + added + file.text[end:]
+
+
 def _guarded_lines(entries: Sequence[NewEntry], guard: str, indent: str) -> list[str]:
     """Lay out `*([entries] if guard else [])`."""
     inner = indent + _INDENT

@@ -1,5 +1,7 @@
 """Whether a user's kernels run faster, or compile sooner, with a run's sets than without."""
 
+import math
+import statistics
 from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
@@ -9,6 +11,7 @@ from tuner.families import OPS, family_of
 from tuner.formats.numbers import counted
 from tuner.reports.wording import IN_MODE, mean_count, printable
 from tuner.selection import Basis, Outcome, ShapeComparison
+from tuner.selection.contest import fastest
 
 LEVEL_WITHIN = 0.01  # a smaller difference is called level, even where the noise is less or unknown
 
@@ -50,7 +53,8 @@ def verdict_of(outcome: Outcome) -> Verdict:
         return Verdict(_why_no_set(outcome), [])
     modes = modes_compared(outcome)
     figures = [figure for mode in modes for figure in _gain_figures(outcome, mode)]
-    figures += [*_knob_figures(outcome), *_triton_figures(outcome), *_held_out_figures(outcome)]
+    figures += [*_knob_figures(outcome), *_triton_figures(outcome)]
+    figures += [*_yardstick_figures(outcome), *_held_out_figures(outcome)]
     figures += [figure for mode in MODES for figure in _compile_figures(outcome, mode)]
     sentences = [_tally(outcome, mode) for mode in modes] or ["No gain is stated, since no shape can be compared."]
     return Verdict(" ".join([*sentences, *_about_plain_compile(outcome)]), figures)
@@ -130,6 +134,21 @@ def _triton_figures(outcome: Outcome) -> list[KeyFigure]:
         return []
     meaning = "speedup of Triton against Triton, over max-autotune's list alone; a program gains less"
     return [KeyFigure(f"{gain:.3f}x", f"{outcome.run.evidence} {meaning}")]
+
+
+def _yardstick_figures(outcome: Outcome) -> list[KeyFigure]:
+    """The best config against a library call that the user could write instead."""
+    speeds, name = [], None
+    for shape in outcome.run.shapes:
+        best = fastest(shape, shape.eligible)
+        if best and shape.yardstick and shape.yardstick.time_us:
+            speeds.append(shape.yardstick.time_us / (shape.times[best].time_us or math.inf))
+            name = family_of(shape.problem.op).shapes.yardstick(shape.problem)
+    if not name:
+        return []
+    where = f"on the {counted(len(speeds), 'shape')} where that does the same work"
+    meaning = f"{outcome.run.evidence} speed of the best config against {name}, {where}; it is no part of the gain"
+    return [KeyFigure(f"{statistics.geometric_mean(speeds):.3f}x", meaning)]
 
 
 def _held_out_figures(outcome: Outcome) -> list[KeyFigure]:

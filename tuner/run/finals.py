@@ -49,7 +49,10 @@ def time_finalists(
             return [shape for shape in shapes if shape.eligible]
         shape, configs, future = pending.popleft()
         timings = budget.result(future) or {}
-        shape.library = timings.get(None)
+        if OPS[shape.problem.op].has_library:
+            shape.library = timings.get(None)
+        else:
+            shape.yardstick = timings.get(None)
         shape.times = {config: timing for config, timing in timings.items() if config}
         shape.eligible = _eligible(shape, configs, timer)
         shape.unfusable = _unfusable(shape, timer.gpu)

@@ -24,6 +24,7 @@ _SHARED_MODULES = (
     "autotune_configs.origins",
     "autotune_configs.offers",
     "tuner.families.hooks",
+    "tuner.families.amd_knobs",
     "tuner.table.pin_lookup",
 )
 _RUNTIME_MODULE = "tuner.table.runtime"
@@ -32,9 +33,10 @@ _RUNTIME_MODULE = "tuner.table.runtime"
 def render_table(tree: ConfigTree) -> str:
     """The text of a table that stands alone: it imports only the standard library and, when installed, torch."""
     families = list(FAMILIES.values())
-    of_families = [
-        part.__module__ for family in families for part in (type(family.rules), family.hook, *family.pin_hooks)
-    ]
+    of_families: list[str] = []
+    for family in families:
+        of_families += family.carried
+        of_families += [part.__module__ for part in (type(family.rules), family.hook, *family.pin_hooks)]
     bundle = bundled([*_SHARED_MODULES, *of_families, _RUNTIME_MODULE], data_end="CODE_HASH")
     code = "\n".join([bundle.code, "", "", *_family_lines(families)])
     lines = [

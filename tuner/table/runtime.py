@@ -105,12 +105,20 @@ def install(
 
     table = _table()
 
-    def ask(device: Any, op: str, traits: Traits, symbolic: bool, mode: Mode = MAX_AUTOTUNE) -> Offer:
+    def ask(
+        device: Any,
+        op: str,
+        traits: Traits,
+        symbolic: bool,
+        mode: Mode = MAX_AUTOTUNE,
+        default_cannot_launch: bool = False,
+    ) -> Offer:
         machine = _machine_of(device) if op in wanted else None
         if machine is None:
             return Offer([], False)
-        machine = machine._replace(replace=replace, unmeasured=unmeasured)
-        entries, replaces = offered_sets(table, machine, op, traits, variant, symbolic, mode)
+        machine = machine._replace(replace=replace, unmeasured=unmeasured or default_cannot_launch)
+        is_only_a_hint = symbolic and not default_cannot_launch
+        entries, replaces = offered_sets(table, machine, op, traits, variant, is_only_a_hint, mode)
         offered = Offer(runnable(table, machine.arch, op, traits, entries), replaces)
         _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, verbose)
         _pin_log.sets_answered(op, bool(offered.configs))

@@ -139,7 +139,8 @@ class GpuTimer(Timer):
             shape.baseline = dataclasses.replace(shape.baseline, descended=end)
             if failure:
                 unfinished[end] = Timing(error=failure)
-        library = [None] if OPS[shape.problem.op].has_library else []
+        op = shape.problem.op
+        library = [None] if OPS[op].has_library or family_of(op).shapes.yardstick(shape.problem) else []
         timings = self._side_by_side(shape, [*finalists, *shape.stock, *shape.baseline.configs, *library])
         return self.with_fused_spills(shape, finalists, timings | unfinished).result()
 

@@ -144,6 +144,8 @@ class AutotuneLog(LineFormat):
         strides = entry.details.get("strides: ", "")
         if not strides:
             self.tally.warn(NO_STRIDES)
+        if reader.ASSUMPTION:
+            self.tally.warn(reader.ASSUMPTION)
         dtypes = entry.details.get("dtypes: ") or reader.IMPLIED_DTYPES.get(entry.op_name)
         tensors = _tensors(entry.sizes, strides, dtypes or self.tally.unstated_dtype())
         return reader.autotuned_problem(entry.op_name, tensors, entry.choices)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from roofline.gpus import find_gpu
 from tuner.families import OPS, family_of
-from tuner.families.gemm.rules import AMD_DEFAULTS
+from tuner.families.amd_knobs import AMD_DEFAULTS
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.inductor.baseline import Baseline
 from tuner.legality import breaches

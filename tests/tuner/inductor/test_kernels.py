@@ -7,7 +7,7 @@ from autotune_configs.errors import InputError, TunerError
 from autotune_configs.load import SHIPPED_TREE, load_tree
 from roofline.gpus import find_gpu
 from tuner.families import SCHEMAS, clamped
-from tuner.families.gemm.rules import AMD_DEFAULTS
+from tuner.families.amd_knobs import AMD_DEFAULTS
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.families.loops.types import LoopConfig, LoopProblem
 from tuner.table import stock_configs

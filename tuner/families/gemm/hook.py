@@ -2,15 +2,14 @@
 
 import inspect
 import math
-import textwrap
 from collections.abc import Iterator
-from types import SimpleNamespace
 from typing import Any
 
 from autotune_configs.conditions import Knobs, Traits
 from autotune_configs.targets import TORCH_DTYPES
-from tuner.families.gemm.rules import AMD_DEFAULTS, GEMM_OPS, gemm_traits
-from tuner.families.hooks import Ask, Patch, embeddable, warn_of_missing_hook
+from tuner.families.amd_knobs import AMD_DEFAULTS, amd_knob_patches, knobs_that_torch_forwards, to_the_compiler
+from tuner.families.gemm.rules import GEMM_OPS, gemm_traits
+from tuner.families.hooks import Ask, Patch, size_hint, warn_of_missing_hook
 
 _TEMPLATE_KEYS = {
     "block_m": "BLOCK_M",
@@ -68,13 +67,8 @@ def choice_with(stock: Any, knobs: Knobs) -> Any:
     kwargs["EVEN_K"] = V.graph.sizevars.statically_known_true(sympy.Eq(sympy.Mod(k, knobs["block_k"]), 0))
     if torch.version.hip:
         amd = {name: knobs.get(name, default) for name, default in AMD_DEFAULTS.items()}
-        kwargs |= amd | _to_the_compiler(amd)
+        kwargs |= amd | to_the_compiler(amd)
     return type(stock)(stock.template, type(stock.params)(kwargs), stock.extra_kwargs, stock.layout, stock.inputs)
-
-
-def _to_the_compiler(options: Knobs) -> dict[str, Any]:
-    """The template's argument whose options reach the compiler on every torch."""
-    return {"triton_meta": {"backend_options": options}}
 
 
 def compiled_knobs(choice: Any) -> Knobs:
@@ -82,28 +76,13 @@ def compiled_knobs(choice: Any) -> Knobs:
     kwargs = choice.params.to_kwargs()
     reaching = _backend_options(kwargs)
     if reaching is None:
-        reaching = {name: kwargs[name] for name in _knobs_that_torch_forwards() if name in kwargs}
+        reaching = {name: kwargs[name] for name in knobs_that_torch_forwards() if name in kwargs}
     amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
     return {name: kwargs[key] for name, key in _TEMPLATE_KEYS.items()} | amd
 
 
 def _backend_options(kwargs: dict[str, Any]) -> Knobs | None:
     return kwargs.get("triton_meta", {}).get("backend_options")
-
-
-def _knobs_that_torch_forwards() -> list[str]:
-    """The AMD knobs of a stock template that reach the compiler: two in torch 2.11, three in 2.12, then none.
-
-    It asks Inductor's own step from a kernel's metadata to the compiler's options.
-    """
-    from torch._inductor.runtime.triton_heuristics import CachingAutotuner
-
-    if _has_backend_options():  # then nothing else is forwarded
-        return []
-    autotuner: Any = SimpleNamespace(device_props=SimpleNamespace(type="hip"))
-    meta = {"num_warps": 4, "num_stages": 2, "debug": False, **AMD_DEFAULTS}
-    options = CachingAutotuner._create_compile_options(autotuner, None, meta)
-    return [name for name in AMD_DEFAULTS if name in options]
 
 
 def _distributed_patches() -> list[Patch]:
@@ -121,41 +100,9 @@ def _distributed_patches() -> list[Patch]:
         stock_init(self, index, choice, *args, **kwargs)
         template_choice = choice.annotations.get("ktc")
         if template_choice and (options := _backend_options(template_choice.params.to_kwargs())):
-            self.kwargs |= _to_the_compiler(options)
+            self.kwargs |= to_the_compiler(options)
 
     return [(_SerializedChoice, "__init__", init)]
-
-
-def amd_knob_patches() -> list[Patch]:
-    """Pass AMD's knobs to the compiler before torch 2.13. The fix goes in the kernel's source, to reach the workers."""
-    from torch._inductor.select_algorithm import TritonTemplateKernel
-
-    if _has_backend_options():
-        return []
-    stock_lines = TritonTemplateKernel.jit_lines
-    preamble = f"{embeddable(_forward_backend_options)}\n_forward_backend_options(triton_heuristics)\n"
-
-    def jit_lines(self: Any) -> str:
-        lines = stock_lines(self)
-        return preamble + textwrap.dedent(lines) if "'backend_options'" in lines else lines
-
-    return [(TritonTemplateKernel, "jit_lines", jit_lines)]
-
-
-def _forward_backend_options(heuristics: Any) -> None:
-    stock = heuristics.CachingAutotuner._create_compile_options
-
-    def with_backend_options(self: Any, config: Any, meta: Any) -> Any:
-        return stock(self, config, meta) | meta.get("backend_options", {})
-
-    if stock.__name__ != with_backend_options.__name__:
-        heuristics.CachingAutotuner._create_compile_options = with_backend_options
-
-
-def _has_backend_options() -> bool:
-    from torch._inductor.runtime.triton_heuristics import CachingAutotuner
-
-    return "backend_options" in CachingAutotuner._create_compile_meta.__code__.co_consts
 
 
 def gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
@@ -165,7 +112,7 @@ def gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
     if dtype is None:
         return None, False
     sizes = [*inputs.mnk_symbolic(), math.prod(a.get_size()[:-2])]
-    m, n, k, batch = map(_size_hint, sizes)
+    m, n, k, batch = map(size_hint, sizes)
     layout = layout_letter(a.maybe_get_stride()) + layout_letter(b.maybe_get_stride())
     return gemm_traits(dtype, m, n, k, layout, batch), any(getattr(size, "free_symbols", ()) for size in sizes)
 
@@ -179,11 +126,4 @@ def gemm_dtype(of_a: Any, of_b: Any) -> str | None:
 
 
 def layout_letter(strides: Any) -> str:
-    return "t" if strides and _size_hint(strides[-2]) == 1 and _size_hint(strides[-1]) != 1 else "n"
-
-
-def _size_hint(size: Any) -> int:
-    from torch._inductor.virtualized import V
-
-    hint = getattr(V.graph.sizevars, "optimization_hint", None) or V.graph.sizevars.size_hint
-    return int(hint(size))
+    return "t" if strides and size_hint(strides[-2]) == 1 and size_hint(strides[-1]) != 1 else "n"

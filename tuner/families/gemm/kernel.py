@@ -25,11 +25,11 @@ from autotune_configs.offers import MAX_AUTOTUNE, Mode
 from roofline.config_array import ConfigArray
 from roofline.estimator import unbroken
 from tuner.families import clamped
+from tuner.families.amd_knobs import AMD_DEFAULTS, amd_knob_patches
 from tuner.families.gemm import model
 from tuner.families.gemm.autotuning import GemmAutotuning
-from tuner.families.gemm.hook import amd_knob_patches, choice_with
+from tuner.families.gemm.hook import choice_with
 from tuner.families.gemm.lowering import compiled_config, lower, lower_with, offered_configs
-from tuner.families.gemm.rules import AMD_DEFAULTS
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.inductor import setup
 from tuner.inductor.baseline import Baseline

@@ -9,7 +9,7 @@ from typing import Any
 from autotune_configs.conditions import Knobs, Traits
 from tuner.families.gemm.hook import choice_with, gemm_traits_of, layout_letter
 from tuner.families.gemm.rules import GEMM_OPS, GemmRules, gemm_key
-from tuner.families.hooks import FindPin, Patch, arch_of, order_of_sums_is_fixed, warn_of_missing_hook
+from tuner.families.hooks import FindPin, Patch, arch_and_shared_bytes, order_of_sums_is_fixed, warn_of_missing_hook
 
 _PINNED_MARK = "inductor_tables_pinned"  # in a choice's annotations
 _AS_PLAIN = {"max_autotune": False, "max_autotune_gemm": False}
@@ -134,7 +134,7 @@ class _GemmLowering:
         if "config" not in pin:
             self._choice = self._library_choice()
             return None if self._choice else "Inductor does not offer the library for it"
-        arch, shared_bytes = _arch_and_shared_bytes(self._inputs.device())
+        arch, shared_bytes = arch_and_shared_bytes(self._inputs.device())
         knobs = GemmRules().clamp(arch, self._op, pin["config"], traits)
         if not GemmRules().fits(arch, self._op, knobs, traits, shared_bytes):
             return "the pinned config needs more threads or shared memory than this GPU has"
@@ -209,14 +209,6 @@ def _final_letter(operand: Any) -> str:
     order = buffer.get_fill_order() if buffer else None
     strides = ir.FlexibleLayout.fill_ordered(buffer.get_size(), order) if order else operand.maybe_get_stride()
     return layout_letter(strides)
-
-
-def _arch_and_shared_bytes(device: Any) -> tuple[str, float]:
-    import torch
-
-    properties = torch.cuda.get_device_properties(device.index or 0)
-    limits = (getattr(properties, name, 0) for name in ("shared_memory_per_block", "shared_memory_per_block_optin"))
-    return arch_of(properties), max(limits) or math.inf
 
 
 def _limit_fusion(choice: Any, fuses_epilogue: bool) -> None:

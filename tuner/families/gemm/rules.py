@@ -8,10 +8,9 @@ from typing import Any
 from autotune_configs.conditions import Knobs, Traits
 from autotune_configs.offers import Rules
 from autotune_configs.targets import DTYPE_BYTES, MAX_THREADS, next_power_of_two, wave_size
+from tuner.families.amd_knobs import AMD_DEFAULTS, ignores_kpack, instruction_k
 
 GEMM_OPS = ("mm", "addmm", "bmm", "scaled_mm", "int_mm")
-AMD_DEFAULTS = {"waves_per_eu": 0, "matrix_instr_nonkdim": 0, "kpack": 1}
-_MFMA_16_DEPTH = {"fp16": 16, "bf16": 16, "fp32": 4, "tf32": 8, "fp8": 32, "int8": 32}
 
 
 def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: int = 1) -> Traits:
@@ -25,16 +24,6 @@ def gemm_key(op: str, traits: Traits, bias: str = "", scaling: str = "") -> str:
     sizes = [traits["batch"]] * (op == "bmm") + [traits[name] for name in "mnk"]
     words = [op, "x".join(map(str, sizes)), traits["dtype"], traits["layout"], bias, scaling]
     return " ".join(filter(None, words))
-
-
-def instruction_k(arch: str, dtype: str, nonkdim: int) -> int:
-    """The depth along K of one MFMA instruction whose other two sides are `nonkdim`."""
-    older = {"int8": 16, "tf32": 4} if arch == "gfx90a" else {}
-    return older.get(dtype, _MFMA_16_DEPTH[dtype]) * 16 // nonkdim
-
-
-def ignores_kpack(arch: str) -> bool:
-    return arch == "gfx950"
 
 
 class GemmRules(Rules):

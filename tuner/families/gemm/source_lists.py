@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from autotune_configs.names import VENDORS
-from tuner.families.gemm.rules import AMD_DEFAULTS
+from tuner.families.amd_knobs import AMD_DEFAULTS
 from tuner.families.gemm.types import GemmConfig
 from tuner.families.source_lists.config_calls import Signature
 from tuner.families.source_lists.template_heuristics import TemplateList

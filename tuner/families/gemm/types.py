@@ -11,7 +11,8 @@ from autotune_configs.problems import Problem
 from autotune_configs.schema import OpSchema
 from autotune_configs.targets import DTYPE_BYTES
 from autotune_configs.traits import Choice, Flag, Size
-from tuner.families.gemm.rules import AMD_DEFAULTS, gemm_traits, ignores_kpack
+from tuner.families.amd_knobs import AMD_DEFAULTS, ignores_kpack
+from tuner.families.gemm.rules import gemm_traits
 
 LAYOUTS = ("nn", "nt", "tn", "tt")
 BIASES = ("full", "broadcast")

@@ -28,6 +28,14 @@ class Fragment:
         return isinstance(self.node, ast.List)
 
     @property
+    def comprehension(self) -> ast.ListComp | None:
+        """The comprehension whose entry this is. An entry that was written out keeps its place in the file."""
+        for node in ast.walk(self.statement):
+            if isinstance(node, ast.ListComp) and self.file.span(node.elt) == self.file.span(self.node):
+                return node
+        return None
+
+    @property
     def elements(self) -> list[ast.expr]:
         """Its entries, without nested lists, which are fragments of their own."""
         if not isinstance(self.node, ast.List):

@@ -8,6 +8,7 @@ import torch
 from torch._guards import TracingContext, detect_fake_mode
 from torch._subclasses.fake_tensor import FakeTensor, FakeTensorMode, in_kernel_invocation_manager
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
+from torch.utils import _pytree as pytree
 from torch.utils._device import _device_constructors
 from torch.utils._python_dispatch import is_traceable_wrapper_subclass, transform_subclass
 
@@ -58,9 +59,19 @@ def _move_nodes(gm: torch.fx.GraphModule, home: str) -> None:
             if node.op in ("call_function", "call_method"):
                 node.args = torch.fx.node.map_aggregate(node.args, moved)
                 node.kwargs = torch.fx.node.map_aggregate(node.kwargs, moved)
+            _keep_logsumexp(node)
             if home == "cpu" and _relies_on_default_device(node):
                 node.update_kwarg("device", CUDA)
         module.recompile()
+
+
+def _keep_logsumexp(node: torch.fx.Node) -> None:
+    """On the CPU, flex attention is told not to write what its backward reads. On a GPU it does under grad mode."""
+    for position, options in enumerate(node.args):
+        if isinstance(options, dict) and "OUTPUT_LOGSUMEXP" in options:
+            results = pytree.tree_leaves(node.meta.get("example_value"))
+            wanted = torch.is_grad_enabled() or any(getattr(result, "requires_grad", False) for result in results)
+            node.update_arg(position, {**options, "OUTPUT_LOGSUMEXP": options["OUTPUT_LOGSUMEXP"] or wanted})
 
 
 def _home_of(gm: torch.fx.GraphModule, example_inputs: Sequence[Any]) -> str:

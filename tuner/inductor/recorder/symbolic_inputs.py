@@ -48,11 +48,11 @@ def _numbers_of(tensor: torch.Tensor) -> tuple[Any, ...]:
 def _tensor(example: torch.Tensor, values: dict[Any, Any], real: torch.Tensor | None) -> TensorSpec:
     size = tuple(_evaluated(length, values) for length in example.shape)
     stride = tuple(_evaluated(step, values) for step in example.stride())
-    bounds, ascending = None, False
+    bounds, ascending, mean = None, False, None
     if real is not None and real.dtype == example.dtype and not real.is_floating_point():
         (seen,) = describe_arguments([real], with_bounds=True)
         assert isinstance(seen, TensorSpec)
-        bounds, ascending = seen.bounds, seen.ascending and seen.size == size
+        bounds, ascending, mean = seen.bounds, seen.ascending and seen.size == size, seen.mean
     return TensorSpec(
         dtype=str(example.dtype).removeprefix("torch."),
         size=size,
@@ -61,6 +61,7 @@ def _tensor(example: torch.Tensor, values: dict[Any, Any], real: torch.Tensor | 
         on_cpu=example.device.type == "cpu",
         bounds=bounds,
         ascending=ascending,
+        mean=mean,
     )
 
 

@@ -7,6 +7,7 @@ program itself gets the graph as Dynamo made it, which runs eagerly on the progr
 import contextlib
 import contextvars
 import functools
+import importlib
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -98,6 +99,12 @@ def record_without_gpu(recording: Recording, gpu: Gpu) -> None:
         return _counting(eager, recording, inner.compiled, fakes)
 
     compile_fx._compile_fx_main = compile_twice
+    # Inductor has no backward of flex attention for the CPU, which is why torch refuses it. Eager mode has one.
+    vars(importlib.import_module("torch.nn.attention.flex_attention"))["_validate_device"] = _any_device
+
+
+def _any_device(*operands: torch.Tensor) -> None:
+    pass
 
 
 def _settings() -> dict[str, Any]:

@@ -92,7 +92,8 @@ def checked_launch(problem: Problem, config: Config) -> Launch:
         launch = functools.partial(_in_turn, operands.before_launch, launch)
     operands.reset()
     launch()
-    for output, expected in zip(operands.outputs, operands.expected, strict=True):
+    results = operands.results() if operands.results else operands.outputs
+    for output, expected in zip(results, operands.expected, strict=True):
         check_output(output, expected, operands.tolerance)
     return launch
 

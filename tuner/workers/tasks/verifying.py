@@ -66,7 +66,8 @@ def run_compiled(installation: Installation, problem: Problem, mode: Mode = MAX_
     """Run `torch.compile` in a mode. Returns what is wrong with its numbers, or nothing."""
     program = kernel_for(problem).program(setup.device())
     if program is None:
-        return _wrong_among(offered(installation, problem, mode), problem)
+        stock = offered(None, problem, mode)
+        return _wrong_among([config for config in offered(installation, problem, mode) if config not in stock], problem)
     with installed(installation), max_autotune(TRITON_TEMPLATES_ONLY), setup.matmul_precision(problem.dtype):
         actual = torch.compile(program.function, mode=_TORCH_MODES[mode], dynamic=False)(*program.inputs)
     try:

@@ -6,6 +6,7 @@ from roofline import launch
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
 from roofline.model import Breach
+from tuner.families.amd_knobs import instruction_k
 from tuner.families.gemm.model.resources import (
     accumulator_registers,
     register_budget,
@@ -13,7 +14,6 @@ from tuner.families.gemm.model.resources import (
     shared_bytes,
 )
 from tuner.families.gemm.model.tiling import Tiling, tiling_of
-from tuner.families.gemm.rules import instruction_k
 from tuner.families.gemm.types import GemmProblem
 
 _TENSOR_MEMORY_VALUES = 128 * 512

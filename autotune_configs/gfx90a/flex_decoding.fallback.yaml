@@ -1,0 +1,26 @@
+format: 2
+sets:
+  - name: 16bit-head-upto-256
+    evidence: predicted
+    source: the model's pick where the default overflows, cross-compiled with torch 2.14.1
+    gpu: MI250X (one GCD)
+    triton: "3.8"
+    mode: plain
+    when: {dtype: [fp16, bf16], qk_dim: {max: 256}, v_dim: {max: 256}}
+    within:
+      - {qk_dim: {min: 129, max: 256}}
+      - {v_dim: {min: 129, max: 256}}
+    configs:
+      - {block_n: 32, num_stages: 2, num_warps: 2, block_m: 32}
+  - name: fp32-head-upto-256
+    evidence: predicted
+    source: the model's pick where the default overflows, cross-compiled with torch 2.14.1
+    gpu: MI250X (one GCD)
+    triton: "3.8"
+    mode: plain
+    when: {dtype: [fp32], qk_dim: {max: 256}, v_dim: {max: 256}}
+    within:
+      - {qk_dim: {min: 129, max: 256}}
+      - {v_dim: {min: 129, max: 256}}
+    configs:
+      - {block_n: 32, num_stages: 1, num_warps: 2, block_m: 32}

@@ -1,0 +1,1 @@
+"""Checks of the flex attention model against the compiler and against published results."""
