@@ -1,6 +1,7 @@
 """Worker tasks that check flex attention kernels, and lower them under a table."""
 
 import re
+from pathlib import Path
 
 import torch
 from torch.nn.attention.flex_attention import create_block_mask
@@ -40,7 +41,7 @@ def errors_with_one_result_spoilt(problem, config):
 
 
 def counts_of_blocks(problem):
-    """The partial and full blocks of each row: ours, torch's, and those made up from what a capture keeps of torch's."""
+    """The partial and full blocks of each row: ours, torch's, and those made up from a capture of torch's."""
 
     def mask_mod(batch, head, query, key):
         first, last = visible_keys(problem, query)
@@ -64,8 +65,8 @@ def rewritten_and_emitted(installation, problem, config):
         emitted = kernel.as_emitted(config, False)
     codes = []
     for rendered in (kernel.render(config), emitted):
-        with open(rendered.autotuner.filename) as file:
-            codes.append(re.sub(r"def \w+\(", "def (", file.read().partition("@triton.jit")[2], count=1))
+        code = Path(rendered.autotuner.filename).read_text().partition("@triton.jit")[2]
+        codes.append(re.sub(r"def \w+\(", "def (", code, count=1))
         options = rendered.autotuner.triton_meta.get("backend_options")
         codes[-1] += f"{rendered.config.num_stages} {rendered.config.num_warps} {options}"
     return codes

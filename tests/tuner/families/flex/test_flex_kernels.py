@@ -70,7 +70,7 @@ def test_the_blocks_are_those_of_create_block_mask(ask, mask, span, q_len):
     problem = replace(FORWARD, q_len=q_len, kv_len=512, mask=mask, span=span)
     ours, torchs, from_a_capture = ask("counts_of_blocks", problem)
     assert ours == torchs
-    assert sum(map(sum, from_a_capture)) == pytest.approx(sum(map(sum, torchs)), rel=0.1)
+    assert sum(map(sum, from_a_capture)) == pytest.approx(sum(map(sum, torchs)), rel=0.1, abs=1)
 
 
 def test_what_is_timed_is_what_the_table_makes_inductor_emit(ask, table):

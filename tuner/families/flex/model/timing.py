@@ -47,7 +47,7 @@ def estimate(
     found = resources_of(configs, problem, gpu)
     if binary:
         ones = np.ones(len(configs), np.int64)
-        registers = ones * float(binary.registers + binary.spills)
+        registers = np.full(len(configs), binary.registers + binary.spills, np.float64)
         found = Resources(found.loops, found.threads, ones * binary.shared_bytes, registers, found.register_budget)
     programs_by_loop = [_programs(loop, number, problem, gpu) for number, loop in enumerate(found.loops)]
     programs = np.sum(programs_by_loop, axis=0)
