@@ -13,10 +13,13 @@ from autotune_configs.write import write_file
 from roofline.gpus import all_archs
 from tuner.evaluation.transfer_records import record_transfers
 from tuner.families import SCHEMAS
+from tuner.families.flex.tiles import FLEX_OPS
 from tuner.recording import read_recording
 
 RECORDINGS = Path(__file__).resolve().parents[1] / "recordings"
 EVERY_OP = ("gfx942", "gfx950")
+# Flex attention's model is fitted to nothing, and each candidate that it added would take seconds to compile.
+PREDICTED_OPS = [op for op in SCHEMAS if op not in FLEX_OPS]
 NOT_AMDS = "This tool's own predicted picks. They are not AMD's values for {variant}, which are not known to us."
 PUBLIC = {"A100 SXM 80GB": "a100_inductor_mm.csv.gz", "H100 SXM": "h100_inductor_mm.csv.gz"}
 PUBLIC_CANDIDATES = 5  # these sets serve every shape, and several of their best configs spill when fused
@@ -28,11 +31,12 @@ OWN_NOTE = "Measured in December 2026 with torch 2.11.0; see recordings/README.m
 
 
 def predicted(archs: list[str]) -> None:
-    """sm_90 has measured sets for every op, and sm_80 for mm."""
+    """sm_90 has measured sets for all of those ops, and sm_80 for mm."""
     for arch in (arch for arch in archs if arch != "sm_90"):
         forget(arch, "predicted")
         if arch in EVERY_OP:
-            tune("all", arch=arch, predict=True)
+            for op in PREDICTED_OPS:
+                tune(op, arch=arch, predict=True)
             for variant in ("wrt2", "wrt3"):
                 tune("all", arch=arch, predict=True, variant=variant, note=NOT_AMDS.format(variant=variant))
             continue

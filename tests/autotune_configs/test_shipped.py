@@ -6,6 +6,7 @@ from autotune_configs.load import SHIPPED_TREE, load_tree
 from autotune_configs.write import dump_file
 from roofline.gpus import all_archs, find_gpu
 from tuner.families import OPS, SCHEMAS, clamped
+from tuner.families.flex.tiles import FLEX_OPS
 from tuner.families.loops.rules import LOOP_OPS
 from tuner.legality import probes
 from tuner.workers.process import Task
@@ -16,7 +17,8 @@ TUNED = [file for file in TREE if file.role == "tuned"]
 
 @pytest.mark.parametrize("arch", all_archs())
 def test_each_arch_ships_its_ops(arch):
-    wanted = set(OPS) if arch in ("gfx942", "gfx950", "sm_90") else {"mm", *LOOP_OPS}
+    """Flex attention's model is fitted to nothing, so its picks are shipped only where the default cannot launch."""
+    wanted = set(OPS) - set(FLEX_OPS) if arch in ("gfx942", "gfx950", "sm_90") else {"mm", *LOOP_OPS}
     assert {file.op for file in TUNED if file.arch == arch and not file.variant and file.sets} == wanted
 
 

@@ -11,7 +11,7 @@ from autotune_configs.problems import Workload
 from autotune_configs.sets import ConfigTree
 from roofline.gpus import Gpu, named_gpu
 from tuner.capturing.command import gpu_to_capture
-from tuner.families import OPS, find_op
+from tuner.families import FAMILIES, OPS, family_of, find_op
 from tuner.run.directory import MEASUREMENTS, claim, default_directory
 from tuner.run.ledger import Ledger
 from tuner.run.programs import capture_programs, with_gpu_named
@@ -96,7 +96,14 @@ def _workload(settings: Settings, ops: list[str], setup: TimerSetup, notes: list
     for op in runnable:
         OPS[op].require_kernel()
     listed = {problem: count for problem, count in wanted.items() if problem in runnable.get(problem.op, {})}
-    return listed if specs == [DEFAULT_WORKLOAD] else _costliest_first(listed, setup.gpu)
+    return _family_by_family(listed) if specs == [DEFAULT_WORKLOAD] else _costliest_first(listed, setup.gpu)
+
+
+def _family_by_family(workload: Workload) -> Workload:
+    """Within a family, the built-in workload already lists the most valuable kernels first."""
+    families = list(FAMILIES)
+    problems = sorted(workload, key=lambda problem: families.index(family_of(problem.op).name))
+    return {problem: workload[problem] for problem in problems}
 
 
 def _costliest_first(workload: Workload, gpu: Gpu) -> Workload:

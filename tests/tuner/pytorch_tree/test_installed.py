@@ -10,6 +10,8 @@ import pytest
 
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.gpus import find_gpu
+from tuner.families.flex.tiles import FLEX_OPS
+from tuner.families.flex.types import BackwardConfig, DecodeConfig, FlexProblem, ForwardConfig
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.families.loops.types import LoopConfig
 from tuner.pytorch_tree import import_lists, make_patch
@@ -24,6 +26,9 @@ SETS = {
     "pointwise": (LoopConfig(128, num_warps=8), LoopConfig(8, 128, num_warps=8), LoopConfig(4, 8, 32, num_warps=8)),
     "reduction": (LoopConfig(4, rblock=128, num_warps=2),),
     "persistent_reduction": (LoopConfig(2),),
+    "flex_attention": (ForwardConfig(32, 16, 1, 2),),
+    "flex_attention_backward": (BackwardConfig(16, 32, 32, 16, 1, 2),),
+    "flex_decoding": (DecodeConfig(16, 1, 2),),
 }
 
 
@@ -67,6 +72,9 @@ def test_the_patched_inductor_offers_the_configs(linked, arch):
     with Worker(replace(spec, env={**spec.env, **env})) as worker:
         for problem in problems:
             assert worker.run(Task("tuner.workers.tasks.compiling:stock_configs", (problem,))) == [TILE]
+        for op in FLEX_OPS:
+            problem = FlexProblem(op, "fp16", 1, 2, 2, 1, 256, 64, 64)
+            assert SETS[op][0] in worker.run(Task("tuner.workers.tasks.compiling:stock_configs", (problem,)))
         offered = worker.run(Task("tests.tuner.pytorch_tree.loop_lists:loop_lists"))
     assert ([128], 8) in offered[1]
     assert ([8, 128], 8) in offered[2]

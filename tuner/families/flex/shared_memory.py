@@ -98,7 +98,7 @@ def _amd_loop_bytes(
     """The held rows only pass through LDS on their way to registers, so the loop reuses their space."""
     is_backward, is_wide = op == FLEX_BACKWARD, DTYPE_BYTES[traits["dtype"]] == 4
     outside_loop = max(tiles.held_qk, tiles.held_v if is_backward else 0)
-    if op == FLEX_DECODE:  # its partial sums leave the same way, in fp32
+    if op == FLEX_DECODE and not arch.startswith("gfx12"):  # its partial sums leave the same way, in fp32
         outside_loop = max(outside_loop, tiles.held_v * (1 if is_wide else 2))
     is_rdna = not arch.startswith("gfx9")
     if knobs["num_stages"] == 1:

@@ -1,7 +1,6 @@
 """Worker tasks that check flex attention kernels, and lower them under a table."""
 
 import re
-from pathlib import Path
 
 import torch
 from torch.nn.attention.flex_attention import create_block_mask
@@ -65,7 +64,7 @@ def rewritten_and_emitted(installation, problem, config):
         emitted = kernel.as_emitted(config, False)
     codes = []
     for rendered in (kernel.render(config), emitted):
-        code = Path(rendered.autotuner.filename).read_text().partition("@triton.jit")[2]
+        code = rendered.autotuner.fn.src
         codes.append(re.sub(r"def \w+\(", "def (", code, count=1))
         options = rendered.autotuner.triton_meta.get("backend_options")
         codes[-1] += f"{rendered.config.num_stages} {rendered.config.num_warps} {options}"
