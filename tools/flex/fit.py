@@ -9,12 +9,15 @@ import statistics
 from collections.abc import Iterator
 
 from autotune_configs.configs import Config
+from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu, all_gpus
+from roofline.model import Binary
 from roofline.pruning import prune
 from tools.flex.allocation import allocation_task, is_within_limits
 from tuner.families import estimator_for
 from tuner.families.flex import model
 from tuner.families.flex.defaults import fits
+from tuner.families.flex.model.resources import resources_of
 from tuner.families.flex.tiles import FLEX_BACKWARD, FLEX_DECODE, FLEX_FORWARD
 from tuner.families.flex.types import MASKS, SCORES, FlexProblem
 from tuner.workers.compilers import Compilers
@@ -66,12 +69,22 @@ def time_compiles(cases_by_gpu: Cases) -> None:
     for gpu, cases in cases_by_gpu.items():
         with Compilers(gpu) as compilers:
             found = compilers.binaries(cases)
+        for (problem, config), binary in zip(cases, found, strict=True):
+            estimated = resources_of(ConfigArray.of(type(config), [config]), problem, gpu).registers[0]
+            outcome = binary if isinstance(binary, str) else _cost_of(binary)
+            print(
+                f"{gpu.arch} {problem.op} {problem}, {config}: about {estimated:.0f} registers; {outcome}", flush=True
+            )
         binaries += [binary for binary in found if not isinstance(binary, str)]
         unusable += sum(isinstance(binary, str) for binary in found)
     seconds, spills = [binary.compile_s for binary in binaries], [binary.spills for binary in binaries]
     print(f"{len(binaries)} compiled and {unusable} proved unusable")
     print(f"seconds: median {statistics.median(seconds):.1f}, most {max(seconds):.1f}")
     print(f"spills: median {statistics.median(spills):.0f}, most {max(spills)}")
+
+
+def _cost_of(binary: Binary) -> str:
+    return f"it has {binary.registers} and {binary.spills} spills, after {binary.compile_s:.1f} s"
 
 
 def main() -> None:

@@ -50,7 +50,10 @@ def resources_of(configs: ConfigArray, problem: FlexProblem, gpu: Gpu) -> Resour
         loops.append(Loops(held, step, np.array(grouped, bool), products, accumulated))
     threads = configs.num_warps * gpu.wave_size
     shared_bytes = np.array([flex_shared_bytes(gpu.arch, problem.op, knobs, traits) for knobs in all_knobs], np.int64)
-    registers = np.max([_live_values(loop, problem, gpu) for loop in loops], axis=0) / threads + _OTHER_REGISTERS
+    by_loop = [
+        _live_values(loop, problem, gpu) / threads + _step_registers(loop, threads, problem, gpu) for loop in loops
+    ]
+    registers = np.max(by_loop, axis=0) + _OTHER_REGISTERS
     return Resources(loops, threads, shared_bytes, registers, _register_budget(configs, threads, gpu))
 
 
@@ -70,6 +73,14 @@ def _live_values(loop: Loops, problem: FlexProblem, gpu: Gpu) -> Floats:
     held_columns = next_power_of_two(problem.qk_dim) + (next_power_of_two(problem.v_dim) if is_backward else 0)
     held_operands = np.where(loop.in_warp_groups, 0, loop.held * held_columns * problem.element_bytes / 4)
     return accumulators + scores + held_operands
+
+
+def _step_registers(loop: Loops, threads: Ints, problem: FlexProblem, gpu: Gpu) -> Floats:
+    """On CDNA a step's tiles pass through registers to LDS, and every wave reads them back whole for each product."""
+    if not gpu.arch.startswith("gfx9"):
+        return np.zeros(len(threads))
+    loaded_columns = next_power_of_two(problem.qk_dim) + next_power_of_two(problem.v_dim)
+    return loop.step * (loaded_columns / threads + loop.products / gpu.wave_size) * problem.element_bytes / 4
 
 
 def _register_budget(configs: ConfigArray, threads: Ints, gpu: Gpu) -> Ints:
