@@ -240,7 +240,6 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
                 {"qk_dim": {"min": 129, "max": 256}},
                 {"v_dim": {"min": 129, "max": 256}},
             ],
-            "unless": [{"qk_dim": {"min": 65, "max": 128}, "v_dim": {"min": 129, "max": 256}, "group": {"min": 4, "max": 4}, "q_len": {"min": 17, "max": 32}}],
             "configs": [
                 {"block_n": 16, "num_stages": 2, "num_warps": 4, "block_m": 32},
             ],
