@@ -13,7 +13,6 @@ from roofline.model import Binary
 from tuner.inductor.baseline import Baseline
 from tuner.inductor.failures import PASSING_FAILURE as PASSING_FAILURE
 
-USUAL_COMPILE_S = 0.3  # the median of Inductor's GEMM template, cross-compiled
 FAILED_SLOWDOWN = 10  # in every score, a shape left without a working config counts as this many times slower
 
 Phase = Literal["search", "final", "stock", "fresh"]  # final and stock are the final round; fresh follows selection

@@ -6,7 +6,7 @@ from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 device = "cuda" if torch.cuda.is_available() else "cpu"
 torch.manual_seed(0)
 slopes = torch.tensor([0.1, 0.2], device=device)
-window = create_block_mask(lambda b, h, q, k: (q >= k) & (q - k < 40), None, None, 128, 128, device, BLOCK_SIZE=32)
+window = create_block_mask(lambda b, h, q, k: (q >= k) & (q - k < 40), None, None, 128, 128, device, BLOCK_SIZE=64)
 
 
 @torch.compile

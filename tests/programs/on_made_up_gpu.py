@@ -3,6 +3,7 @@
 Each launch says on standard error how many configs Inductor had for the kernel.
 """
 
+import importlib
 import os
 import runpy
 import sys
@@ -50,6 +51,7 @@ def main(script):
             return compile_main(gm, move_to_cuda(gm, example_inputs), *args, **kwargs)
 
     compile_main, compile_fx._compile_fx_main = compile_fx._compile_fx_main, for_the_gpu
+    vars(importlib.import_module("torch.nn.attention.flex_attention"))["_validate_device"] = lambda *operands: None
     runpy.run_path(script, run_name="__main__")
 
 

@@ -154,6 +154,7 @@ class Family:
     computed_stock: ComputedStock | None = None
     source_lists: Sequence[SourceList] = ()  # for `import` and `generate --pytorch`, which skip an op that has none
     cross_compiled: tuple[int, int] = (5, 1)  # for each shape of a predicted run: our best configs, and stock's
+    usual_compile_s: float = 0.3  # of one config, where none was timed; this is the GEMM template's median
     # Other models that `benchmark` scores beside ours, by name. Each gives None if it is missing or lacks the GPU.
     rivals: Mapping[str, Callable[[Gpu], Estimates | None]] = field(default_factory=dict)
     caveat: str = ""  # what a reader of its predictions must know

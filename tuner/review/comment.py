@@ -13,7 +13,6 @@ from autotune_configs.write import flow
 from tuner.families import family_of
 from tuner.formats.markdown import code, table, text
 from tuner.formats.numbers import counted
-from tuner.results import USUAL_COMPILE_S
 from tuner.review.changes import ConfigChange, SetChange, Status, unordered
 from tuner.review.effects import Side
 from tuner.review.figures import Diff, Figures, WinRecord
@@ -104,7 +103,8 @@ def _notes(diff: Diff) -> Iterator[str]:
     yield "A speed is the old time over the new, each with its fastest candidate, so above 1 is faster."
     if any(figures.speedup_with_library for figures in diff.figures):
         yield "The speed with the library has it as a choice on both sides. All others are Triton against Triton."
-    per_compile = f"an assumed {USUAL_COMPILE_S} s a compile"
+    assumed_s = sorted({family_of(figures.op).usual_compile_s for figures in diff.figures})
+    per_compile = f"an assumed {' or '.join(map(str, assumed_s))} s a compile"
     recorded_s = [figures.compile_s for figures in diff.figures if figures.compile_s]
     if recorded_s:
         per_compile += f", or the recording's {recorded_s[0]:.2f} s"

@@ -7,8 +7,8 @@ from statistics import fmean, geometric_mean
 from autotune_configs.configs import Config
 from autotune_configs.offers import Mode
 from roofline.gpus import Gpu
+from tuner.families import family_of
 from tuner.legality import Illegal
-from tuner.results import USUAL_COMPILE_S
 from tuner.review.changes import SetChange
 from tuner.review.effects import Basis, Effect
 from tuner.review.pin_changes import PinChange
@@ -47,7 +47,7 @@ class Figures:
     def compile_change_s(self) -> float:
         """The estimated change in the mean changed shape's compile time."""
         before, after = self.candidates
-        return (after - before) * (self.compile_s or USUAL_COMPILE_S)
+        return (after - before) * (self.compile_s or family_of(self.op).usual_compile_s)
 
     @property
     def unrecorded(self) -> set[Config]:

@@ -10,7 +10,7 @@ from autotune_configs.configs import Config
 from autotune_configs.offers import MAX_AUTOTUNE, MODES, PLAIN, Mode
 from autotune_configs.problems import Problem
 from tuner.families import family_of
-from tuner.results import USUAL_COMPILE_S, RunResult, ShapeResult
+from tuner.results import RunResult, ShapeResult
 from tuner.selection.contest import (
     Choice,
     Contest,
@@ -192,4 +192,5 @@ def _compile_s(shapes: Sequence[ShapeResult]) -> float:
     """The median of the run's real compiles."""
     timings = (timing for shape in shapes for timing in (*shape.trials.values(), *shape.times.values()))
     seconds = [timing.binary.compile_s for timing in timings if timing.binary]
-    return statistics.median([one for one in seconds if one > _CACHED_COMPILE_S] or [USUAL_COMPILE_S])
+    usual_s = [family_of(shape.problem.op).usual_compile_s for shape in shapes]
+    return statistics.median([one for one in seconds if one > _CACHED_COMPILE_S] or usual_s or [0.0])

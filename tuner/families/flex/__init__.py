@@ -42,5 +42,6 @@ FAMILY = Family(
     autotuning=FlexAutotuning(),
     computed_stock=FlexStock(),
     cross_compiled=(3, 1),  # a backward takes seconds
+    usual_compile_s=2.4,  # the median of `tools.flex.fit --whole`
     caveat="The model of flex attention is fitted to no timing, and ranks configs only roughly.",
 )
