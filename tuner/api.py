@@ -78,7 +78,7 @@ def predict(
     from tuner.prediction.predictor import Predictor
     from tuner.workloads import load_workload, only_op
 
-    calls = load_workload(_texts(workload))
+    calls = load_workload(_texts(workload), op_is_given=bool(op))
     predictor = Predictor(find_gpu(gpu), os.fspath(calibration) if calibration else None)
     return [
         {**asdict(shape.problem), "count": shape.count, "config": best.config.knobs(), "predicted_us": best.time_us}

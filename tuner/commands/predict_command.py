@@ -79,7 +79,7 @@ def _workload(specs: list[str], arguments: argparse.Namespace) -> Workload:
 
     if not (specs or arguments.shape):
         raise InputError("name a file or a built-in workload, such as llm, or give --shape MxNxK")
-    workload = _of_op(load_workload(specs, arguments.dtype), arguments.op) if specs else {}
+    workload = _of_op(load_workload(specs, arguments.dtype, bool(arguments.op)), arguments.op) if specs else {}
     traits = {name: getattr(arguments, name) for name in ("dtype", "layout", "bias", "scaling")}
     return {parse_shape(text, arguments.op, **traits): 1.0 for text in arguments.shape} | workload
 

@@ -54,7 +54,7 @@ def diff_trees(
     """Compare two trees. `gpu` is judged for its whole arch, and `noise` is assumed where none is recorded."""
     recording = _read(replay, gpu) if replay else None
     changes = set_changes(old, new)
-    workload = list(load_workload(workloads or _WORKLOADS))
+    workload = list(load_workload(workloads or _WORKLOADS, op_is_given=True))
     targets = _targets(changes, recording.gpu if recording else gpu)
     figures: list[Figures] = []
     win_records = {(change, one.config): WinRecord() for change in changes for one in change.configs}

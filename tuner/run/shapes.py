@@ -63,7 +63,7 @@ def gather_workload(specs: list[str], op: str, compilers: Compilers | None, ever
             programs += programs_named(name)
         else:
             readable.append(spec)
-    workload = Counter(load_workload(readable) if readable else {})
+    workload = Counter(load_workload(readable, op_is_given=True) if readable else {})
     if programs:
         if not compilers:
             raise InputError(

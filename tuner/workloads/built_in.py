@@ -13,16 +13,17 @@ def workload_name(spec: str) -> str:
 
 def listed_names() -> list[str]:
     """The names of the workloads that have problems which can be listed without torch."""
-    names = [name for family in FAMILIES.values() for name in family.workloads]
+    names = [name for family in FAMILIES.values() for name in (*family.workloads, *family.workloads_by_op)]
     return list(dict.fromkeys(names))
 
 
-def listed_problems(name: str) -> Workload:
+def listed_problems(name: str, op_is_given: bool = False) -> Workload:
     """Those of a workload's problems that can be listed without torch, with their call counts."""
     calls: Counter[Problem] = Counter()
     for family in FAMILIES.values():
-        if name in family.workloads:
-            for problem, count in family.workloads[name]():
+        workloads = {**family.workloads, **(family.workloads_by_op if op_is_given else {})}
+        if name in workloads:
+            for problem, count in workloads[name]():
                 calls[problem] += count
     return {problem: float(count) for problem, count in calls.items()}
 

@@ -23,11 +23,11 @@ from tuner.workloads.shape_yaml import is_shape_yaml, read_shape_yaml
 from tuner.workloads.trace import is_trace, read_trace
 
 
-def load_workload(specs: Sequence[str], dtype: str | None = None) -> Workload:
+def load_workload(specs: Sequence[str], dtype: str | None = None, op_is_given: bool = False) -> Workload:
     """Load built-in workloads, files and captures, adding up equal problems. `dtype` serves files that give none."""
     merged: Workload = {}
     for spec in specs or ["default"]:
-        for problem, count in _load(str(spec), dtype).items():
+        for problem, count in _load(str(spec), dtype, op_is_given).items():
             merged[problem] = merged.get(problem, 0) + count
     return merged
 
@@ -83,10 +83,10 @@ def has_configs(table: CsvTable) -> bool:
     return not set(known_columns().config).isdisjoint(table.columns)
 
 
-def _load(spec: str, dtype: str | None) -> Workload:
+def _load(spec: str, dtype: str | None, op_is_given: bool) -> Workload:
     path, name = Path(spec), workload_name(spec)
     if name in listed_names() and not (path.is_file() or (path / MANIFEST).is_file()):
-        return listed_problems(name)
+        return listed_problems(name, op_is_given)
     if ".py:" in spec and not path.exists():
         raise InputError("only `tune` runs a callable; its measurements.csv then serves as a workload here", spec)
     is_bare_name = spec == path.stem

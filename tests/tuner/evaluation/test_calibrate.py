@@ -43,6 +43,9 @@ def with_third(rows, **cells):
     return [*rows[:2], {**rows[2], **cells}, *rows[3:]]
 
 
+POINTWISE_ROW = {"op": "pointwise", "dtype": "fp16", "kernel": "gelu", "x": 9, "xblock": 8, "time_us": 5}
+
+
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
@@ -56,7 +59,7 @@ def with_third(rows, **cells):
         (lambda rows: with_third(rows, gpu="A100 SXM 40GB"), "was measured on A100 SXM 40GB"),
         (lambda rows: with_third(rows, gpu="mine.yaml"), "the row's GPU is a file name"),
         (lambda rows: with_third(rows, op="scaled_mm", dtype="fp8", layout="nt"), "has no fp8"),
-        (lambda rows: [*rows, {"op": "pointwise", "dtype": "fp16", "kernel": "gelu", "x": 9, "time_us": 5}], "--op"),
+        (lambda rows: [*rows, POINTWISE_ROW], "--op"),
     ],
 )
 def test_a_recording_that_would_mislead_is_refused(cli, rows, recording, tmp_path, spoil, cause):

@@ -13,6 +13,8 @@ import numpy as np
 from roofline.config_array import ConfigArray
 from roofline.gpus import find_gpu
 from roofline.model import Binary
+from tuner.families.flex import model as flex
+from tuner.families.flex.types import BackwardConfig, DecodeConfig, FlexProblem, ForwardConfig
 from tuner.families.gemm import model as gemm
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.families.loops import model as loops
@@ -72,7 +74,20 @@ def loop_cases(gpu):
     return cases
 
 
-CASES = {gemm: gemm_cases, loops: loop_cases}
+def flex_cases(gpu):
+    others = list(itertools.product((1, 2, 3), (2, 4, 8), (0, 2)))
+    forward = [ForwardConfig(*tile, *rest) for tile in [(16, 32), (64, 64), (128, 128)] for rest in others]
+    backward = [BackwardConfig(*tile, *rest) for tile in [(16, 32, 32, 16), (32, 128, 64, 64)] for rest in others]
+    decode = [DecodeConfig(keys, *rest, block_m=rows) for keys in (32, 128) for rest in others for rows in (0, 16)]
+    return [
+        (FlexProblem("flex_attention", "bf16", 2, 32, 8, 4096, 4096, 128, 128, "causal"), forward),
+        (FlexProblem("flex_attention", "fp32", 1, 4, 4, 500, 1000, 80, 80, "sliding_window", 100), forward),
+        (FlexProblem("flex_attention_backward", "fp16", 2, 16, 4, 2048, 2048, 192, 128, "document", 300), backward),
+        (FlexProblem("flex_decoding", "bf16", 16, 32, 8, 8, 8192, 64, 64), decode),
+    ]
+
+
+CASES = {gemm: gemm_cases, loops: loop_cases, flex: flex_cases}
 
 
 def pin_path(model, physics):

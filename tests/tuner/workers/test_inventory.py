@@ -117,7 +117,11 @@ def test_calls_that_no_family_tunes_have_their_flops(rows):
         """,
         header="own_0 = async_compile.triton('own', '@triton_heuristics.user_autotune(')",
     )
-    assert [(row.skipped.split()[0], row.flops) for name, row in found.items() if name not in (ADD, "own")] == [
+    assert [
+        (row.skipped.removeprefix("the library's ").split()[0], row.flops)
+        for name, row in found.items()
+        if name not in (ADD, "own")
+    ] == [
         ("attention", 4 * 2 * 8 * 8 * 32),
         ("convolutions", 2 * 4 * 2 * 8 * 32),
         ("grouped", 2 * 8 * 64 * 16),

@@ -10,7 +10,7 @@ from tuner.families.flex.rules import FLEX_DTYPES, FlexRules
 from tuner.families.flex.shapes import FlexShapes
 from tuner.families.flex.source_lists import flex_lists
 from tuner.families.flex.types import FlexProblem, flex_schema
-from tuner.families.flex.workloads import WORKLOADS
+from tuner.families.flex.workloads import WORKLOADS, WORKLOADS_BY_OP
 
 
 def _op(name: str) -> Op:
@@ -37,6 +37,7 @@ FAMILY = Family(
     carried=(tiles.__name__, shared_memory.__name__, source.__name__),
     source_lists=tuple(flex_lists()),
     workloads=WORKLOADS,
+    workloads_by_op=WORKLOADS_BY_OP,
     readers=READERS,
     capture="tuner.families.flex.capture:flex_in",
     autotuning=FlexAutotuning(),

@@ -57,4 +57,5 @@ def _tiny() -> Iterator[tuple[FlexProblem, int]]:
         yield _problem(op, (2, 1, 16, 16, "causal", 0, "none"), 1, 160, "fp16"), 1
 
 
-WORKLOADS = {"attention": _attention, "default": _default, "smoke": _smoke, "sweeps": _sweeps, "tiny": _tiny}
+WORKLOADS = {"attention": _attention, "sweeps": _sweeps}
+WORKLOADS_BY_OP = {"default": _default, "smoke": _smoke, "tiny": _tiny}

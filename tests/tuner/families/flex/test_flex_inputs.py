@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+import tuner
 from autotune_configs.errors import InputError
 from tests.workload_files import save
 from tuner.families.flex.types import FlexProblem, ForwardConfig
@@ -76,3 +77,8 @@ def test_tiles_that_would_give_wrong_gradients_are_refused_with_file_and_line(tm
     assert generated.status != 0
     assert f"{path}:8:" in generated.err
     assert cause in generated.err
+
+
+def test_the_default_workload_has_flex_attention_only_for_those_who_name_an_op():
+    assert all("m" in row for row in tuner.shapes("default"))
+    assert {row["mask"] for row in tuner.predict("smoke", gpu="H100 SXM", op="flex_decoding")} == {"causal"}

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 import pytest
 from msgspec.structs import replace
+from packaging.version import Version
 
 from autotune_configs.load import SHIPPED_TREE
 from autotune_configs.pins import Pin, with_pins
@@ -19,8 +20,10 @@ from tuner.workers.process import Task
 
 pytestmark = pytest.mark.contract
 
-FORWARD = FlexProblem("flex_attention", "fp16", 1, 2, 1, 100, 100, 16, 16, "sliding_window", 40, "alibi", 32)
-BACKWARD = FlexProblem("flex_attention_backward", "fp16", 1, 2, 1, 70, 70, 24, 16, "document", 30, "softcap", 32)
+# Before torch 2.14, Inductor refuses a mask whose block is smaller than its default's tiles.
+BLOCK = 32 if Version(version("torch")) >= Version("2.14.0.dev0") else 128
+FORWARD = FlexProblem("flex_attention", "fp16", 1, 2, 1, 100, 100, 16, 16, "sliding_window", 40, "alibi", BLOCK)
+BACKWARD = FlexProblem("flex_attention_backward", "fp16", 1, 2, 1, 70, 70, 24, 16, "document", 30, "softcap", BLOCK)
 DECODE = FlexProblem("flex_decoding", "bf16", 1, 4, 2, 12, 200, 16, 16, "causal")
 OURS = ForwardConfig(32, 16, 2, 2, waves_per_eu=3, matrix_instr_nonkdim=16)
 
@@ -67,7 +70,7 @@ def test_decode_is_right_whatever_its_tiles_and_so_is_sdpa(ask):
     [("dense", 0, 500), ("causal", 0, 512), ("sliding_window", 100, 512), ("document", 90, 70)],
 )
 def test_the_blocks_are_those_of_create_block_mask(ask, mask, span, q_len):
-    problem = replace(FORWARD, q_len=q_len, kv_len=512, mask=mask, span=span)
+    problem = replace(FORWARD, q_len=q_len, kv_len=512, mask=mask, span=span, mask_block=32)
     ours, torchs, from_a_capture = ask("counts_of_blocks", problem)
     assert ours == torchs
     assert sum(map(sum, from_a_capture)) == pytest.approx(sum(map(sum, torchs)), rel=0.1, abs=1)
@@ -89,7 +92,7 @@ def test_a_measured_set_replaces_the_list_and_a_predicted_one_is_added_to_it(ask
 
 
 def test_plain_compile_takes_one_measured_config_that_divides_the_masks_block(ask, table):
-    default, too_large = ask("offered", None, FORWARD, "plain"), ForwardConfig(64, 16, 1, 4)
+    default, too_large = ask("offered", None, FORWARD, "plain"), ForwardConfig(2 * BLOCK, 16, 1, 4)
     for installation, expected in [
         (table(OURS, ForwardConfig(32, 32, 1, 8), mode="plain"), [OURS]),
         (table(OURS, mode="plain", evidence="predicted"), default),
