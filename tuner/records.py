@@ -195,6 +195,7 @@ def _columns_of(families: tuple[Family, ...]) -> Columns:
         whole=(
             *_field_names([*problem_types, Binary], int),
             *_field_names(config_types),
+            *(name for family in families for name in family.shapes.EXTRA_SIZES),
             "count",
             "fused_spills",
             "descent_timings",

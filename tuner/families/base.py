@@ -61,6 +61,7 @@ class Shapes(ABC):
     BARE_COLUMNS: ClassVar[tuple[str, ...]] = ()
     BATCH_COLUMN: ClassVar[str | None] = None  # `predict --shape` may give it before the others
     EXTRA_COLUMNS: ClassVar[tuple[str, ...]] = ()  # text columns that `parse` reads beside the problem's fields
+    EXTRA_SIZES: ClassVar[tuple[str, ...]] = ()  # the same for whole numbers
     COLUMN_ALIASES: ClassVar[Mapping[str, str]] = {}  # other tools' names for its columns
 
     @abstractmethod

@@ -28,7 +28,7 @@ _OTHER_MASK_NAMES = {"noop": "dense", "none": "dense", "sliding": "sliding_windo
 
 
 class FlexShapes(Shapes):
-    EXTRA_COLUMNS = ("seq",)  # both lengths
+    EXTRA_SIZES = ("seq",)  # both lengths
     COLUMN_ALIASES: ClassVar = {"head_dim": "qk_dim", "heads": "q_heads", "seq_len": "seq"}
 
     def parse(self, op: str | None, dtype: str, cells: Mapping[str, str]) -> FlexProblem:

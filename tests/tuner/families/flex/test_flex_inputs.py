@@ -24,8 +24,8 @@ LOG = (
 
 
 def test_a_row_needs_only_heads_a_length_and_a_head_size(tmp_path):
-    text = "op,dtype,heads,seq_len,head_dim,mask\nflex_attention,bfloat16,8,512,64,Sliding Window\n"
-    expected = FlexProblem("flex_attention", "bf16", 1, 8, 8, 512, 512, 64, 64, "sliding_window", 1024)
+    text = 'op,dtype,heads,seq_len,head_dim,mask\nflex_attention,bfloat16,8,"4,096",64,Sliding Window\n'
+    expected = FlexProblem("flex_attention", "bf16", 1, 8, 8, 4096, 4096, 64, 64, "sliding_window", 1024)
     assert load_workload([save(tmp_path, text)]) == {expected: 1}
 
 
