@@ -4168,7 +4168,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "da7929b7e4a2fffe"
+CODE_HASH = "d2c52d0db0a49e05"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -5040,7 +5040,9 @@ class _GemmLowering:
         from torch._inductor import config
         from torch._inductor.select_algorithm import ExternKernelChoice
 
-        library = [template for template in self._templates if isinstance(template, ExternKernelChoice)][:1]
+        calls = [template for template in self._templates if isinstance(template, ExternKernelChoice)]
+        # torch 2.11 lists bias_addmm first, which plain compile never uses and which takes no full bias.
+        library = [call for call in calls if call.name != "bias_addmm"][:1]
         with config.patch(_AS_PLAIN):
             return next(iter(self._stock_choices(self._inputs, library, self._op, self._overrides)), None)
 

@@ -180,6 +180,7 @@ def _columns_of(families: tuple[Family, ...]) -> Columns:
     config_types = [op.config_type for family in families for op in family.ops]
     _refuse_clashes(problem_types, config_types)
     extra = [name for family in families for name in family.shapes.EXTRA_COLUMNS]
+    sizes = [name for family in families for name in family.shapes.EXTRA_SIZES]
     aliases = dict(_ALIASES)
     for family in families:
         aliases |= family.shapes.COLUMN_ALIASES
@@ -195,7 +196,7 @@ def _columns_of(families: tuple[Family, ...]) -> Columns:
         whole=(
             *_field_names([*problem_types, Binary], int),
             *_field_names(config_types),
-            *(name for family in families for name in family.shapes.EXTRA_SIZES),
+            *sizes,
             "count",
             "fused_spills",
             "descent_timings",
@@ -205,7 +206,7 @@ def _columns_of(families: tuple[Family, ...]) -> Columns:
         texts=("error", "code_hash"),
         aliases=aliases,
     )
-    return Columns((*_field_names(problem_types), *extra), _field_names(config_types), schema)
+    return Columns((*_field_names(problem_types), *extra, *sizes), _field_names(config_types), schema)
 
 
 def _refuse_clashes(problem_types: list[type[Problem]], config_types: list[type[Config]]) -> None:

@@ -80,8 +80,9 @@ def _mend_masks() -> None:
     store = InterpreterBuilder.create_masked_store
 
     def store_with_boolean_mask(builder: Any, pointers: Any, values: Any, mask: Any, *rest: Any) -> Any:
-        """torch 2.16's bmm builds a mask that the interpreter holds as integers."""
-        return store(builder, pointers, values, TensorHandle(mask.data.astype(bool), mask.dtype), *rest)
+        """torch 2.16's bmm builds a mask that the interpreter holds as integers. A block pointer's is a bare array."""
+        boolean = TensorHandle(mask.data.astype(bool), mask.dtype) if isinstance(mask, TensorHandle) else mask
+        return store(builder, pointers, values, boolean, *rest)
 
     InterpreterBuilder.create_masked_store = store_with_boolean_mask
     atomic = InterpreterBuilder.create_atomic_rmw

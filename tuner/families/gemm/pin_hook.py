@@ -149,7 +149,9 @@ class _GemmLowering:
         from torch._inductor import config
         from torch._inductor.select_algorithm import ExternKernelChoice
 
-        library = [template for template in self._templates if isinstance(template, ExternKernelChoice)][:1]
+        calls = [template for template in self._templates if isinstance(template, ExternKernelChoice)]
+        # torch 2.11 lists bias_addmm first, which plain compile never uses and which takes no full bias.
+        library = [call for call in calls if call.name != "bias_addmm"][:1]
         with config.patch(_AS_PLAIN):
             return next(iter(self._stock_choices(self._inputs, library, self._op, self._overrides)), None)
 

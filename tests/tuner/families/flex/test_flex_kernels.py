@@ -5,13 +5,13 @@ from importlib.metadata import version
 
 import pytest
 from msgspec.structs import replace
-from packaging.version import Version
 
 from autotune_configs.load import SHIPPED_TREE
 from autotune_configs.pins import Pin, with_pins
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from autotune_configs.targets import major_minor
 from roofline.gpus import find_gpu
+from tests.torch_versions import torch_is_before
 from tuner.families.flex.defaults import default_config
 from tuner.families.flex.types import BackwardConfig, DecodeConfig, FlexProblem, ForwardConfig
 from tuner.table import TABLE_NAME, render_table
@@ -21,7 +21,7 @@ from tuner.workers.process import Task
 pytestmark = pytest.mark.contract
 
 # Before torch 2.14, Inductor refuses a mask whose block is smaller than its default's tiles.
-BLOCK = 32 if Version(version("torch")) >= Version("2.14.0.dev0") else 128
+BLOCK = 128 if torch_is_before("2.14") else 32
 FORWARD = FlexProblem("flex_attention", "fp16", 1, 2, 1, 100, 100, 16, 16, "sliding_window", 40, "alibi", BLOCK)
 BACKWARD = FlexProblem("flex_attention_backward", "fp16", 1, 2, 1, 70, 70, 24, 16, "document", 30, "softcap", BLOCK)
 DECODE = FlexProblem("flex_decoding", "bf16", 1, 4, 2, 12, 200, 16, 16, "causal")

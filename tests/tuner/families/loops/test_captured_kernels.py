@@ -5,6 +5,7 @@ import pytest
 from roofline.config_array import ConfigArray
 from roofline.estimator import unbroken
 from roofline.gpus import find_gpu
+from tests.torch_versions import needs_torch
 from tuner.families import clamped
 from tuner.families.loops import FAMILY, model
 from tuner.families.loops.types import LoopConfig, LoopProblem
@@ -74,6 +75,7 @@ def test_a_kernel_that_gives_only_nan_passes_no_config(run, problems):
     assert "cannot be checked" in run("errors", problem, [LoopConfig(64, num_warps=1)])[0]
 
 
+@needs_torch("2.12", "2.11 reads no offsets in this kernel")
 def test_a_kernel_that_made_up_pooling_offsets_would_crash_is_skipped(problems):
     assert "pooling window" in problems("pooling")[-1]
 
@@ -87,7 +89,7 @@ def test_a_deterministic_kernel_is_skipped(problems):
     [
         ("mix_order", "rsplit", LoopConfig(8, num_warps=2, loop_stages=3)),
         ("tiled", "r1", LoopConfig(2, rblock=16, num_warps=2, r1block=32)),
-        ("tiled", "y", LoopConfig(2, 8, num_warps=2)),
+        pytest.param("tiled", "y", LoopConfig(2, 8, num_warps=2), marks=needs_torch("2.12", "2.11 does not tile it")),
         ("split_scan", "least_rblock", LoopConfig(1, rblock=4096, num_warps=2)),
         ("foreach", "fixed_xblock", LoopConfig(1, num_warps=16)),
     ],
