@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from autotune_configs.pins import Pin, with_pins
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from autotune_configs.targets import major_minor
+from tests.torch_versions import torch_is_before
 from tuner.families import family_of
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.families.hooks import kernel_key
@@ -85,7 +86,8 @@ def test_a_fully_pinned_program_times_nothing_in_either_mode_and_matches_eager(a
         assert result.error < 0.01
     few_templates = {"test_configs.max_mm_configs": 1}
     unpinned = ask("compiled", pinned, "step", "max-autotune", few_templates, {"pins": False})
-    assert set(unpinned.timed) >= {"addmm", "mm", "bmm", "mm_plus_mm", "padding", "split", "reduction", "pointwise"}
+    assert set(unpinned.timed) >= {"addmm", "mm", "bmm", "padding", "split", "reduction", "pointwise"}
+    assert "mm_plus_mm" in unpinned.timed or torch_is_before("2.13")
 
 
 @pytest.mark.parametrize(

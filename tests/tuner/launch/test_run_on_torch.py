@@ -9,7 +9,7 @@ from tuner.cli import main
 
 
 @pytest.mark.contract
-@needs_torch("2.12", "2.11's standalone_compile fails on Triton kernels for the CPU, even without the table")
+@needs_torch("2.13", "an older standalone_compile fails on Triton kernels for the CPU, even without the table")
 def test_the_table_reaches_every_compiler_and_waits_for_the_first(capfd, monkeypatch):
     monkeypatch.setenv("TRITON_INTERPRET", "1")  # under which the table serves CPU tensors
     status = main(["run", "--", sys.executable, str(Path(__file__).with_name("compiles_three_ways.py"))])

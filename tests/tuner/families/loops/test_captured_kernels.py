@@ -75,7 +75,7 @@ def test_a_kernel_that_gives_only_nan_passes_no_config(run, problems):
     assert "cannot be checked" in run("errors", problem, [LoopConfig(64, num_warps=1)])[0]
 
 
-@needs_torch("2.12", "2.11 reads no offsets in this kernel")
+@needs_torch("2.13", "an older torch reads no offsets in this kernel")
 def test_a_kernel_that_made_up_pooling_offsets_would_crash_is_skipped(problems):
     assert "pooling window" in problems("pooling")[-1]
 
