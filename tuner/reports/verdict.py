@@ -147,7 +147,8 @@ def _yardstick_figures(outcome: Outcome) -> list[KeyFigure]:
     if not name:
         return []
     where = f"on the {counted(len(speeds), 'shape')} where that does the same work"
-    meaning = f"{outcome.run.evidence} speed of the best config against {name}, {where}; it is no part of the gain"
+    caveat = "it is no part of the gain, and uses the times that chose that config"
+    meaning = f"{outcome.run.evidence} speed of the best config against {name}, {where}; {caveat}"
     return [KeyFigure(f"{statistics.geometric_mean(speeds):.3f}x", meaning)]
 
 
