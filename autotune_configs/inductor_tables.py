@@ -4168,7 +4168,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "d2c52d0db0a49e05"
+CODE_HASH = "308528c311b50616"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -4552,6 +4552,11 @@ def ignores_kpack(arch: str) -> bool:
     return arch == "gfx950"
 
 
+def amd_options(knobs: Knobs) -> Knobs:
+    """All three knobs of a config, with the default of any that it leaves out."""
+    return {name: knobs.get(name, default) for name, default in AMD_DEFAULTS.items()}
+
+
 def to_the_compiler(options: Knobs) -> dict[str, Any]:
     """The template's argument whose options reach the compiler on every torch."""
     return {"triton_meta": {"backend_options": options}}
@@ -4839,7 +4844,7 @@ def choice_with(stock: Any, knobs: Knobs) -> Any:
     kwargs |= {key: knobs[name] for name, key in _TEMPLATE_KEYS.items()}
     kwargs["EVEN_K"] = V.graph.sizevars.statically_known_true(sympy.Eq(sympy.Mod(k, knobs["block_k"]), 0))
     if torch.version.hip:
-        amd = {name: knobs.get(name, default) for name, default in AMD_DEFAULTS.items()}
+        amd = amd_options(knobs)
         kwargs |= amd | to_the_compiler(amd)
     return type(stock)(stock.template, type(stock.params)(kwargs), stock.extra_kwargs, stock.layout, stock.inputs)
 
@@ -5627,7 +5632,7 @@ def foreach_pin_patches(find_pin: FindPin) -> list[Patch]:
         device = V.graph.get_current_device_or_throw()
 
         def why_unusable(pin: dict[str, Any]) -> str | None:
-            return why_no_kernel_takes(pin.get("config", {}), _arch_of(device))
+            return why_no_kernel_takes(pin.get("config", {}), arch_and_shared_bytes(device)[0])
 
         pin = find_pin(device, "pointwise", kernel_key(source), "triton_for_fused", why_unusable=why_unusable)
         return source if pin is None else with_offer(source, "foreach", [pin["config"]], replaces=True, plain=False)
@@ -5675,12 +5680,6 @@ def _name_of(kernel: Any, heuristic: str) -> str:
     return f"triton_{heuristic[:3]}_{get_fused_kernel_name(kernel.features.node_schedule, 'original_aten')}"
 
 
-def _arch_of(device: Any) -> str:
-    import torch
-
-    return arch_of(torch.cuda.get_device_properties(device.index or 0))
-
-
 def why_no_kernel_takes(knobs: Knobs, arch: str) -> str | None:
     if "num_warps" not in knobs:
         return "the pin has no config with `num_warps`"
@@ -5697,7 +5696,7 @@ def why_no_kernel_takes(knobs: Knobs, arch: str) -> str | None:
 
 def _why_config_is_wrong(knobs: Knobs, kernel: Any, source: str, device: Any) -> str | None:
     """A measured config passes. One that a person edited may fail to launch, or silently give wrong numbers."""
-    arch = _arch_of(device)
+    arch = arch_and_shared_bytes(device)[0]
     if reason := why_no_kernel_takes(knobs, arch):
         return reason
     threads = knobs["num_warps"] * wave_size(arch)
@@ -6142,7 +6141,7 @@ def flex_options_with(op: str, options: dict[str, Any], knobs: Knobs) -> dict[st
     if op == FLEX_DECODE and "block_m" in knobs:
         ours |= {"BLOCK_M": knobs["block_m"], "SAFE_M_BOUNDARY": False}
     if torch.version.hip:
-        amd = {name: knobs.get(name, default) for name, default in AMD_DEFAULTS.items()}
+        amd = amd_options(knobs)
         ours |= amd | to_the_compiler(amd)
     return options | ours
 

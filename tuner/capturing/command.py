@@ -26,8 +26,8 @@ from tuner.workloads.captures import kernels_csv
 log = logging.getLogger(__name__)
 
 _HOOKS = {"torch": f"{entry.__file__}:after_torch", "torch._inductor.compile_fx": f"{entry.__file__}:after_inductor"}
-# A graph that comes from one of these caches is never compiled. The variables overrule the program's own settings.
 _NO_TABLE = {"INDUCTOR_TUNER_TABLE": ""}  # its configs would be captured as Inductor's own
+# A graph that comes from one of these caches is never compiled. The variables overrule the program's own settings.
 _NO_GRAPH_CACHES = {
     "TORCHINDUCTOR_FX_GRAPH_CACHE": "0",
     "TORCHINDUCTOR_FX_GRAPH_REMOTE_CACHE": "0",

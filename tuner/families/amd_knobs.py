@@ -24,6 +24,11 @@ def ignores_kpack(arch: str) -> bool:
     return arch == "gfx950"
 
 
+def amd_options(knobs: Knobs) -> Knobs:
+    """All three knobs of a config, with the default of any that it leaves out."""
+    return {name: knobs.get(name, default) for name, default in AMD_DEFAULTS.items()}
+
+
 def to_the_compiler(options: Knobs) -> dict[str, Any]:
     """The template's argument whose options reach the compiler on every torch."""
     return {"triton_meta": {"backend_options": options}}

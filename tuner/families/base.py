@@ -146,10 +146,10 @@ class Family:
     carried: tuple[str, ...] = ()  # and these other modules, which those import
     # Built-in workloads by name. Families that use the same name add up.
     workloads: Mapping[str, Callable[[], Calls]] = field(default_factory=dict)
-    # The same, but only for a command that is given an op, or `all`. Released programs expect no more rows from
-    # `shapes("default")` than those of the families that it had.
+    # More of them, which count only for a command that is given an op, or `all`. Programs written against a release
+    # read m, n and k from every row of `shapes("default")`, so a later family must add no row there.
     workloads_by_op: Mapping[str, Callable[[], Calls]] = field(default_factory=dict)
-    # The same, for a family whose problems exist only once Inductor has generated them from a program.
+    # Built-in workloads of a family whose problems exist only once Inductor has generated them from a program.
     programs: Mapping[str, Sequence[str]] = field(default_factory=dict)
     readers: Readers = field(default_factory=Readers)  # finds its problems in traces, logs and other tools' files
     capture: str | None = None  # `module:function` that finds its problem in an observed call; only workers import it

@@ -10,6 +10,8 @@ from autotune_configs.configs import Config
 from autotune_configs.offers import MAX_AUTOTUNE, Mode
 from tuner.inductor.baseline import Baseline
 
+FLOAT_DTYPES = {"fp16": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32, "tf32": torch.float32}
+
 
 @dataclass(frozen=True)
 class Rendered:

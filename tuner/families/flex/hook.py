@@ -11,7 +11,13 @@ from typing import Any
 from autotune_configs.conditions import Knobs, Traits
 from autotune_configs.offers import MAX_AUTOTUNE, PLAIN
 from autotune_configs.targets import TORCH_DTYPES
-from tuner.families.amd_knobs import AMD_DEFAULTS, amd_knob_patches, knobs_that_torch_forwards, to_the_compiler
+from tuner.families.amd_knobs import (
+    AMD_DEFAULTS,
+    amd_knob_patches,
+    amd_options,
+    knobs_that_torch_forwards,
+    to_the_compiler,
+)
 from tuner.families.flex.rules import FlexRules, flex_traits
 from tuner.families.flex.tiles import FLEX_BACKWARD, FLEX_BLOCKS, FLEX_DECODE, FLEX_OPS, common_mask_block
 from tuner.families.hooks import Ask, Patch, arch_and_shared_bytes, size_hint, warn_of_missing_hook
@@ -131,7 +137,7 @@ def flex_options_with(op: str, options: dict[str, Any], knobs: Knobs) -> dict[st
     if op == FLEX_DECODE and "block_m" in knobs:
         ours |= {"BLOCK_M": knobs["block_m"], "SAFE_M_BOUNDARY": False}
     if torch.version.hip:
-        amd = {name: knobs.get(name, default) for name, default in AMD_DEFAULTS.items()}
+        amd = amd_options(knobs)
         ours |= amd | to_the_compiler(amd)
     return options | ours
 

@@ -16,11 +16,11 @@ from torch._inductor.virtualized import V
 from autotune_configs.conditions import Knobs
 from autotune_configs.offers import MAX_AUTOTUNE, Mode
 from tuner.families.amd_knobs import AMD_DEFAULTS
-from tuner.families.flex.programs import TORCH_DTYPE
 from tuner.families.flex.tiles import FLEX_BACKWARD, FLEX_BLOCKS, FLEX_DECODE, FLEX_FORWARD
 from tuner.families.flex.types import FlexProblem
 from tuner.inductor import setup
 from tuner.inductor.codegen import MODE_SETTINGS, Generated
+from tuner.inductor.kernel import FLOAT_DTYPES
 from tuner.inductor.tracing import Traced
 
 Pick = Callable[[list[str]], int]  # from the sources of an op's choices, the one that wins
@@ -35,7 +35,7 @@ _METHODS = {
 def inductors_entries(problem: FlexProblem, mode: Mode) -> list[Knobs]:
     """Its list as it spells it, with the AMD knobs that may never reach the compiler."""
     method = getattr(V.choices, _METHODS[problem.op])
-    given: dict[str, Any] = {"head_dim": problem.qk_dim, "dtype": TORCH_DTYPE[problem.dtype]}
+    given: dict[str, Any] = {"head_dim": problem.qk_dim, "dtype": FLOAT_DTYPES[problem.dtype]}
     if "seq_len" in inspect.signature(method).parameters:
         given["seq_len"] = sympy.Integer(problem.q_len)
     graph = torch.fx.Graph()

@@ -54,10 +54,10 @@ def captured_operands(
     problem: FlexProblem,
     source: str,
     described: dict[str, Argument],
-    launch_default: Callable[[list[Any]], object],
+    launch_reference: Callable[[list[Any]], object],
     device: torch.device,
 ) -> Operands:
-    """It has no eager twin, so every config must compute what Inductor's own does."""
+    """It has no eager twin, so every config must compute what the one behind `launch_reference` does."""
     args = _made(described, device)
     columns = args["arg_KV_IDX"].shape[-1]
     partial = _counts(described["arg_KV_NUM_BLKS"], columns)
@@ -71,7 +71,7 @@ def captured_operands(
 
     operands = _operands(problem, args, [], None)
     operands.reset()
-    launch_default(operands.args)
+    launch_reference(operands.args)
     assert operands.results
     operands.expected.extend(result.clone() for result in operands.results())
     if operands.expected[0].float().isnan().all():

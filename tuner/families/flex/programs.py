@@ -12,11 +12,11 @@ from torch.nn.attention.flex_attention import BlockMask
 from tuner.families.flex.masks import visible_keys
 from tuner.families.flex.tiles import FLEX_BACKWARD, FLEX_DECODE
 from tuner.families.flex.types import FlexProblem
+from tuner.inductor.kernel import FLOAT_DTYPES
 from tuner.inductor.tracing import Traced
 
 SOFT_CAP = 30.0
 
-TORCH_DTYPE = {"fp16": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32, "tf32": torch.float32}
 _MASK_TENSORS = 8  # counts and indices, of partial and full blocks, along both sequences
 
 
@@ -89,7 +89,7 @@ def _inputs(problem: FlexProblem, device: torch.device) -> list[torch.Tensor]:
         (problem.kv_heads, problem.kv_len, problem.v_dim),
         (problem.q_heads, problem.q_len, problem.v_dim),
     ]
-    tensors = [torch.empty(problem.batch, *size, dtype=TORCH_DTYPE[problem.dtype], device=device) for size in sizes]
+    tensors = [torch.empty(problem.batch, *size, dtype=FLOAT_DTYPES[problem.dtype], device=device) for size in sizes]
     rows, columns = (-(-length // problem.mask_block) for length in (problem.q_len, problem.kv_len))
     for lists, length in ((rows, columns), (rows, columns), (columns, rows), (columns, rows)):
         tensors += [torch.empty(1, 1, *size, dtype=torch.int32, device=device) for size in ((lists,), (lists, length))]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from autotune_configs.configs import Config
-from tuner.families.amd_knobs import AMD_DEFAULTS, forwarding_preamble, knobs_that_torch_forwards
+from tuner.families.amd_knobs import amd_options, forwarding_preamble, knobs_that_torch_forwards
 from tuner.families.flex.source import flex_constants
 from tuner.families.flex.tiles import FLEX_BACKWARD, FLEX_BLOCKS, FLEX_DECODE, FLEX_FORWARD, decode_rows, flex_loops
 from tuner.families.flex.types import CONFIG_TYPES, FlexProblem
@@ -18,7 +18,7 @@ _BACKEND_OPTIONS = re.compile(r"'backend_options': (\{.*?\})")
 def with_config(source: str, problem: FlexProblem, config: Config, is_amd: bool) -> str:
     """The source as the table's hook would have Inductor render it for this config."""
     knobs = config.knobs()
-    amd = {name: knobs.get(name, default) for name, default in AMD_DEFAULTS.items()}
+    amd = amd_options(knobs)
     constants: dict[str, int] = {block.upper(): knobs[block] for block in FLEX_BLOCKS[problem.op]} | amd
     if problem.op == FLEX_DECODE:
         (loop,) = flex_loops(problem.op, knobs, problem.traits())

@@ -7,7 +7,13 @@ from typing import Any
 
 from autotune_configs.conditions import Knobs, Traits
 from autotune_configs.targets import TORCH_DTYPES
-from tuner.families.amd_knobs import AMD_DEFAULTS, amd_knob_patches, knobs_that_torch_forwards, to_the_compiler
+from tuner.families.amd_knobs import (
+    AMD_DEFAULTS,
+    amd_knob_patches,
+    amd_options,
+    knobs_that_torch_forwards,
+    to_the_compiler,
+)
 from tuner.families.gemm.rules import GEMM_OPS, gemm_traits
 from tuner.families.hooks import Ask, Patch, size_hint, warn_of_missing_hook
 
@@ -66,7 +72,7 @@ def choice_with(stock: Any, knobs: Knobs) -> Any:
     kwargs |= {key: knobs[name] for name, key in _TEMPLATE_KEYS.items()}
     kwargs["EVEN_K"] = V.graph.sizevars.statically_known_true(sympy.Eq(sympy.Mod(k, knobs["block_k"]), 0))
     if torch.version.hip:
-        amd = {name: knobs.get(name, default) for name, default in AMD_DEFAULTS.items()}
+        amd = amd_options(knobs)
         kwargs |= amd | to_the_compiler(amd)
     return type(stock)(stock.template, type(stock.params)(kwargs), stock.extra_kwargs, stock.layout, stock.inputs)
 

@@ -35,10 +35,8 @@ from tuner.inductor import setup
 from tuner.inductor.baseline import Baseline
 from tuner.inductor.binaries import Rejected
 from tuner.inductor.codegen import Generated
-from tuner.inductor.kernel import EagerProgram, Operands, Rendered
+from tuner.inductor.kernel import FLOAT_DTYPES, EagerProgram, Operands, Rendered
 from tuner.inductor.tracing import Traced
-
-_DTYPES = {"fp16": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32, "tf32": torch.float32}
 
 
 class Mm:
@@ -54,7 +52,7 @@ class Mm:
 
     @property
     def dtype(self) -> torch.dtype:
-        return _DTYPES[self.problem.dtype]
+        return FLOAT_DTYPES[self.problem.dtype]
 
     @property
     def out_dtype(self) -> torch.dtype:

@@ -11,7 +11,7 @@ from typing import Any
 
 from autotune_configs.conditions import Knobs
 from autotune_configs.targets import MAX_THREADS, wave_size
-from tuner.families.hooks import FindPin, Patch, arch_of, kernel_key, order_of_sums_is_fixed
+from tuner.families.hooks import FindPin, Patch, arch_and_shared_bytes, kernel_key, order_of_sums_is_fixed
 from tuner.families.loops.hook import config_arguments, has_offer, offering_source, with_offer
 from tuner.families.loops.rules import LOOP_OPS, largest_block
 
@@ -67,7 +67,7 @@ def foreach_pin_patches(find_pin: FindPin) -> list[Patch]:
         device = V.graph.get_current_device_or_throw()
 
         def why_unusable(pin: dict[str, Any]) -> str | None:
-            return why_no_kernel_takes(pin.get("config", {}), _arch_of(device))
+            return why_no_kernel_takes(pin.get("config", {}), arch_and_shared_bytes(device)[0])
 
         pin = find_pin(device, "pointwise", kernel_key(source), "triton_for_fused", why_unusable=why_unusable)
         return source if pin is None else with_offer(source, "foreach", [pin["config"]], replaces=True, plain=False)
@@ -115,12 +115,6 @@ def _name_of(kernel: Any, heuristic: str) -> str:
     return f"triton_{heuristic[:3]}_{get_fused_kernel_name(kernel.features.node_schedule, 'original_aten')}"
 
 
-def _arch_of(device: Any) -> str:
-    import torch
-
-    return arch_of(torch.cuda.get_device_properties(device.index or 0))
-
-
 def why_no_kernel_takes(knobs: Knobs, arch: str) -> str | None:
     if "num_warps" not in knobs:
         return "the pin has no config with `num_warps`"
@@ -137,7 +131,7 @@ def why_no_kernel_takes(knobs: Knobs, arch: str) -> str | None:
 
 def _why_config_is_wrong(knobs: Knobs, kernel: Any, source: str, device: Any) -> str | None:
     """A measured config passes. One that a person edited may fail to launch, or silently give wrong numbers."""
-    arch = _arch_of(device)
+    arch = arch_and_shared_bytes(device)[0]
     if reason := why_no_kernel_takes(knobs, arch):
         return reason
     threads = knobs["num_warps"] * wave_size(arch)
