@@ -2,17 +2,15 @@
 
 from typing import Annotated
 
-from msgspec.structs import replace
-
 from autotune_configs.conditions import Traits
-from autotune_configs.configs import Config, Knob, knobs_of
+from autotune_configs.configs import Knob
 from autotune_configs.names import canonical_dtype
 from autotune_configs.problems import Problem
 from autotune_configs.schema import OpSchema
 from autotune_configs.targets import DTYPE_BYTES
 from autotune_configs.traits import Choice, Flag, Size
-from tuner.families.amd_knobs import AMD_DEFAULTS, ignores_kpack
 from tuner.families.gemm.rules import gemm_traits
+from tuner.families.gemm.tile_config import INSTRUCTION, KPACK, WAVES, BlockConfig
 
 LAYOUTS = ("nn", "nt", "tn", "tt")
 BIASES = ("full", "broadcast")
@@ -21,10 +19,6 @@ SCALINGS = ("tensorwise", "rowwise")
 _SMALLEST_BLOCK = 16
 # By A's layout, by B's, or one pair against the rest.
 _LAYOUT_SPLITS = (("nn", "nt"), ("nn", "tn"), ("nt",), ("tn",), ("nn",), ("tt",))
-
-_WAVES = Knob(least=0, omit_default=True, search_weight=0.3, refines=True, doubtful=(0, 2, 4), short="waves")
-_INSTRUCTION = Knob(least=0, power_of_two=True, omit_default=True, doubtful=(16, 32), short="mfma")
-_KPACK = Knob(power_of_two=True, omit_default=True, refines=True, doubtful=(1, 2))
 
 
 class GemmProblem(Problem, frozen=True):
@@ -57,43 +51,13 @@ class GemmProblem(Problem, frozen=True):
         return " ".join(words)
 
 
-class GemmConfig(Config, frozen=True):
-    """The knobs of Inductor's GEMM template.
+class GemmConfig(BlockConfig, frozen=True):
+    """The knobs of Inductor's GEMM template."""
 
-    The last three knobs are AMD's. A value of 0 leaves the knob to the compiler.
-    """
-
-    block_m: Annotated[int, Knob(power_of_two=True, is_tile=True, aliases=("block_size_m",))]
-    block_n: Annotated[int, Knob(power_of_two=True, is_tile=True, aliases=("block_size_n",))]
-    block_k: Annotated[int, Knob(power_of_two=True, is_tile=True, aliases=("block_size_k",))]
-    num_stages: Annotated[int, Knob(short="s", assumed=2)]
-    num_warps: Annotated[int, Knob(power_of_two=True, short="w")]
     group_m: Annotated[int, Knob(search_weight=0.4, refines=True, short="g", aliases=("group_size_m",))] = 8
-    waves_per_eu: Annotated[int, _WAVES] = 0
-    matrix_instr_nonkdim: Annotated[int, _INSTRUCTION] = 0
-    kpack: Annotated[int, _KPACK] = 1
-
-    def without_ignored_knobs(self, arch: str) -> "GemmConfig":
-        return replace(self, kpack=1) if ignores_kpack(arch) else self
-
-    def as_stock_compiles(self, arch: str) -> "GemmConfig":
-        return replace(self, **AMD_DEFAULTS) if arch.startswith("gfx") else self
-
-    def with_compiler_defaults(self) -> "GemmConfig":
-        """Name the matrix instruction.
-
-        Triton takes the largest matrix instruction, which clamping then lowers to fit the tile.
-        """
-        return replace(self, matrix_instr_nonkdim=self.matrix_instr_nonkdim or 32)
-
-    def __str__(self) -> str:
-        """Such as `128x128x64 s2 w4 g8 mfma16`."""
-        declared = knobs_of(GemmConfig)
-        words = ["x".join(map(str, self.tile()))]
-        for name, value in self.knobs().items():
-            if not declared[name].is_tile:
-                words.append(f"{declared[name].short or name}{value}")
-        return " ".join(words)
+    waves_per_eu: Annotated[int, WAVES] = 0
+    matrix_instr_nonkdim: Annotated[int, INSTRUCTION] = 0
+    kpack: Annotated[int, KPACK] = 1
 
 
 def gemm_schema(batched: bool) -> OpSchema:
