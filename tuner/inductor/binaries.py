@@ -146,8 +146,14 @@ def launcher(rendered: Rendered, compiled: Compiled | None) -> Callable[[list[An
         launch = compiled.result.make_launcher()
     except triton.OutOfResources as error:
         raise Rejected(str(error).partition(". ")[0]) from None
+    triton.set_allocator(_scratch)
     stream = torch.cuda.current_stream().cuda_stream
     return lambda args: launch(*args, *rendered.extra_args, stream=stream)
+
+
+def _scratch(size: int, alignment: int, stream: int | None) -> torch.Tensor:
+    """Memory for the TMA descriptors that a kernel makes. Inductor sets such an allocator before each launch."""
+    return torch.empty(size, dtype=torch.int8, device=setup.device())
 
 
 def default_launcher(autotuner: Any) -> Callable[[list[Any]], object]:

@@ -1,9 +1,11 @@
 """Stand in for an absent GPU, far enough for Inductor to generate code and Triton to compile it."""
 
 import ctypes
+import re
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+from unittest import mock
 
 import torch
 import torch.utils._triton
@@ -37,6 +39,7 @@ def stand_in_for_compilers(gpu: Gpu) -> None:
     target = GPUTarget("hip", gpu.arch, gpu.wave_size) if gpu.is_amd else GPUTarget("cuda", int(gpu.arch[3:]), 32)
     triton.runtime.driver.set_active(SimpleNamespace(get_current_target=lambda: target, get_current_device=lambda: 0))
     _convince_inductor(_properties(gpu))
+    _answer_tma_checks()
 
 
 def _properties(gpu: Gpu) -> Any:
@@ -80,6 +83,16 @@ def _convince_inductor(properties: Any) -> None:
         joint_graph.lazy_init = lambda *args, **kwargs: trace_patterns(torch.device("cpu"))
         _lend_cuda_a_device_guard()
         vars(torch._C)["_cuda_getCurrentRawStream"] = lambda index: 0  # a kernel that Inductor would time imports it
+
+
+def _answer_tma_checks() -> None:
+    """torch offers TMA only where CUDA is available, and caches each answer."""
+    checks = [check for name, check in vars(torch.utils._triton).items() if re.search("tma|tensor_descriptor", name)]
+    for check in checks:
+        check.cache_clear()
+    with mock.patch("torch.cuda.is_available", return_value=True):
+        for check in checks:
+            check()
 
 
 def _lend_cuda_a_device_guard() -> None:

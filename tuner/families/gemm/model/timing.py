@@ -11,10 +11,10 @@ from tuner.families.gemm.model.constants import GemmPhysics
 from tuner.families.gemm.model.features import features
 from tuner.families.gemm.model.overlap import overlapped
 from tuner.families.gemm.model.power import energy_us, throttled_us
-from tuner.families.gemm.model.resources import resources
+from tuner.families.gemm.model.resources import Resources, resources
 from tuner.families.gemm.model.schedule import busiest_cu
 from tuner.families.gemm.model.step import Step
-from tuner.families.gemm.model.tiling import tiling_of
+from tuner.families.gemm.model.tiling import Tiling, tiling_of
 from tuner.families.gemm.model.traffic import Traffic
 from tuner.families.gemm.types import GemmProblem
 
@@ -32,14 +32,18 @@ def estimate(
 ) -> Estimate:
     """Estimate each config's time. The search depends on the terms' order, and calibrations on their names."""
     tiling = tiling_of(configs, problem, gpu, physics)
-    held = resources(tiling, binary)
+    return estimate_of(tiling, resources(tiling, binary))
+
+
+def estimate_of(tiling: Tiling, held: Resources) -> Estimate:
+    gpu = tiling.gpu
     step = Step.of(tiling, held)
     traffic = Traffic.of(tiling, held.resident)
     cu_us, cu_terms = busiest_cu(tiling, held, step, traffic.miss_rate)
     run_us = overlapped((cu_us, *traffic.terms_us.values()), tiling.arch.device_overlap)
     throttle = 0 if gpu.measured_rates else tiling.arch.throttle  # those were reached under the power limit
     power_us = throttled_us(run_us, energy_us(tiling, step, traffic), throttle)
-    launch_us = tiling.arch.launch_us * np.ones(len(configs))
+    launch_us = tiling.arch.launch_us * np.ones(len(tiling.configs))
     return Estimate(
         time_us=launch_us + run_us + power_us,
         terms_us={**cu_terms, **traffic.terms_us, "power": power_us, "launch": launch_us},
