@@ -10,8 +10,7 @@ from msgspec.structs import asdict, fields
 
 from autotune_configs.conditions import Knobs
 from autotune_configs.errors import InputError, unknown
-
-_LARGEST_KNOB = 1 << 24
+from autotune_configs.offers import USUAL_TEMPLATE
 
 ConfigT = TypeVar("ConfigT", bound="Config")
 
@@ -21,6 +20,7 @@ class Knob:
     """How a knob behaves. A config's field declares it, as in `block_m: Annotated[int, Knob(is_tile=True)]`."""
 
     least: int = 1
+    most: int = 1 << 24
     power_of_two: bool = False
     is_tile: bool = False  # configs with the same tile are variations of one kernel
     omit_default: bool = False  # YAML and the table leave it out while it has its default
@@ -36,6 +36,16 @@ class Knob:
 class Config(Struct, frozen=True, order=True, cache_hash=True):
     """The base of every config type. Field names are the YAML's keys and the CSV's columns."""
 
+    @classmethod
+    def implied_by(cls, knobs: Mapping[str, int]) -> Knobs:
+        """Values for the required fields that a config with these knobs has no use for. It may refuse the knobs."""
+        return {}
+
+    @classmethod
+    def from_knobs(cls: type[ConfigT], knobs: Mapping[str, int]) -> ConfigT:
+        """The inverse of `knobs`."""
+        return cls(**cls.implied_by(knobs), **knobs)
+
     def knobs(self) -> Knobs:
         """The config as the YAML and the generated table spell it."""
         omitted = _omitted_defaults(type(self))
@@ -47,6 +57,14 @@ class Config(Struct, frozen=True, order=True, cache_hash=True):
     def form(self) -> Hashable:
         """Which of an op's kernels the config is written for. It is offered only to problems of the same `form`."""
         return None
+
+    def template(self) -> str:
+        """Which of the templates that compete for an op the config is for."""
+        return USUAL_TEMPLATE
+
+    def is_subgraph(self) -> bool:
+        """Whether Inductor runs several kernels for it, with configs of its own choosing."""
+        return False
 
     def without_ignored_knobs(self: ConfigT, arch: str) -> ConfigT:
         """The config with any knob that this arch ignores at its default, so that one kernel has one name."""
@@ -82,15 +100,16 @@ def make_config(config_type: type[ConfigT], knobs: Mapping[str, int]) -> ConfigT
     for name, value in knobs.items():
         if name not in declared:
             raise unknown("knob", name, declared)
-        if not declared[name].least <= value <= _LARGEST_KNOB:
-            raise InputError(f"{name} is {value}, and must be from {declared[name].least} to {_LARGEST_KNOB}")
+        if not declared[name].least <= value <= declared[name].most:
+            raise InputError(f"{name} is {value}, and must be from {declared[name].least} to {declared[name].most}")
         if declared[name].power_of_two and value & (value - 1):
             raise InputError(f"{name} is {value}, which is not a power of two")
     required_count = len(declared) - len(config_type.__struct_defaults__)
-    missing = [name for name in config_type.__struct_fields__[:required_count] if name not in knobs]
+    given = {*knobs, *config_type.implied_by(knobs)}
+    missing = [name for name in config_type.__struct_fields__[:required_count] if name not in given]
     if missing:
         raise InputError(f"the config lacks {', '.join(missing)}")
-    return config_type(**knobs)
+    return config_type.from_knobs(knobs)
 
 
 @functools.cache

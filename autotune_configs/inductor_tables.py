@@ -22,7 +22,7 @@ import textwrap
 import threading
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
@@ -4475,7 +4475,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "3153a635372702a1"
+CODE_HASH = "50c14d951277d778"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -4648,6 +4648,7 @@ Mode = Literal["plain", "max-autotune"]  # of `torch.compile`; plain is its defa
 PLAIN: Mode = "plain"
 MAX_AUTOTUNE: Mode = "max-autotune"
 MODES = (PLAIN, MAX_AUTOTUNE)
+USUAL_TEMPLATE = ""  # an op's only template, or the one that needs no setting; the others have names
 
 
 class Rules(ABC):
@@ -4670,6 +4671,14 @@ class Rules(ABC):
         Where `traits` has a `triton`, that version is meant, and None means the newest. Without it, any is.
         """
 
+    def template_of(self, knobs: Knobs) -> str:
+        """Which of the templates that compete for an op a config is for."""
+        return USUAL_TEMPLATE
+
+    def takes(self, arch: str, op: str, template: str, traits: Traits) -> bool:
+        """Whether Inductor uses a template for a shape, with any setting that it needs switched on."""
+        return True
+
     def stock_list_of(self, op: str) -> str | None:
         """The op whose stock file holds Inductor's whole list for this op. None where Inductor computes the list."""
         return op
@@ -4689,6 +4698,22 @@ class Table(NamedTuple):
 class Offer(NamedTuple):
     configs: list[Knobs]
     replaces: bool  # Inductor's own list; otherwise the configs are added to it
+    templates: frozenset[str] = frozenset()  # the other templates whose lists it then replaces as well
+
+    def replaces_list_of(self, template: str) -> bool:
+        return self.replaces and (template == USUAL_TEMPLATE or template in self.templates)
+
+    def among(self, templates: Collection[str], rules: Rules) -> "Offer":
+        """What is left where Inductor uses only these templates.
+
+        A set was measured whole. If the user's torch or settings lack one of its templates, the rest is only added.
+        """
+        usable = [knobs for knobs in self.configs if rules.template_of(knobs) in templates]
+        missing = {rules.template_of(knobs) for knobs in self.configs}.difference(templates)
+        is_broken_up = not missing.isdisjoint(self.templates) or (missing and not usable)
+        if is_broken_up or not any(map(self.replaces_list_of, templates)):
+            return Offer(usable, replaces=False)
+        return self._replace(configs=usable)
 
 
 def offer(
@@ -4702,7 +4727,15 @@ def offer(
 ) -> Offer:
     """The table's configs for a shape."""
     entries, replaces = offered_sets(table, machine, op, traits, variant, symbolic, mode)
-    return Offer(runnable(table, machine.arch, op, traits, entries), replaces)
+    return offer_of(table, machine.arch, op, traits, entries, replaces)
+
+
+def offer_of(table: Table, arch: str, op: str, traits: Traits, entries: list[Entry], replaces: bool) -> Offer:
+    """The sets' offer. A measured set was measured against the templates that it names, and those of its configs."""
+    templates: set[str] = set()
+    for entry in _measured(entries):
+        templates.update(entry.get("templates", ()), map(table.rules[op].template_of, entry["configs"]))
+    return Offer(runnable(table, arch, op, traits, entries), replaces, frozenset(templates - {USUAL_TEMPLATE}))
 
 
 def offered_sets(
@@ -5048,16 +5081,145 @@ class PinLog:
         ]
 
 
+PERSISTENT_MM = "persistent"  # with TMA on NVIDIA, and without on ROCm
+BLACKWELL = "blackwell"  # persistent and warp-specialised
+BLOCKWISE = "blockwise"  # persistent, with scales applied in the K loop
+DECOMPOSE_K = "decompose_k"  # the library's bmm over slices of K, then a sum
+OTHER_TEMPLATES = (PERSISTENT_MM, BLACKWELL, BLOCKWISE, DECOMPOSE_K)
+
+TEMPLATES_BY_UID = {
+    "triton::mm": USUAL_TEMPLATE,
+    "triton::bmm": USUAL_TEMPLATE,
+    "triton::mm_persistent_tma": PERSISTENT_MM,
+    "triton::mm_persistent": PERSISTENT_MM,
+    "triton::scaled_mm_device_tma_epilogue_scaling": PERSISTENT_MM,
+    "triton::blackwell_ws_persistent_device_tma": BLACKWELL,
+    "triton::scaled_mm_device_tma_main_loop_scaling": BLOCKWISE,
+    "decompose_k": DECOMPOSE_K,
+}
+
+# The blocks of A that share a scale, then B's.
+BLOCK_SCALINGS = ("1x128_128x128", "1x128_1x128", "128x128_1x128")
+SCALE_BLOCK = 128
+
+SPLITS_FROM = 32  # K over the larger of M and N: Inductor's `decompose_k_threshold`
+ONLY_SPLITS_FROM = 2 * SPLITS_FROM  # from here on, it offers no other template
+_LEAST_SLICE = 128  # of K
+_TMA_ALIGNMENT_BYTES = 16
+_LEAST_TMA_ROW_OF_BYTES = 32  # for a dtype of one byte
+
+
+def gemm_template_of(knobs: Knobs) -> str:
+    if knobs.get("k_split"):
+        return DECOMPOSE_K
+    if knobs.get("block_scaled"):
+        return BLOCKWISE
+    if knobs.get("epilogue_subtile"):
+        return BLACKWELL
+    return PERSISTENT_MM if knobs.get("persistent") else USUAL_TEMPLATE
+
+
+def template_knobs(template: str, subtile: int = 1) -> Knobs:
+    """The knobs that name a template with a tile."""
+    if template == BLACKWELL:
+        return {"persistent": 1, "epilogue_subtile": subtile}
+    return {PERSISTENT_MM: {"persistent": 1}, BLOCKWISE: {"block_scaled": 1}}.get(template, {})
+
+
+def why_no_template(template: str, arch: str, op: str, traits: Traits) -> str | None:
+    """Why no setting makes Inductor use a template for a shape. None where one does."""
+    if template == DECOMPOSE_K:
+        return None if op == "mm" else "decompose-K is for mm alone"
+    if bool(traits.get("block_scales")) != (template == BLOCKWISE):
+        return "block-wise scales need the knob block_scaled, which is for nothing else"
+    if template == USUAL_TEMPLATE:
+        return None
+    if op not in ("mm", "addmm", "scaled_mm"):
+        return f"{op} has no persistent template"
+    if arch.startswith("gfx") and template == PERSISTENT_MM:
+        return "ROCm has no persistent template for scaled_mm" if op == "scaled_mm" else None
+    if arch.startswith("gfx") or int(arch[3:]) < 90:
+        return f"the {template} template needs TMA, which {arch} lacks"
+    is_blackwell = arch.startswith("sm_10")
+    if template == BLACKWELL and not is_blackwell:
+        return "epilogue_subtile is for the template of sm_100 and sm_103"
+    if template == PERSISTENT_MM and is_blackwell and op != "scaled_mm":
+        return f"on {arch}, a persistent {op} is Blackwell's template, which needs an epilogue_subtile"
+    return None if _suits_tma(traits) else f"TMA needs rows of a multiple of {_TMA_ALIGNMENT_BYTES} bytes"
+
+
+def is_offered_at_its_depth(template: str, arch: str, op: str, traits: Traits) -> bool:
+    """Whether K suits one of the other templates, at Inductor's default threshold. ROCm splits nothing by default."""
+    depth = traits["k"] / max(traits["m"], traits["n"])
+    if template == DECOMPOSE_K:
+        return depth >= SPLITS_FROM and bool(k_splits(traits))
+    return op != "mm" or depth < ONLY_SPLITS_FROM or arch.startswith("gfx")
+
+
+def k_splits(traits: Traits) -> list[int]:
+    """Every number of slices that decompose-K takes for a shape, the least first."""
+    k = traits["k"]
+    most = k // max(traits["m"], traits["n"], _LEAST_SLICE)
+    small = [divisor for divisor in range(1, math.isqrt(k) + 1) if k % divisor == 0]
+    divisors = {*small, *(k // divisor for divisor in small)}
+    return sorted(divisor for divisor in divisors if 2 <= divisor <= most)
+
+
+def nearest_k_split(asked: int, traits: Traits) -> int:
+    """The split of a shape that is the nearest by ratio. `asked` itself if the shape has none."""
+    return min(k_splits(traits), key=lambda split: max(split / asked, asked / split), default=asked)
+
+
+def specialises_warps(warps: Any, stages: Any) -> Any:
+    """Whether Blackwell's template gives loads, products and stores warps of their own. It also takes arrays."""
+    return (warps >= 4) & (stages >= 2)
+
+
+def scaling_of(scale_a: Sequence[int], scale_b: Sequence[int], m: int, n: int, k: int) -> str | None:
+    """What scales of these sizes are, tried in Inductor's order. None for blocks that it has no template for."""
+    counts = math.prod(scale_a), math.prod(scale_b)
+    if counts == (1, 1):
+        return "tensorwise"
+    if counts == (m, n):
+        return "rowwise"
+    for scaling in BLOCK_SCALINGS:
+        if (tuple(scale_a), tuple(scale_b)) == block_scale_sizes(scaling, m, n, k):
+            return scaling
+    return None
+
+
+def block_scale_sizes(block_scales: str, m: int, n: int, k: int) -> tuple[tuple[int, int], tuple[int, int]]:
+    rows, columns, depth = least_blockwise_tile(block_scales)
+    steps = math.ceil(k / depth)
+    return (math.ceil(m / rows), steps), (steps, math.ceil(n / columns))
+
+
+def least_blockwise_tile(block_scales: str) -> tuple[int, int, int]:
+    """The template moves on by one scale for each tile, so a tile smaller than a scale's block reads the wrong one."""
+    of_a, of_b = (int(blocks.partition("x")[0]) for blocks in block_scales.split("_"))
+    return of_a, of_b, SCALE_BLOCK
+
+
+def _suits_tma(traits: Traits) -> bool:
+    element_bytes, layout = DTYPE_BYTES[traits["dtype"]], traits["layout"]
+    rows = traits["k" if layout[0] == "n" else "m"], traits["n" if layout[1] == "n" else "k"]
+    is_too_short = element_bytes == 1 and min(rows) < _LEAST_TMA_ROW_OF_BYTES
+    return not is_too_short and all(row * element_bytes % _TMA_ALIGNMENT_BYTES == 0 for row in rows)
+
+
 GEMM_OPS = ("mm", "addmm", "bmm", "scaled_mm", "int_mm", "baddbmm")
 BATCHED_OPS = ("bmm", "baddbmm")
 BIASED_OPS = ("addmm", "baddbmm")
 ASYNC_COPY_SINCE = (3, 8)  # the first Triton that copies straight into gfx950's shared memory, for a buffer more
 
 
-def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: int = 1) -> Traits:
+def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: int = 1, scaling: str = "") -> Traits:
     sizes = {"m": m, "n": n, "k": k}
     aligned = {f"{name}_aligned": size % 16 == 0 for name, size in sizes.items()}
-    return {"dtype": dtype, "layout": layout, **sizes, "mn": m * n, "batch": batch, **aligned}
+    traits = {"dtype": dtype, "layout": layout, **sizes, "mn": m * n, "batch": batch, **aligned}
+    if dtype == "fp8":
+        traits["block_scales"] = scaling if scaling in BLOCK_SCALINGS else ""
+    return traits
 
 
 def gemm_key(op: str, traits: Traits, bias: str = "", scaling: str = "") -> str:
@@ -5082,11 +5244,18 @@ class GemmRules(Rules):
         return gemm_traits(dtype, **shape)
 
     def clamp(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs:
+        template = gemm_template_of(knobs)
+        if template == DECOMPOSE_K:
+            return {"k_split": nearest_k_split(knobs["k_split"], traits)}
         fitted = {name: value for name, value in knobs.items() if name not in AMD_DEFAULTS}
         for size in "mnk":
             least = 32 if size == "k" and DTYPE_BYTES[traits["dtype"]] == 1 else 16
             fitted[f"block_{size}"] = max(min(knobs[f"block_{size}"], next_power_of_two(traits[size])), least)
         fitted["num_warps"] = min(knobs["num_warps"], fitted["block_m"] * fitted["block_n"] // 256)
+        if template == BLACKWELL:
+            fitted["persistent"] = 1
+        elif template == BLOCKWISE:
+            fitted.pop("persistent", None)
         if arch.startswith("gfx") and knobs.get("waves_per_eu"):
             fitted["waves_per_eu"] = knobs["waves_per_eu"]
         if arch.startswith("gfx9"):
@@ -5094,8 +5263,24 @@ class GemmRules(Rules):
         return fitted
 
     def fits(self, arch: str, op: str, knobs: Knobs, traits: Traits, shared_bytes: float) -> bool:
+        template = gemm_template_of(knobs)
+        if not self.takes(arch, op, template, traits):
+            return False
+        if template == DECOMPOSE_K:
+            return True
+        if template == BLOCKWISE and reads_wrong_scales(knobs, traits):
+            return False
         threads = knobs["num_warps"] * wave_size(arch)
         return threads <= MAX_THREADS and _least_shared_bytes(arch, knobs, traits) <= shared_bytes
+
+    def template_of(self, knobs: Knobs) -> str:
+        return gemm_template_of(knobs)
+
+    def takes(self, arch: str, op: str, template: str, traits: Traits) -> bool:
+        """The usual template counts at any depth, since a pin can still ask for it."""
+        if why_no_template(template, arch, op, traits):
+            return False
+        return template == USUAL_TEMPLATE or is_offered_at_its_depth(template, arch, op, traits)
 
     def stock_list_of(self, op: str) -> str:
         return "mm" if op in ("addmm", *BATCHED_OPS) else op
@@ -5105,12 +5290,20 @@ class GemmRules(Rules):
 
         On ROCm every entry gets two stages, and its AMD knobs never reach the compiler.
         """
+        if traits.get("block_scales"):
+            return None
         if op == "scaled_mm":
             least_block_k = 128 if arch.startswith(("gfx95", "gfx1")) else 32
             if knobs["block_k"] < least_block_k or traits["k"] <= 16:
                 return None
         stages = {"num_stages": 2} if arch.startswith("gfx") else {}
         return self.clamp(arch, op, knobs | AMD_DEFAULTS | stages, traits)
+
+
+def reads_wrong_scales(knobs: Knobs, traits: Traits) -> bool:
+    """Whether a tile of the block-wise template is smaller than a scale's block, along a size that has several."""
+    least_tile = least_blockwise_tile(traits["block_scales"])
+    return any(knobs[f"block_{size}"] < min(least, traits[size]) for size, least in zip("mnk", least_tile, strict=True))
 
 
 def _mfma_knobs(arch: str, dtype: str, asked: Knobs, tile: Knobs) -> Knobs:
@@ -5129,7 +5322,7 @@ def _least_shared_bytes(arch: str, knobs: Knobs, traits: Traits) -> int:
     """A lower bound on the shared memory of a config: the buffers of its K loop, without their padding."""
     element_bytes, stages = DTYPE_BYTES[traits["dtype"]], knobs["num_stages"]
     is_staged = stages > 1 and traits["k"] > knobs["block_k"]
-    in_groups = _uses_warp_groups(arch, knobs, traits["dtype"])
+    in_groups = _uses_warp_groups(arch, knobs, traits["dtype"]) and not knobs.get("block_scaled")
     tiles, pipelined = [], []
     for size, along_k in (("m", traits["layout"][0] == "n"), ("n", traits["layout"][1] == "t")):
         tile_bytes = knobs[f"block_{size}"] * knobs["block_k"] * element_bytes
@@ -5139,7 +5332,7 @@ def _least_shared_bytes(arch: str, knobs: Knobs, traits: Traits) -> int:
         has_a_word_each = element_bytes == 4 or tile_bytes >= 4 * knobs["num_warps"] * wave_size(arch)
         tiles.append(tile_bytes)
         pipelined.append(is_staged and has_aligned_words and has_a_word_each)
-    if arch.startswith("gfx") and not any(pipelined):
+    if (arch.startswith("gfx") or gemm_template_of(knobs) != USUAL_TEMPLATE) and not any(pipelined):
         return max(tiles)
     if arch == "gfx950" and "triton" in traits and _copies_asynchronously(traits["triton"]):
         return stages * sum(tiles)
@@ -5167,6 +5360,7 @@ _TEMPLATE_KEYS = {
     "num_warps": "num_warps",
     "group_m": "GROUP_M",
 }
+_COMPETING = "inductor_tables_templates"  # on a GEMM's inputs: the templates that Inductor is asking about
 
 
 def gemm_patches(ask: Ask) -> list[Patch]:
@@ -5174,13 +5368,18 @@ def gemm_patches(ask: Ask) -> list[Patch]:
     from torch._inductor import config
     from torch._inductor.choices import InductorChoices
 
-    stock_choices = InductorChoices.get_ktc
+    stock_choices, stock_of_all = InductorChoices.get_ktc, InductorChoices.get_template_configs
     if list(inspect.signature(stock_choices).parameters)[1:4] != ["kernel_inputs", "template", "op_name"]:
         raise AttributeError("InductorChoices.get_ktc takes other arguments")
 
+    @functools.wraps(stock_of_all)
+    def get_template_configs(self: Any, kernel_inputs: Any, templates: list[Any], *args: Any, **kwargs: Any) -> Any:
+        vars(kernel_inputs)[_COMPETING] = templates
+        return stock_of_all(self, kernel_inputs, templates, *args, **kwargs)
+
     def get_ktc(self: Any, kernel_inputs: Any, template: Any, op_name: str, *args: Any, **kwargs: Any) -> Iterator[Any]:
         choices = stock_choices(self, kernel_inputs, template, op_name, *args, **kwargs)
-        ours = template.uid in ("triton::mm", "triton::bmm") and op_name in GEMM_OPS
+        ours = template.uid in TEMPLATES_BY_UID and op_name in GEMM_OPS
         if not ours or config.max_autotune_gemm_search_space == "EXHAUSTIVE":
             return choices
         stock = list(choices)  # empty where Inductor does not autotune
@@ -5190,21 +5389,33 @@ def gemm_patches(ask: Ask) -> list[Patch]:
             warn_of_missing_hook("GEMM", error)
             return iter(stock)
 
-    return [(InductorChoices, "get_ktc", get_ktc), *amd_knob_patches(), *_distributed_patches()]
+    ours = [(InductorChoices, "get_ktc", get_ktc), (InductorChoices, "get_template_configs", get_template_configs)]
+    return [*ours, *amd_knob_patches(), *_distributed_patches()]
 
 
 def _with_offer(stock: list[Any], inputs: Any, op: str, ask: Ask) -> list[Any]:
+    """One template's choices. Inductor asks for each of a GEMM's templates in turn."""
     traits, symbolic = gemm_traits_of(inputs)
-    if traits is None:
+    template = TEMPLATES_BY_UID[stock[0].template.uid]
+    if traits is None or (symbolic and template == DECOMPOSE_K):  # a split of the hint may not divide K
         return stock
-    configs, replaces = ask(inputs.device(), op, traits, symbolic)
-    kept = [] if replaces else stock
+    if template == BLOCKWISE and not has_scales_along_k(inputs):
+        return stock
+    competing = {TEMPLATES_BY_UID.get(each.uid, template) for each in vars(inputs).get(_COMPETING, ())}
+    offer = ask(inputs.device(), op, traits, symbolic).among({template, *competing}, GemmRules())
+    configs = [knobs for knobs in offer.configs if gemm_template_of(knobs) == template]
+    kept = [] if offer.replaces_list_of(template) else stock
     present = [compiled_knobs(choice) for choice in kept]
     return kept + [choice_with(stock[0], knobs) for knobs in configs if knobs not in present]
 
 
 def choice_with(stock: Any, knobs: Knobs) -> Any:
     """A copy of one of Inductor's choices with our knobs, so it keeps the epilogue and precision of the op."""
+    kwargs = {"k_split": knobs["k_split"]} if "k_split" in knobs else _template_kwargs(stock, knobs)
+    return type(stock)(stock.template, type(stock.params)(kwargs), stock.extra_kwargs, stock.layout, stock.inputs)
+
+
+def _template_kwargs(stock: Any, knobs: Knobs) -> dict[str, Any]:
     import sympy
     import torch
     from torch._inductor.virtualized import V
@@ -5216,17 +5427,33 @@ def choice_with(stock: Any, knobs: Knobs) -> Any:
     if torch.version.hip:
         amd = amd_options(knobs)
         kwargs |= amd | to_the_compiler(amd)
-    return type(stock)(stock.template, type(stock.params)(kwargs), stock.extra_kwargs, stock.layout, stock.inputs)
+    return kwargs | _derived_kwargs(knobs, kwargs)
+
+
+def _derived_kwargs(knobs: Knobs, kwargs: dict[str, Any]) -> dict[str, Any]:
+    """What the heuristics of two templates work out from a config."""
+    template = gemm_template_of(knobs)
+    if template == BLOCKWISE:
+        sides = {"AM": "block_m", "AK": "block_k", "BK": "block_k", "BN": "block_n"}
+        return {f"MIN_BLOCK_TILE_{side}": min(knobs[block], SCALE_BLOCK) for side, block in sides.items()}
+    if template != BLACKWELL:
+        return {}
+    specialises = specialises_warps(knobs["num_warps"], knobs["num_stages"])
+    flattens = specialises and not kwargs.get("USE_META_WS")
+    return {"EPILOGUE_SUBTILE": knobs["epilogue_subtile"], "WARP_SPECIALIZE": specialises, "FLATTEN": flattens}
 
 
 def compiled_knobs(choice: Any) -> Knobs:
     """The config that a choice will compile to, which for a stock one on ROCm is not the config that it prints."""
-    kwargs = choice.params.to_kwargs()
+    kwargs, template = choice.params.to_kwargs(), TEMPLATES_BY_UID[choice.template.uid]
+    if template == DECOMPOSE_K:
+        return {"k_split": int(kwargs["k_split"])}
     reaching = _backend_options(kwargs)
     if reaching is None:
         reaching = {name: kwargs[name] for name in knobs_that_torch_forwards() if name in kwargs}
     amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
-    return {name: kwargs[key] for name, key in _TEMPLATE_KEYS.items()} | amd
+    of_template = template_knobs(template, kwargs.get("EPILOGUE_SUBTILE", 1))
+    return {name: kwargs[key] for name, key in _TEMPLATE_KEYS.items()} | amd | of_template
 
 
 def _backend_options(kwargs: dict[str, Any]) -> Knobs | None:
@@ -5262,7 +5489,28 @@ def gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
     sizes = [*inputs.mnk_symbolic(), math.prod(a.get_size()[:-2])]
     m, n, k, batch = map(size_hint, sizes)
     layout = layout_letter(a.maybe_get_stride()) + layout_letter(b.maybe_get_stride())
-    return gemm_traits(dtype, m, n, k, layout, batch), any(getattr(size, "free_symbols", ()) for size in sizes)
+    traits = gemm_traits(dtype, m, n, k, layout, batch, gemm_scaling_of(inputs))
+    return traits, any(getattr(size, "free_symbols", ()) for size in sizes)
+
+
+def gemm_scaling_of(inputs: Any) -> str:
+    """Empty for a GEMM without scales. Those of scaled_mm follow its operands."""
+    scales = [list(map(size_hint, node.get_size())) for node in inputs.nodes()[2:4]]
+    if len(scales) < 2:
+        return ""
+    m, n, k = map(size_hint, inputs.mnk_symbolic())
+    return scaling_of(scales[0], scales[1], m, n, k) or "other"
+
+
+def has_scales_along_k(inputs: Any) -> bool:
+    """Whether block-wise scales lie as the template reads them. It ignores their strides, and then computes wrongly."""
+    scale_a, scale_b = inputs.nodes()[2:4]
+    for scale, k_axis in ((scale_a, 1), (scale_b, 0)):
+        sizes, strides = [size_hint(size) for size in scale.get_size()], scale.maybe_get_stride()
+        wanted = {k_axis: 1, 1 - k_axis: sizes[k_axis]}
+        if not strides or any(sizes[axis] > 1 and size_hint(strides[axis]) != wanted[axis] for axis in (0, 1)):
+            return False
+    return True
 
 
 def gemm_dtype(of_a: Any, of_b: Any) -> str | None:
@@ -5334,6 +5582,11 @@ def why_gemm_pin_is_barred(symbolic: bool, pin: dict[str, Any]) -> str | None:
         return None if use_aten_gemm_kernels() else "max_autotune_gemm_backends leaves out the library"
     if "TRITON" not in config.max_autotune_gemm_backends.upper().replace(" ", "").split(","):
         return "max_autotune_gemm_backends leaves out Triton"
+    template = gemm_template_of(pin["config"])
+    if template == DECOMPOSE_K and not config.triton.num_decompose_k_splits:
+        return "it is for decompose-K, and triton.num_decompose_k_splits is 0"
+    if template not in (USUAL_TEMPLATE, DECOMPOSE_K) and not config.triton.enable_persistent_tma_matmul:
+        return "it is for a persistent template, and triton.enable_persistent_tma_matmul is off"
     if symbolic:
         return "its sizes are symbolic, and the pinned config was measured on fixed ones"
     return "deterministic mode is on" if order_of_sums_is_fixed() else None
@@ -5363,7 +5616,7 @@ class _GemmLowering:
         if traits is None:
             return None
         traits = {**traits, "layout": "".join(map(_final_letter, self._inputs.mat1mat2()))}
-        key = gemm_key(self._op, traits, self._bias(), self._scaling())
+        key = gemm_key(self._op, traits, self._bias(), gemm_scaling_of(self._inputs))
 
         def why_unusable(pin: dict[str, Any]) -> str | None:
             return why_gemm_pin_is_barred(symbolic, pin) or self._make_choice(pin, traits)
@@ -5387,14 +5640,6 @@ class _GemmLowering:
         bias, a, _ = self._inputs.nodes()
         return bias_kind(bias.get_size(), bias.maybe_get_stride() or [], len(a.get_size()))
 
-    def _scaling(self) -> str:
-        if self._op != "scaled_mm":
-            return ""
-        scale = self._inputs.nodes()[2]
-        if math.prod(scale.get_size()) == 1:
-            return "tensorwise"
-        return "rowwise" if scale.get_size()[-1] == 1 else "blockwise"
-
     def _make_choice(self, pin: dict[str, Any], traits: Traits) -> str | None:
         """Returns why there is none."""
         if "config" not in pin:
@@ -5402,12 +5647,18 @@ class _GemmLowering:
             return None if self._choice else "Inductor does not offer the library for it"
         arch, shared_bytes = arch_and_shared_bytes(self._inputs.device())
         knobs = GemmRules().clamp(arch, self._op, pin["config"], traits)
+        template = gemm_template_of(knobs)
+        if not GemmRules().takes(arch, self._op, template, traits):
+            return "Inductor does not use the pinned config's template for it"
+        if template == BLOCKWISE and not has_scales_along_k(self._inputs):
+            return "the block-wise template would read its scales in the wrong order"
         if not GemmRules().fits(arch, self._op, knobs, traits, shared_bytes):
             return "the pinned config needs more threads or shared memory than this GPU has"
         self._choice = self._template_choice(knobs)
         if not self._choice:
-            return "Inductor has no Triton template for it"
-        _limit_fusion(self._choice, fuses_epilogue=bool(pin.get("choices", {}).get("fuse", 1)))
+            return f"Inductor has no {template or 'Triton'} template for it"
+        if template != DECOMPOSE_K:
+            _limit_fusion(self._choice, fuses_epilogue=bool(pin.get("choices", {}).get("fuse", 1)))
         return None
 
     def _library_choice(self) -> Any:
@@ -5424,7 +5675,8 @@ class _GemmLowering:
     def _template_choice(self, knobs: Knobs) -> Any:
         from torch._inductor import config
 
-        template = self._plain_template()
+        name = gemm_template_of(knobs)
+        template = next((each for each in self._usable_templates(name) if TEMPLATES_BY_UID.get(each.uid) == name), None)
         if template is None:
             return None
         inputs = self._with_expanded_bias() if self._op == "addmm" else self._inputs
@@ -5439,15 +5691,27 @@ class _GemmLowering:
         ours.layout = inputs.output_layout(flexible=False)
         return ours.choice
 
-    def _plain_template(self) -> Any:
-        """The template that configs are measured on. mm and addmm name it only under max-autotune, and not always."""
-        from torch._inductor.kernel.mm import mm_template
-        from torch._inductor.utils import use_triton_template
+    def _usable_templates(self, name: str) -> list[Any]:
+        """mm and addmm name their templates only under max-autotune, so for those it asks Inductor's own tests."""
+        import torch
+        from torch._inductor import utils
+        from torch._inductor.kernel import mm
 
-        if self._op in ("mm", "addmm"):
-            layout = self._inputs.output_layout(flexible=False)
-            return mm_template if use_triton_template(layout, check_max_autotune=False) else None
-        return next((template for template in self._templates if template.uid in ("triton::mm", "triton::bmm")), None)
+        if self._op not in ("mm", "addmm"):
+            return self._templates
+        operands, layout = self._inputs.mat1mat2(), self._inputs.output_layout(flexible=False)
+        if not utils.use_triton_template(layout, check_max_autotune=False):
+            return []
+        if name == USUAL_TEMPLATE:
+            return [mm.mm_template]
+        if name == DECOMPOSE_K:
+            splits = utils.use_decompose_k_choice(*self._inputs.mnk_symbolic())
+            return [mm.decompose_k_subgraph_template] if splits else []
+        if utils.use_triton_blackwell_tma_template(*operands, output_layout=layout):
+            return [mm.blackwell_ws_persistent_device_tma_mm_template]
+        if utils.use_triton_tma_template(*operands, output_layout=layout):
+            return [mm.persistent_mm_template if torch.version.hip else mm.persistent_tma_mm_template]
+        return []
 
     def _with_expanded_bias(self) -> Any:
         from torch._inductor import ir
@@ -5683,7 +5947,7 @@ def loop_patches(ask: Ask) -> list[Patch]:
         op, traits = found
         mode = _mode_of(self.inductor_meta)
         symbolic = any(getattr(size, "free_symbols", ()) for size in self.numels.values())
-        configs, replaces = ask(V.graph.get_current_device_or_throw(), op, traits, symbolic, mode)
+        configs, replaces, _ = ask(V.graph.get_current_device_or_throw(), op, traits, symbolic, mode)
         return with_offer(source, op, configs, replaces, plain=mode == PLAIN) if configs else source
 
     offering_source()
@@ -6421,10 +6685,10 @@ def flex_patches(ask: Ask) -> list[Patch]:
             return
         device, first = options["layout"].device, _knobs_in(op, options)
         if config.max_autotune:
-            configs, replaces = ask(device, op, traits, symbolic, MAX_AUTOTUNE)
+            configs, replaces, _ = ask(device, op, traits, symbolic, MAX_AUTOTUNE)
         else:
             cannot_launch = not _launches(op, first, traits, device)
-            configs, replaces = ask(device, op, traits, symbolic, PLAIN, default_cannot_launch=cannot_launch)
+            configs, replaces, _ = ask(device, op, traits, symbolic, PLAIN, default_cannot_launch=cannot_launch)
         configs = [knobs for knobs in configs if torch_can_run(op, knobs)][: None if config.max_autotune else 1]
         if replaces and configs:
             lowering.choices.clear()
@@ -6650,7 +6914,7 @@ def install(
         machine = machine._replace(replace=replace, unmeasured=unmeasured or default_cannot_launch)
         is_only_a_hint = symbolic and not default_cannot_launch
         entries, replaces = offered_sets(table, machine, op, traits, variant, is_only_a_hint, mode)
-        offered = Offer(runnable(table, machine.arch, op, traits, entries), replaces)
+        offered = offer_of(table, machine.arch, op, traits, entries, replaces)
         _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, verbose)
         _pin_log.sets_answered(op, bool(offered.configs))
         return offered

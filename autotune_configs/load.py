@@ -35,7 +35,7 @@ SHIPPED_TREE = Path(__file__).parent
 MAX_FILE_BYTES = 16 << 20
 
 _CLAIM_KEYS = ("name", "evidence", "source", "gpu", "triton", "note", "times", "transfers")
-_SET_KEYS = (*_CLAIM_KEYS, "mode", "when", "within", "unless", "configs")
+_SET_KEYS = (*_CLAIM_KEYS, "mode", "templates", "when", "within", "unless", "configs")
 _TIMES_KEYS = ("digest", "shapes", "speed", "worst", "seal")
 _TRANSFER_KEYS = ("gpu", "triton", "shapes", "speed", "worst", "source")
 
@@ -154,7 +154,15 @@ def _parse_set(node: yaml.Node, schema: OpSchema, path: Path) -> ConfigSet:
         line=nodes.line_of(node),
         config_lines=tuple(map(nodes.line_of, configs)),
         times=_parse_times(entries["times"], path) if "times" in entries else None,
+        templates=tuple(_parse_template(name, schema) for name in _optional_items(entries, "templates")),
     )
+
+
+def _parse_template(node: yaml.Node, schema: OpSchema) -> str:
+    with nodes.located(node):
+        if not schema.templates:
+            raise InputError("this op has only one template; remove `templates`")
+        return one_of("template", nodes.text(node), schema.templates)
 
 
 def _parse_times(node: yaml.Node, config_path: Path) -> Times:

@@ -5,7 +5,7 @@ The generated table carries this file, so it imports only the standard library a
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from autotune_configs.conditions import Knobs, Traits, covers
@@ -16,6 +16,7 @@ Mode = Literal["plain", "max-autotune"]  # of `torch.compile`; plain is its defa
 PLAIN: Mode = "plain"
 MAX_AUTOTUNE: Mode = "max-autotune"
 MODES = (PLAIN, MAX_AUTOTUNE)
+USUAL_TEMPLATE = ""  # an op's only template, or the one that needs no setting; the others have names
 
 
 class Rules(ABC):
@@ -38,6 +39,14 @@ class Rules(ABC):
         Where `traits` has a `triton`, that version is meant, and None means the newest. Without it, any is.
         """
 
+    def template_of(self, knobs: Knobs) -> str:
+        """Which of the templates that compete for an op a config is for."""
+        return USUAL_TEMPLATE
+
+    def takes(self, arch: str, op: str, template: str, traits: Traits) -> bool:
+        """Whether Inductor uses a template for a shape, with any setting that it needs switched on."""
+        return True
+
     def stock_list_of(self, op: str) -> str | None:
         """The op whose stock file holds Inductor's whole list for this op. None where Inductor computes the list."""
         return op
@@ -57,6 +66,22 @@ class Table(NamedTuple):
 class Offer(NamedTuple):
     configs: list[Knobs]
     replaces: bool  # Inductor's own list; otherwise the configs are added to it
+    templates: frozenset[str] = frozenset()  # the other templates whose lists it then replaces as well
+
+    def replaces_list_of(self, template: str) -> bool:
+        return self.replaces and (template == USUAL_TEMPLATE or template in self.templates)
+
+    def among(self, templates: Collection[str], rules: Rules) -> "Offer":
+        """What is left where Inductor uses only these templates.
+
+        A set was measured whole. If the user's torch or settings lack one of its templates, the rest is only added.
+        """
+        usable = [knobs for knobs in self.configs if rules.template_of(knobs) in templates]
+        missing = {rules.template_of(knobs) for knobs in self.configs}.difference(templates)
+        is_broken_up = not missing.isdisjoint(self.templates) or (missing and not usable)
+        if is_broken_up or not any(map(self.replaces_list_of, templates)):
+            return Offer(usable, replaces=False)
+        return self._replace(configs=usable)
 
 
 def offer(
@@ -70,7 +95,15 @@ def offer(
 ) -> Offer:
     """The table's configs for a shape."""
     entries, replaces = offered_sets(table, machine, op, traits, variant, symbolic, mode)
-    return Offer(runnable(table, machine.arch, op, traits, entries), replaces)
+    return offer_of(table, machine.arch, op, traits, entries, replaces)
+
+
+def offer_of(table: Table, arch: str, op: str, traits: Traits, entries: list[Entry], replaces: bool) -> Offer:
+    """The sets' offer. A measured set was measured against the templates that it names, and those of its configs."""
+    templates: set[str] = set()
+    for entry in _measured(entries):
+        templates.update(entry.get("templates", ()), map(table.rules[op].template_of, entry["configs"]))
+    return Offer(runnable(table, arch, op, traits, entries), replaces, frozenset(templates - {USUAL_TEMPLATE}))
 
 
 def offered_sets(

@@ -16,6 +16,7 @@ class OpSchema:
     config_type: type[Config]
     traits: tuple[Trait, ...]  # in the order in which YAML lists them
     choices: Mapping[str, range] = field(default_factory=dict)  # what a pin's `choices` may hold
+    templates: tuple[str, ...] = ()  # those that compete with the usual one
 
     @cached_property
     def traits_by_name(self) -> dict[str, Trait]:

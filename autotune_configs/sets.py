@@ -11,7 +11,8 @@ from autotune_configs.offers import MAX_AUTOTUNE, Mode
 from autotune_configs.problems import Problem
 from autotune_configs.targets import vendor_of
 
-FORMAT = 4  # the latest. 2 added a set's `mode`, `within` and `transfers`, 3 added `pins`, and 4 a set's `times`
+FORMAT = 5  # the latest; docs/formats.md says what each added
+TEMPLATES_FORMAT = 5
 TIMES_FORMAT = 4
 EVIDENCE = ("measured", "predicted", "imported")
 Evidence = Literal["measured", "predicted", "imported"]
@@ -80,6 +81,7 @@ class ConfigSet:
     line: int | None = field(default=None, compare=False)
     config_lines: tuple[int, ...] = field(default=(), compare=False)
     times: Times | None = None
+    templates: tuple[str, ...] = ()  # those besides the usual one whose lists it was measured against
 
     @property
     def can_transfer(self) -> bool:
@@ -166,11 +168,17 @@ class ConfigFile:
     @property
     def format(self) -> int:
         """The earliest format that can hold it, so that an earlier release reads all the files that it can."""
+        if self._names_other_templates():
+            return TEMPLATES_FORMAT
         if any(entry.times for entry in self.sets):
             return TIMES_FORMAT
         if self.pins:
             return 3
         return 2 if any(entry.within or entry.transfers or entry.mode != MAX_AUTOTUNE for entry in self.sets) else 1
+
+    def _names_other_templates(self) -> bool:
+        configs = [config for entry in self.sets for config in entry.configs] + [pin.config for pin in self.pins]
+        return any(entry.templates for entry in self.sets) or any(config and config.template() for config in configs)
 
     def serves(self, arch: str) -> bool:
         return self.arch in (arch, vendor_of(arch))

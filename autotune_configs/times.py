@@ -47,7 +47,8 @@ def _seal_of(entry: ConfigSet) -> str:
     configs = sorted(json.dumps(config.knobs(), sort_keys=True) for config in entry.configs)
     shapes = [_spelt(entry.when), sorted(map(_spelt, entry.within)), sorted(map(_spelt, entry.unless))]
     claim = [entry.times.digest, entry.times.shapes, entry.times.speed, entry.times.worst, entry.times.stock_sampled]
-    return digest_of(json.dumps([entry.gpu, entry.triton, entry.mode, configs, shapes, claim]).encode())
+    stated = [entry.gpu, entry.triton, entry.mode, configs, shapes, claim, *sorted(entry.templates)]
+    return digest_of(json.dumps(stated).encode())
 
 
 def _spelt(box: Condition) -> str:

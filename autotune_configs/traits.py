@@ -41,6 +41,7 @@ class Choice:
     alike: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # values that form one group, under its name
     splits: tuple[tuple[str, ...], ...] = ()  # for a split: each list of values that may get a set of its own
     optional: bool = False  # a shape may have none of the values, and then has the empty string
+    is_rare: bool = False  # for an optional group: a set that does not test it is for the shapes without it
     parse: Callable[[str], str] | None = None  # reads other spellings; by default only the letter case is free
 
     @property

@@ -76,6 +76,8 @@ def _set_lines(entry: ConfigSet, schema: OpSchema) -> list[str]:
         lines += ["    transfers:", *(f"      - {flow(asdict(transfer))}" for transfer in entry.transfers)]
     if entry.mode != MAX_AUTOTUNE:
         lines.append(f"    mode: {entry.mode}")
+    if entry.templates:
+        lines.append(f"    templates: {flow(list(entry.templates))}")
     if entry.when:
         lines.append(f"    when: {flow(schema.in_order(entry.when))}")
     for key, boxes in (("within", entry.within), ("unless", entry.unless)):

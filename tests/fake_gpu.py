@@ -24,6 +24,7 @@ from tuner.workers.process import Task, Worker
 GPU = find_gpu("H100 SXM")
 DEVICE = Device("NVIDIA H100 80GB HBM3", "sm_90", 132, 80 << 30)
 STOCK = [GemmConfig(32, 32, 32, 2, 4), GemmConfig(64, 64, 32, 2, 4), GemmConfig(64, 128, 32, 3, 4)]
+PERSISTENT_STOCK = [GemmConfig(128, 128, 64, stages, 8, persistent=1) for stages in (3, 4, 5)]
 LOOP_STOCK = [LoopConfig(1, rblock=1024, num_warps=8), LoopConfig(2, rblock=2048, num_warps=16)]
 LOOP_PLAIN, LOOP_RIVAL, LOOP_DESCENDED = (LoopConfig(4, rblock=rblock, num_warps=2) for rblock in (16, 32, 64))
 LOOP_DESCENT_TIMINGS = 21
@@ -90,11 +91,18 @@ def kernel_hash(problem):
 
 
 def stock_configs(problem):
-    return LOOP_STOCK if problem.op == "reduction" else STOCK
+    if problem.op == "reduction":
+        return LOOP_STOCK
+    if problem.k >= 64 * max(problem.m, problem.n):
+        return [GemmConfig.from_knobs({"k_split": 2**power}) for power in range(1, 9)]
+    return [*STOCK, *PERSISTENT_STOCK] if os.environ.get("ENABLE_PERSISTENT_TMA_MATMUL") == "1" else STOCK
 
 
 def baseline(problem):
-    return Baseline(plain=(LOOP_PLAIN,), rivals=(LOOP_RIVAL,)) if problem.op == "reduction" else Baseline()
+    if problem.op == "reduction":
+        return Baseline(plain=(LOOP_PLAIN,), rivals=(LOOP_RIVAL,))
+    is_off = _faults().get("by_template") and stock_configs(problem) == STOCK
+    return Baseline(switched_off=tuple(PERSISTENT_STOCK) if is_off else ())
 
 
 def counted_descent(problem, start):
@@ -125,6 +133,7 @@ def measure(problem, configs, best_us, shipped, final=False):
         _suffer("running", config)
         time_us = Estimator(OPS[problem.op].model, GPU).time_us(config or STOCK[-1], problem) * faults.get("drift", 1)
         time_us *= faults.get("slower", {}).get(str(config), 1)
+        time_us *= faults.get("by_template", {}).get(config.template() if config else "library", 1)
         timings[config] = Timing(faults.get("times", {}).get(str(config), time_us), 0.001 * time_us)
         time.sleep(faults.get("wait_s", 0))
     _log(problem, configs)

@@ -49,6 +49,10 @@ def linear(x, weight):
     return ((x.relu() @ weight.t()).sigmoid(),)
 
 
+def deep(x, weight):
+    return (x @ weight.t(),)
+
+
 def rows(x):
     return (x.sum(1),)
 
@@ -61,6 +65,7 @@ def transposed_operand(x, weight, bias):
 SHAPES = {
     step: [(64, 32), (32, 32), (32,), (32, 32), (32, 30), (1, 32), (2, 16, 16), (32, 2048)],
     linear: [(64, 32), (48, 32)],
+    deep: [(16, 1536), (16, 1536)],
     rows: [(32, 2048)],
     transposed_operand: [(32, 64), (32, 48), (48,)],
 }

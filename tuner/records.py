@@ -154,7 +154,7 @@ def format_record(record: Record) -> dict[str, str]:
     cells = {
         **asdict(record.problem),
         "count": count_cell(record.count),
-        **(asdict(record.config) if record.config else {}),
+        **(_config_cells(record.config) if record.config else {}),
         "predicted_us" if record.predicted else "time_us": timing.time_us,
         "noise_us": timing.noise_us or None,
         "error": timing.error,
@@ -169,6 +169,10 @@ def format_record(record: Record) -> dict[str, str]:
     }
     filled = ((name, value) for name, value in cells.items() if value is not None)
     return {name: as_cell(value) if value and isinstance(value, str) else str(value) for name, value in filled}
+
+
+def _config_cells(config: Config) -> Mapping[str, int]:
+    return config.knobs() if config.is_subgraph() else asdict(config)
 
 
 def count_cell(count: float) -> str:

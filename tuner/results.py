@@ -1,11 +1,13 @@
 """What a run learns, as it passes from the timers to selection and the reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec import Struct
 
 from autotune_configs.configs import Config
+from autotune_configs.offers import USUAL_TEMPLATE
 from autotune_configs.problems import Problem
 from autotune_configs.sets import Evidence
 from roofline.gpus import Gpu
@@ -45,6 +47,11 @@ class Funnel:
     kept: int
 
 
+def templates_of(stock: Iterable[Config]) -> set[str]:
+    """The templates that the user's torch and settings allow for a shape, as Inductor's own list for it shows."""
+    return {config.template() for config in stock} or {USUAL_TEMPLATE}
+
+
 @dataclass
 class ShapeResult:
     """What a run learnt of one shape. Every config here is as it was compiled for this problem, so already clamped."""
@@ -62,6 +69,11 @@ class ShapeResult:
     fresh: Timings = field(default_factory=dict)  # each side's winners, timed again after the sets were chosen
     yardstick: Timing | None = None  # a library call that does the same work, but is no choice of Inductor's
     is_minor: bool = False  # too small a part of a program to be worth many finalists, or coordinate descent
+    switched_off: dict[Config, Timing] = field(default_factory=dict)  # of the baseline's; kept out of `times`
+
+    @property
+    def templates(self) -> set[str]:
+        return templates_of(self.stock)
 
 
 @dataclass

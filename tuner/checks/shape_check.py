@@ -22,6 +22,8 @@ class ShapeCheck:
     builds: dict[Config, list[Built]]  # alone and, where the op takes one, with a fused epilogue
     numbers: str | None  # what is wrong with `torch.compile`'s output; None if it was not run
     unfusable: list[Unfusable] = field(default_factory=list)
+    kept: list[Config] = field(default_factory=list)  # of stock, by a table that `replaces`: templates it never met
+    unused: list[Config] = field(default_factory=list)  # the table's, of templates that Inductor leaves out here
 
     @property
     def faults(self) -> list[str]:
@@ -44,6 +46,6 @@ class ShapeCheck:
         if not self.stock:  # Inductor has no Triton kernel for this shape
             return []
         if self.replaces:
-            return self.wanted
+            return [*self.kept, *self.wanted]
         autotunes = len(self.stock) > 1
         return [*self.stock, *self.wanted] if autotunes else self.stock

@@ -18,6 +18,7 @@ from roofline.gpus import Gpu
 from tuner.checks.lost_fusions import may_lose_a_fusion, unfusable
 from tuner.checks.shape_check import ShapeCheck
 from tuner.families import OPS, family_of
+from tuner.results import templates_of
 from tuner.run.programs import capture_programs
 from tuner.run.settings import Settings
 from tuner.run.shapes import by_op, gather_workload, workload_specs
@@ -77,16 +78,15 @@ class _Verifier:
         return offers.offer(self.table, machine, problem.op, problem.traits(), chosen.variant, False, mode)
 
     def wanted(self, problem: Problem, mode: Mode) -> list[Config]:
-        return [OPS[problem.op].config_type(**knobs) for knobs in self.offer(problem, mode).configs]
+        return _configs_of(self.offer(problem, mode), problem)
 
     def sample(self, workload: Workload, settings: Settings) -> list[Problem]:
         """For each op and mode, shapes that a set covers; and one on which the table may cost a fusion."""
         notes: list[str] = []
         sample: list[Problem] = []
-        for op, every in by_op(workload, settings.op, self.gpu, notes).items():
+        for op, every in by_op(workload, settings.op, self.gpu, notes, self.compilers.switches).items():
             OPS[op].require_kernel()
-            is_bypassed = family_of(op).autotuning.why_bypassed
-            of_op = {problem: count for problem, count in every.items() if not is_bypassed(problem, self.gpu)} or every
+            of_op = {problem: count for problem, count in every.items() if not self._is_bypassed(problem)} or every
             chosen: list[Problem] = []
             for mode in (MAX_AUTOTUNE, PLAIN):
                 covered = {problem: count for problem, count in of_op.items() if self.offer(problem, mode).configs}
@@ -103,16 +103,18 @@ class _Verifier:
         return list(dict.fromkeys(sample))
 
     def check(self, problem: Problem, mode: Mode) -> ShapeCheck:
-        submit, wanted = self.compilers.pool.submit, self.wanted(problem, mode)
+        submit = self.compilers.pool.submit
         if mode == PLAIN and not self._plain_compile_has(problem):
             return ShapeCheck(problem, mode, wanted=[], replaces=False, stock=[], offered=[], builds={}, numbers=None)
         lists = [submit(Task(f"{_TASKS}:offered", (table, problem, mode))) for table in (None, self.installation)]
         stock, offered = (future.result() for future in lists)
-        alone_and_fused = (False, True) if OPS[problem.op].fuses_epilogue else (False,)
+        whole, rules = self.offer(problem, mode), family_of(problem.op).rules
+        offer = whole.among(templates_of(stock), rules)
+        wanted = _configs_of(offer, problem)
         asked = {
             config: [
                 submit(Task(f"{_TASKS}:built", (self.installation, problem, config, fused, mode)))
-                for fused in alone_and_fused
+                for fused in _alone_and_fused(problem, config)
             ]
             for config in wanted
             if config in offered
@@ -123,8 +125,15 @@ class _Verifier:
             config: found[-1].fused_spills for config, found in builds.items() if found[-1].fused_spills is not None
         }
         spilling = unfusable(problem, fused_spills, stock, self.compilers)
-        replaces = self.offer(problem, mode).replaces
-        return ShapeCheck(problem, mode, wanted, replaces, stock, offered, builds, numbers, spilling)
+        kept = [config for config in stock if not offer.replaces_list_of(config.template())]
+        unused = [config for config in _configs_of(whole, problem) if config not in wanted]
+        return ShapeCheck(
+            problem, mode, wanted, offer.replaces, stock, offered, builds, numbers, spilling, kept, unused
+        )
+
+    def _is_bypassed(self, problem: Problem) -> bool:
+        wanted = self.wanted(problem, MAX_AUTOTUNE)
+        return bool(family_of(problem.op).autotuning.why_not_offered(problem, self.gpu, wanted))
 
     def _plain_compile_has(self, problem: Problem) -> bool:
         """Whether plain compile does this work as max-autotune does. It may divide a program into other kernels."""
@@ -144,3 +153,11 @@ class _Verifier:
             return self.runner.run(Task(f"{_TASKS}:run_compiled", (self.installation, problem, mode)))
         except TaskFailed as error:
             return f"torch.compile failed: {error}"
+
+
+def _configs_of(offer: offers.Offer, problem: Problem) -> list[Config]:
+    return [OPS[problem.op].config_type.from_knobs(knobs) for knobs in offer.configs]
+
+
+def _alone_and_fused(problem: Problem, config: Config) -> tuple[bool, ...]:
+    return (False, True) if OPS[problem.op].fuses_epilogue and not config.is_subgraph() else (False,)

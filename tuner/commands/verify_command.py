@@ -1,12 +1,13 @@
 """Show what Inductor offers and compiles with the table installed."""
 
 import argparse
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from autotune_configs.configs import Config, knobs_of
 from autotune_configs.errors import TunerError
-from autotune_configs.offers import PLAIN
+from autotune_configs.offers import PLAIN, USUAL_TEMPLATE
 from tuner.commands import options
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def _show(check: "ShapeCheck") -> None:
     rows = []
     for config, builds in check.builds.items():
         resources = [cell for build in builds for cell in _resources(build)]
-        rows.append([str(config), _knobs(builds[0], config), *resources])
+        rows.append([str(config), "-" if config.is_subgraph() else _knobs(builds[0], config), *resources])
     if rows:
         header = [
             "config",
@@ -83,13 +84,27 @@ def _show(check: "ShapeCheck") -> None:
             "registers",
             "fused spills",
         ]
-        print(text_table(header[: len(rows[0])], rows))
+        width = max(map(len, rows))
+        print(text_table(header[:width], [row + ["-"] * (width - len(row)) for row in rows]))
+    for note in _template_notes(check):
+        print(note)
     if check.numbers == "":
         print("torch.compile gives the same numbers as eager")
     for found in check.unfusable:
         print(f"FAULT: {found}" if found.is_loss else found)
     for fault in check.faults:
         print(f"FAULT: {fault}")
+
+
+def _template_notes(check: "ShapeCheck") -> Iterator[str]:
+    from tuner.families import family_of
+
+    switches = family_of(check.problem.op).switches
+    for template in sorted({config.template() for config in check.unused} - {USUAL_TEMPLATE}):
+        needed = " or ".join(str(switch) for switch in switches if template in switch.templates)
+        yield f"The table's {template} configs are not offered: they need a torch with that template, and {needed}"
+    for template in sorted({config.template() for config in check.kept} if check.replaces else ()):
+        yield f"Inductor keeps its {template} configs, since the set was not measured against them"
 
 
 def _headline(check: "ShapeCheck") -> str:

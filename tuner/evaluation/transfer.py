@@ -161,7 +161,7 @@ def _scores(tree: ConfigTree, recording: Recording, problems: list[Problem], set
             continue
         stock = shape.stock or inductors_own(tree, recording.gpu, problem)
         if _has_baseline(shape, stock):
-            yield _score(shape, stock, [OPS[problem.op].config_type(**knobs) for knobs in offered])
+            yield _score(shape, stock, [OPS[problem.op].config_type.from_knobs(knobs) for knobs in offered])
 
 
 def _has_baseline(shape: RecordedShape, stock: list[Config]) -> bool:

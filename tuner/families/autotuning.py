@@ -1,6 +1,6 @@
 """What Inductor does with a family's configs, as far as that can be told without torch."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,6 +22,14 @@ class Autotuning:
 
     def why_bypassed(self, problem: Any, gpu: Gpu) -> str | None:
         """Why max-autotune does this problem's work with another kind of kernel. None if it uses this one."""
+        return None
+
+    def why_not_offered(self, problem: Any, gpu: Gpu, configs: Iterable[Any]) -> str | None:
+        """The same for a problem with these configs, which may be of the kind that takes the usual one's place."""
+        return self.why_bypassed(problem, gpu)
+
+    def why_only_library(self, problem: Any, gpu: Gpu, switches: Mapping[str, str] | None) -> str | None:
+        """Why Inductor has no template for a problem, with these variables of its `Switch`es. None for those: any."""
         return None
 
     def most_spills(self, gpu: Gpu) -> int | None:

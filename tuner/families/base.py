@@ -1,16 +1,17 @@
 """What a kernel family declares. docs/architecture.md has the recipe for adding one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
+import numpy as np
 from msgspec.structs import replace
 
 from autotune_configs.conditions import Condition
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
-from autotune_configs.offers import Rules
+from autotune_configs.offers import USUAL_TEMPLATE, Rules
 from autotune_configs.problems import Problem
 from autotune_configs.regions import ends
 from autotune_configs.schema import OpSchema
@@ -24,6 +25,7 @@ from tuner.families.hooks import Hook, PinHook
 from tuner.families.reading import Readers
 from tuner.families.source_lists.base import SourceList
 from tuner.families.source_lists.fixes import SourceFix
+from tuner.families.switches import Switch
 from tuner.formats.tally import Tally
 
 Calls = Iterable[tuple[Problem, int]]  # problems with their call counts
@@ -45,10 +47,22 @@ class Op:
     pinned_as_captured: bool = False  # no choice of code changes its kernels, so that search leaves them out
     fuses_epilogue: bool = False  # `verify` then compiles each config fused as well as alone
     lacks_sweeps: bool = False  # no recording times all its configs, so `record` sweeps it unless told otherwise
+    # From a problem, a GPU and one of `schema.templates`: that template's configs.
+    template_space: Callable[[Any, Gpu, str], ConfigArray] | None = None
 
     @property
     def config_type(self) -> type[Config]:
         return self.schema.config_type
+
+    def space(self, problem: Problem, gpu: Gpu, templates: Collection[str] = (USUAL_TEMPLATE,)) -> ConfigArray:
+        """Every config of these templates that is worth considering."""
+        spaces = [
+            self.template_space(problem, gpu, name) if name and self.template_space else self.model.space(problem, gpu)
+            for name in sorted(templates)
+        ]
+        if len(spaces) == 1:
+            return spaces[0]
+        return ConfigArray(self.config_type, np.hstack([space.columns for space in spaces]))
 
     def require_kernel(self) -> str:
         if self.kernel is None:
@@ -168,6 +182,7 @@ class Family:
     readers: Readers = field(default_factory=Readers)  # finds its problems in traces, logs and other tools' files
     capture: str | None = None  # `module:function` that finds its problem in an observed call; only workers import it
     autotuning: Autotuning = field(default_factory=Autotuning)
+    switches: Sequence[Switch] = ()  # the settings that its other templates need
     choices: Choices = field(default_factory=Choices)  # what its pin hooks let a run decide, besides configs
     computed_stock: ComputedStock | None = None
     source_lists: Sequence[SourceList] = ()  # for `import` and `generate --pytorch`, which skip an op that has none

@@ -52,7 +52,7 @@ def find_op(text: str) -> Op:
 def clamped(config: Config, problem: Problem, arch: str) -> Config:
     """The config that Inductor compiles when a set offers `config` for this problem."""
     rules = _FAMILY_OF[problem.op].rules
-    return type(config)(**rules.clamp(arch, problem.op, config.knobs(), problem.traits()))
+    return config.from_knobs(rules.clamp(arch, problem.op, config.knobs(), problem.traits()))
 
 
 def estimator_for(op_name: str, gpu: Gpu, calibration: str | None = None) -> Estimator:

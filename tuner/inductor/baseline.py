@@ -6,7 +6,7 @@ from typing import Generic
 
 from autotune_configs.configs import ConfigT
 
-ROLES = ("plain", "rival", "descent", "forwarded")  # a log's names for the fields of a Baseline
+ROLES = ("plain", "rival", "descent", "forwarded", "off")  # a log's names for the fields of a Baseline
 
 
 @dataclass(frozen=True)
@@ -18,17 +18,18 @@ class Baseline(Generic[ConfigT]):
     descended: ConfigT | None = None  # where its coordinate descent ends; None if that was not run
     forwarded: tuple[ConfigT, ...] = ()  # on ROCm, its list if the three AMD knobs reached the compiler
     descent_timings: int = field(default=0, compare=False)  # configs that the descent tried; 0 where not known
+    switched_off: tuple[ConfigT, ...] = ()  # its lists for the templates that the user's settings leave out
 
     @property
     def configs(self) -> list[ConfigT]:
         descended = [self.descended] if self.descended else []
-        return list(dict.fromkeys([*self.plain, *self.rivals, *descended, *self.forwarded]))
+        return list(dict.fromkeys([*self.plain, *self.rivals, *descended, *self.forwarded, *self.switched_off]))
 
     @classmethod
     def from_roles(cls, roles: Mapping[ConfigT, Sequence[str]], descent_timings: int = 0) -> "Baseline[ConfigT]":
-        plain, rivals, ends, forwarded = (tuple(c for c in roles if role in roles[c]) for role in ROLES)
-        return cls(plain, rivals, ends[-1] if ends else None, forwarded, descent_timings)
+        plain, rivals, ends, forwarded, off = (tuple(c for c in roles if role in roles[c]) for role in ROLES)
+        return cls(plain, rivals, ends[-1] if ends else None, forwarded, descent_timings, off)
 
     def roles_of(self, config: ConfigT) -> tuple[str, ...]:
-        holders = (self.plain, self.rivals, (self.descended,), self.forwarded)
+        holders = (self.plain, self.rivals, (self.descended,), self.forwarded, self.switched_off)
         return tuple(role for role, configs in zip(ROLES, holders, strict=True) if config in configs)

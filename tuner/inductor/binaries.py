@@ -25,13 +25,14 @@ from roofline.gpus import Gpu
 from roofline.model import Binary
 from tuner.inductor import setup
 from tuner.inductor.failures import passing_cause
-from tuner.inductor.kernel import Rendered
+from tuner.inductor.kernel import Rendered, Workspace
 
 CacheEntry = tuple[str, dict[str, bytes]]  # Triton's key for a kernel, and its files
 
 _AMD_OPTIONS = ("waves_per_eu", "matrix_instr_nonkdim", "kpack")  # for the compiler; no arguments of the kernel
 _UNREADABLE_ENTRY = (ValueError, KeyError, TypeError, AttributeError)  # from metadata that is not Triton's JSON
 _ROOM_BYTES = 1 << 20
+_WARPS_BEFORE_SPECIALISING = re.compile(r'"ttg.num-warps" = (\d+)')
 
 
 class Rejected(TunerError):
@@ -47,7 +48,11 @@ class Compiled:
         """The options that the compiler was really given."""
         metadata = self.result.kernel.metadata
         names = ("num_stages", "num_warps", *_AMD_OPTIONS)
-        return {name: getattr(metadata, name) for name in names if hasattr(metadata, name)}
+        knobs = {name: getattr(metadata, name) for name in names if hasattr(metadata, name)}
+        # Warp specialisation adds warps of its own to the metadata's count. The IR keeps the number asked for.
+        if specialised := _WARPS_BEFORE_SPECIALISING.search(self.result.kernel.asm["ttgir"]):
+            knobs["num_warps"] = int(specialised[1])
+        return knobs
 
     def binary(self) -> Binary:
         kernel = self.result.kernel
@@ -113,7 +118,7 @@ def _is_whole(kernel: Any) -> bool:
 
 def check_binary(compiled: Compiled, config: Config, gpu: Gpu) -> None:
     for name, value in compiled.knobs().items():
-        if value != getattr(config, name, value):
+        if value != getattr(config, name, value) and not config.is_subgraph():
             raise Rejected(f"compiled with {name} {value}, not {getattr(config, name)}")
     needed, limit = compiled.result.kernel.metadata.shared, gpu.shared_bytes_per_block
     if needed > limit:
@@ -134,10 +139,11 @@ def check_arguments(rendered: Rendered, args: list[Any]) -> None:
 
 def launcher(rendered: Rendered, compiled: Compiled | None) -> Callable[[list[Any]], object]:
     """Make a function that launches the kernel. Without `compiled`, the kernel runs in Triton's interpreter."""
+    extra_args = [_scratch(arg.size_bytes) if isinstance(arg, Workspace) else arg for arg in rendered.extra_args]
     if compiled is None:
 
         def interpret(args: list[Any]) -> None:
-            arguments, grid = rendered.autotuner._interpret_args_grid((*args, *rendered.extra_args), rendered.config)
+            arguments, grid = rendered.autotuner._interpret_args_grid((*args, *extra_args), rendered.config)
             blocks = {name: size for name, size in rendered.config.kwargs.items() if name not in _AMD_OPTIONS}
             rendered.autotuner.fn[grid](*arguments, **blocks)
 
@@ -148,12 +154,12 @@ def launcher(rendered: Rendered, compiled: Compiled | None) -> Callable[[list[An
         raise Rejected(str(error).partition(". ")[0]) from None
     triton.set_allocator(_scratch)
     stream = torch.cuda.current_stream().cuda_stream
-    return lambda args: launch(*args, *rendered.extra_args, stream=stream)
+    return lambda args: launch(*args, *extra_args, stream=stream)
 
 
-def _scratch(size: int, alignment: int, stream: int | None) -> torch.Tensor:
+def _scratch(size: int, alignment: int = 0, stream: int | None = None) -> torch.Tensor:
     """Memory for the TMA descriptors that a kernel makes. Inductor sets such an allocator before each launch."""
-    return torch.empty(size, dtype=torch.int8, device=setup.device())
+    return torch.empty(size, dtype=torch.uint8, device=setup.device())
 
 
 def default_launcher(autotuner: Any) -> Callable[[list[Any]], object]:

@@ -1,6 +1,7 @@
 """Fill the gaps in Triton's interpreter that Inductor's kernels fall into."""
 
 import dataclasses
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -38,6 +39,8 @@ def mend_interpreter() -> None:
         setattr(triton_helpers.libdevice, name, _elementwise(function))
     _mend_narrow_floats()
     _mend_masks()
+    _mend_loop_counters()
+    _register_wide_bmm()
     interpreter.ReduceOps.generic_reduce = _reduce_in_pairs
     interpreter.ScanOps.generic_scan = _scan_by_doubling
     # An index out of bounds then fails its check, as on a GPU, before it can corrupt this process.
@@ -93,6 +96,37 @@ def _mend_masks() -> None:
         return atomic(builder, operation, *dense, *rest)
 
     InterpreterBuilder.create_atomic_rmw = atomic_on_copies
+
+
+class _Counter(int):
+    """A loop's counter. On a GPU it is a tensor, which the TMA templates cast."""
+
+    def to(self, dtype: Any) -> int:
+        return int(self)
+
+
+def _mend_loop_counters() -> None:
+    patch_language = interpreter._patch_lang_core
+
+    def with_counters(language: Any, scope: Any) -> None:
+        patch_language(language, scope)
+        plain_range = language.range
+        scope.set_attr(language, "range", lambda *args, **kwargs: map(_Counter, plain_range(*args, **kwargs)))
+
+    interpreter._patch_lang_core = with_counters
+
+
+@functools.cache
+def _register_wide_bmm() -> torch.library.Library:
+    """Give the CPU the bmm with an fp32 output that decompose-K calls. The cache keeps the registration alive."""
+
+    def bmm(a: torch.Tensor, b: torch.Tensor, out_dtype: torch.dtype, *, out: Any = None) -> torch.Tensor:
+        return torch.bmm(a.to(out_dtype), b.to(out_dtype), out=out)
+
+    library = torch.library.Library("aten", "IMPL")
+    for overload in ("bmm.dtype", "bmm.dtype_out"):
+        library.impl(overload, bmm, "CPU")
+    return library
 
 
 def _elementwise(function: Callable[..., Any]) -> Callable[..., Any]:

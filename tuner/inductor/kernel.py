@@ -20,6 +20,15 @@ class Rendered:
     autotuner: Any  # Inductor's CachingAutotuner, which holds the kernel
     config: Any  # the triton.Config to compile it with
     extra_args: tuple[Any, ...] = ()  # after the operands; a template takes its grid here
+    # For a config that is several kernels: from the operands' `args`, a function that launches them all.
+    whole: Callable[[list[Any]], Callable[[], object]] | None = None
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Among `extra_args`: memory that the kernel is lent, and that only a worker with a device can allocate."""
+
+    size_bytes: int
 
 
 @dataclass(frozen=True)

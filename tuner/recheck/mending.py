@@ -8,6 +8,7 @@ from autotune_configs.sets import ConfigSet
 from tuner.families import SCHEMAS, clamped
 from tuner.results import RunResult
 from tuner.selection.coverage import exactly
+from tuner.selection.drafts import templates_timed
 from tuner.selection.harm import harm_of, lacks_baseline
 from tuner.selection.losses import tabulate, usable_times
 from tuner.selection.plain import plain_sets
@@ -33,7 +34,8 @@ def mended(entry: ConfigSet, run: RunResult, max_candidates: int) -> list[Config
     if not served:
         return []
     spared = [exactly(shape.problem) for shape in run.shapes if shape.problem not in served]
-    return [replace(relabelled(entry, run), configs=tuple(configs), unless=[*entry.unless, *spared])]
+    renewed = replace(relabelled(entry, run), configs=tuple(configs), templates=templates_timed(run, shapes))
+    return [replace(renewed, unless=[*entry.unless, *spared])]
 
 
 def relabelled(entry: ConfigSet, run: RunResult) -> ConfigSet:

@@ -26,13 +26,14 @@ def _left_out(outcome: Outcome) -> Iterator[str]:
     def some(count: int) -> str:
         return counted(count, f"{run.op} shape")
 
-    why_bypassed = family_of(run.op).autotuning.why_bypassed
+    why_not_offered = family_of(run.op).autotuning.why_not_offered
+    stock = {shape.problem: shape.stock for shape in run.shapes}
     reasons: Counter[str] = Counter()
     for shape in shapes:
         if shape.lacks_baseline:
             reasons["a fault of the machine cost the time of one of Inductor's own choices; no set covers it"] += 1
         elif MAX_AUTOTUNE not in shape.gains:
-            reasons[why_bypassed(shape.problem, run.gpu) or "one side has no time"] += 1
+            reasons[why_not_offered(shape.problem, run.gpu, stock[shape.problem]) or "one side has no time"] += 1
     for reason, count in reasons.items():
         yield f"The gain under max-autotune leaves out {some(count)}: {reason}."
 

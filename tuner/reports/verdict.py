@@ -53,7 +53,7 @@ def verdict_of(outcome: Outcome) -> Verdict:
         return Verdict(_why_no_set(outcome), [])
     modes = modes_compared(outcome)
     figures = [figure for mode in modes for figure in _gain_figures(outcome, mode)]
-    figures += [*_knob_figures(outcome), *_triton_figures(outcome)]
+    figures += [*_knob_figures(outcome), *_switch_figures(outcome), *_triton_figures(outcome)]
     figures += [*_yardstick_figures(outcome), *_held_out_figures(outcome)]
     figures += [figure for mode in MODES for figure in _compile_figures(outcome, mode)]
     sentences = [_tally(outcome, mode) for mode in modes] or ["No gain is stated, since no shape can be compared."]
@@ -125,6 +125,17 @@ def _knob_figures(outcome: Outcome) -> list[KeyFigure]:
         return []
     meaning = "gain from the three AMD knobs alone: Inductor's own configs, with them reaching the compiler"
     return [KeyFigure(f"{gain:.3f}x", f"{outcome.run.evidence} {meaning}")]
+
+
+def _switch_figures(outcome: Outcome) -> list[KeyFigure]:
+    """What templates that the user's settings leave out would add, with Inductor's own lists for them."""
+    comparison, figures = outcome.comparison, []
+    for switch in family_of(outcome.run.op).switches:
+        if gain := comparison.gain(switch):
+            where = f"on the {counted(len(comparison.compared(switch)), 'shape')} that Inductor would try it for"
+            meaning = f"{outcome.run.evidence} further gain from switching on {switch}, {where}"
+            figures.append(KeyFigure(f"{gain:.3f}x", meaning))
+    return figures
 
 
 def _triton_figures(outcome: Outcome) -> list[KeyFigure]:

@@ -140,6 +140,8 @@ def _changed_fields(old: ConfigSet, new: ConfigSet) -> dict[str, tuple[object, o
     fields = {name: (getattr(old, name), getattr(new, name)) for name in differing}
     if stated_times(old) != stated_times(new):
         fields["times"] = stated_times(old), stated_times(new)
+    if set(old.templates) != set(new.templates):
+        fields["templates"] = ", ".join(old.templates) or None, ", ".join(new.templates) or None
     if set(old.transfers) != set(new.transfers):
         fields["transfers"] = list(map(asdict, old.transfers)), list(map(asdict, new.transfers))
     return fields

@@ -34,7 +34,7 @@ class Lists:
         gpu, traits = self._gpu, problem.traits()
         machine = offers.Machine(gpu.arch, gpu.name, gpu.triton or None)
         offer = offers.offer(self._table_near(traits), machine, problem.op, traits, self._variant, symbolic=False)
-        ours = [OPS[problem.op].config_type(**knobs) for knobs in offer.configs]
+        ours = [OPS[problem.op].config_type.from_knobs(knobs) for knobs in offer.configs]
         if offer.replaces:
             return Candidates(ours, ours)
         own = inductors_own(self.tree, gpu, problem)
@@ -52,7 +52,7 @@ class Lists:
         offered = offers.tried(self._table_near(traits), machine, problem.op, traits, self._variant, offers.PLAIN)
         if default:  # the hook never offers more configs than Inductor had
             offered = offered[: len(default)]
-        ours = [OPS[problem.op].config_type(**knobs) for knobs in offered]
+        ours = [OPS[problem.op].config_type.from_knobs(knobs) for knobs in offered]
         return Candidates(ours or default, ours)
 
     def _table_near(self, traits: Traits) -> offers.Table:
@@ -81,4 +81,4 @@ def as_listed(config: Config, problem: Problem, gpu: Gpu) -> Config | None:
     if family.computed_stock:
         return family.computed_stock.as_listed(config, problem, gpu)
     knobs = family.rules.as_inductor_lists(gpu.arch, problem.op, config.knobs(), problem.traits())
-    return type(config)(**knobs) if knobs else None
+    return config.from_knobs(knobs) if knobs else None

@@ -54,7 +54,7 @@ def shapes_across(op: Op, entry: ConfigSet, box: Condition, gpu: Gpu, count: int
         shape = family.shapes.resized(seed, next(points), kind)
         traits = shape.traits()
         is_covered = shape not in shapes and matches(box, traits) and entry.covers_traits(traits)
-        if is_covered and can_run(shape, gpu) and not family.autotuning.why_bypassed(shape, gpu):
+        if is_covered and can_run(shape, gpu) and not family.autotuning.why_not_offered(shape, gpu, entry.configs):
             shapes[shape] = None
         if len(shapes) == count:
             break

@@ -37,6 +37,7 @@ from tuner.workers.compilers import Compilers
 from tuner.workers.descriptions import known_gpu
 from tuner.workers.pool import Pool
 from tuner.workers.process import WorkerSpec
+from tuner.workers.switches import switch_variables
 
 # From the tree, the timer, and a function that loads the workloads which the settings name.
 OwnShapes = Callable[[ConfigTree, Timer, Callable[[], Workload]], Workload]
@@ -144,7 +145,8 @@ def open_run(
         announce(setup.headline)
         release()
         asked = functools.partial(_workload, specs, settings, setup)
-        workloads = by_op(own_shapes(tree, timer, asked) if own_shapes else asked(), settings.op, gpu, notes)
+        switches = None if settings.replay else switch_variables(programs.folders)
+        workloads = by_op(own_shapes(tree, timer, asked) if own_shapes else asked(), settings.op, gpu, notes, switches)
         if not settings.replay:
             for op, workload in workloads.items():
                 OPS[op].require_kernel()

@@ -60,7 +60,8 @@ def choose_finalists(
                 own, shared = _Favourites(own.nominees[:1], doubtful=[]), shared[:1]
             problem = entry.shape.problem
             hedges = twins(shared[0], problem, estimator.gpu.arch) if predicted and shared else []
-            finalists[problem] = _by_priority(own, shared, hedges, in_tree(entry.shape))
+            wanted, templates = _by_priority(own, shared, hedges, in_tree(entry.shape)), entry.shape.templates
+            finalists[problem] = [config for config in wanted if config.template() in templates]
     return [finalists[entry.shape.problem] for entry in searched]
 
 
@@ -136,6 +137,8 @@ def _most_voted(favourites: list[_Favourites]) -> list[Config]:
 def _guessed_losses(entry: Searched, configs: list[Config]) -> Floats:
     """For each config, the log of its expected time on the shape over the best one's."""
     guesses_us = entry.study.best_guess_us(ConfigArray.of(entry.shortlist.kind, configs))
+    templates = entry.shape.templates
+    guesses_us[[config.template() not in templates for config in configs]] = np.inf
     can_run = np.isfinite(guesses_us)
     losses = np.full(len(configs), _CANNOT_RUN)
     losses[can_run] = np.log(np.minimum(guesses_us[can_run] / guesses_us.min(), _LARGEST_SLOWDOWN))

@@ -61,7 +61,9 @@ def take_round(shape: ShapeResult, finalists: list[Config], timings: Timings, ti
         shape.library = timings.get(None)
     else:
         shape.yardstick = timings.get(None)
-    shape.times = {config: timing for config, timing in timings.items() if config}
+    only_compared = [config for config in shape.baseline.switched_off if config not in finalists]
+    shape.switched_off = {config: timings[config] for config in only_compared if config in timings}
+    shape.times = {config: timing for config, timing in timings.items() if config and config not in shape.switched_off}
     shape.eligible = _eligible(shape, finalists, timer)
     shape.unfusable = _unfusable(shape, timer.gpu)
 

@@ -90,7 +90,7 @@ def _opened(
     """Prune each shape's space and open its study. It is lazy, since a pruned space takes megabytes."""
     estimator = searcher.estimator
     for shape in shapes:
-        pruned = prune(timer.space(shape.problem), shape.problem, estimator)
+        pruned = prune(timer.space(shape.problem, shape.templates), shape.problem, estimator)
         shape.funnel = Funnel(len(pruned.configs), int(pruned.legal.sum()), int(pruned.kept.sum()))
         order = np.argsort(pruned.times_us, kind="stable")
         order = varied_first(pruned.configs, order[pruned.sensible[order]])

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from autotune_configs.errors import InputError, unknown
@@ -75,17 +75,22 @@ def gather_workload(
     return dict(workload)
 
 
-def by_op(workload: Workload, op_name: str, gpu: Gpu, notes: list[str]) -> dict[str, Workload]:
+def by_op(
+    workload: Workload, op_name: str, gpu: Gpu, notes: list[str], switches: Mapping[str, str] | None = None
+) -> dict[str, Workload]:
     """Divide a workload by op.
 
     A shape that the GPU cannot run, or for which Inductor never uses the op there, is refused. With `--op all` it is
-    left out with a note.
+    left out with a note. So is one that only the library serves under the user's `switches`.
     """
     if not workload:
         raise InputError("the workload is empty")
     runnable: dict[str, Workload] = {}
     refusals: Counter[str] = Counter()
     for problem, count in (workload if op_name == "all" else only_op(workload, op_name)).items():
+        if reason := family_of(problem.op).autotuning.why_only_library(problem, gpu, switches):
+            refusals[f"{problem.op} shapes: {reason}"] += 1
+            continue
         try:
             _check_runnable(problem, gpu)
             runnable.setdefault(problem.op, {})[problem] = count

@@ -10,6 +10,7 @@ from autotune_configs.configs import Config
 from autotune_configs.offers import MAX_AUTOTUNE, MODES, PLAIN, Mode
 from autotune_configs.problems import Problem
 from tuner.families import family_of
+from tuner.families.switches import Switch
 from tuner.results import RunResult, ShapeResult
 from tuner.selection.contest import (
     Choice,
@@ -18,6 +19,7 @@ from tuner.selection.contest import (
     knobs_contest,
     max_autotune_contest,
     plain_contest,
+    switch_contest,
     timing_of,
     triton_contest,
 )
@@ -29,8 +31,8 @@ from tuner.selection.select_sets import Selection
 _CACHED_COMPILE_S = 0.05  # a quicker compile only read Triton's cache
 
 # A mode's gain is the user's. `triton` is the set against max-autotune's list alone. `knobs` is what that list
-# would gain under max-autotune if AMD's knobs reached the compiler.
-Basis = Mode | Literal["triton", "knobs"]
+# would gain under max-autotune if AMD's knobs reached the compiler. A switch's is what it would add to the table's.
+Basis = Mode | Literal["triton", "knobs"] | Switch
 
 
 @dataclass(frozen=True)
@@ -138,10 +140,13 @@ def _contests(run: RunResult, selection: Selection, shape: ShapeResult) -> dict[
     contests: dict[Basis, Contest] = {"triton": triton_contest(shape, offered)}
     if run.evidence == "measured":  # a prediction changes nothing in plain compile
         contests[PLAIN] = plain_contest(shape, run.gpu, for_plain)
-    if not family_of(run.op).autotuning.why_bypassed(shape.problem, run.gpu):
+    if not family_of(run.op).autotuning.why_not_offered(shape.problem, run.gpu, shape.stock):
         contests[MAX_AUTOTUNE] = max_autotune_contest(shape, run.gpu, offered, _replaces(run))
         if run.gpu.is_amd and (knobs := knobs_contest(shape, run.gpu)):
             contests["knobs"] = knobs
+        for switch in family_of(run.op).switches:
+            if switched := switch_contest(contests[MAX_AUTOTUNE], switch):
+                contests[switch] = switched
     return contests
 
 

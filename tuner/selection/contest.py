@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from autotune_configs.configs import Config
 from roofline.gpus import Gpu
 from tuner.families import family_of
+from tuner.families.switches import Switch
 from tuner.results import ShapeResult, Timing
 
 Choice = Config | None  # None is the vendor library
@@ -29,7 +30,9 @@ class Contest:
 
 
 def timing_of(shape: ShapeResult, choice: Choice) -> Timing:
-    return (shape.times.get(choice) if choice else shape.library) or Timing()
+    if choice is None:
+        return shape.library or Timing()
+    return shape.times.get(choice) or shape.switched_off.get(choice) or Timing()
 
 
 def by_speed(shape: ShapeResult, choices: Iterable[Choice]) -> list[Choice]:
@@ -73,6 +76,13 @@ def knobs_contest(shape: ShapeResult, gpu: Gpu) -> Contest | None:
     """Stock against itself with the knobs that Inductor keeps from the compiler. None where none such was timed."""
     forwarded = shape.baseline.forwarded or _stock_with_knobs(shape, gpu)
     return max_autotune_contest(shape, gpu, forwarded, replaces=False) if by_speed(shape, forwarded) else None
+
+
+def switch_contest(with_table: Contest, switch: Switch) -> Contest | None:
+    """The table's choices against those and Inductor's list for the templates of a switch. None if none was timed."""
+    shape = with_table.shape
+    added = by_speed(shape, [config for config in shape.switched_off if config.template() in switch.templates])
+    return Contest(shape, with_table.ours, [*with_table.ours, *added]) if added else None
 
 
 def _stock_with_knobs(shape: ShapeResult, gpu: Gpu) -> list[Config]:

@@ -23,7 +23,7 @@ def twins(config: Config, problem: Problem, arch: str) -> list[Config]:
     own = config.with_compiler_defaults()
     changed = [replace(config, **{name: value}) for name, value in _doubts(type(config)) if getattr(own, name) != value]
     fitted = dict.fromkeys(clamped(twin, problem, arch) for twin in changed)
-    return [twin for twin in fitted if twin != config]
+    return [twin for twin in fitted if twin != config and twin.template() == config.template()]
 
 
 def handicaps(configs: Sequence[Config]) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from autotune_configs.conditions import Condition
 from autotune_configs.configs import Config
+from autotune_configs.offers import USUAL_TEMPLATE
 from autotune_configs.problems import Problem
 from autotune_configs.regions import Regions
 from autotune_configs.sets import ConfigSet
@@ -17,6 +18,13 @@ from tuner.selection.naming import set_name
 from tuner.selection.splitting import Leaf
 
 
+def templates_timed(run: RunResult, shapes: list[ShapeResult]) -> tuple[str, ...]:
+    """The templates besides the usual one that Inductor's own list had for these shapes. A prediction judges none."""
+    if run.evidence != "measured":
+        return ()
+    return tuple(sorted({config.template() for shape in shapes for config in shape.stock} - {USUAL_TEMPLATE}))
+
+
 @dataclass(frozen=True)
 class Draft:
     """A leaf on its way to becoming a set."""
@@ -26,6 +34,7 @@ class Draft:
     configs: list[Config]
     problems: list[Problem]
     harmed: dict[Problem, str]
+    templates: tuple[str, ...]  # the other templates whose lists its shapes were measured against
 
     @classmethod
     def of(cls, run: RunResult, shapes: list[ShapeResult], leaf: Leaf) -> "Draft":
@@ -38,7 +47,9 @@ class Draft:
         for shape in own_shapes:
             if why := harm_of(run, shape, [clamped(config, shape.problem, run.gpu.arch) for config in configs]):
                 harmed[shape.problem] = why
-        return cls(run, tests, configs, [shape.problem for shape in own_shapes], harmed)
+        return cls(
+            run, tests, configs, [shape.problem for shape in own_shapes], harmed, templates_timed(run, own_shapes)
+        )
 
     def own_boxes(self, boxes: dict[Problem, Condition], problems: list[Problem]) -> list[Condition]:
         """The parts of these shapes' boxes that lie in this leaf."""
@@ -66,6 +77,7 @@ class Draft:
             triton=run.triton,
             when=when,
             within=within,
+            templates=self.templates,
         )
         unjudged = sorted(shape.problem for shape in run.shapes if shape.problem not in boxes)
         for problem in [*self.harmed, *unjudged]:

@@ -44,7 +44,7 @@ def gain_of(contest: Contest, measured: bool) -> Gain | None:
     if not measured or stock == ours:
         return Gain(stock, ours, _time_us(shape, stock), _time_us(shape, ours))
     stock_us = _without_luck(shape, stock, rivals=contest.stock)
-    time_us = _without_luck(shape, ours, rivals=shape.times)  # selection could have taken any of them
+    time_us = _without_luck(shape, ours, rivals=[*shape.times, *contest.ours])  # selection could have taken any of them
     noise_us = max(_noise_us(shape, stock), _noise_us(shape, ours))
     if abs(stock_us - time_us) <= _LEAST_LEAD * noise_us:
         stock_us = time_us = _time_us(shape, stock)

@@ -101,7 +101,9 @@ def configs_for(sets: Sequence[ConfigSet], problem: Problem, gpu: Gpu, mode: Mod
     """The configs of those sets that cover a shape in a mode, clamped to it."""
     traits = problem.traits()
     covering = [entry for entry in sets if entry.mode == mode and entry.covers_traits(traits)]
-    configs = (config for entry in covering for config in entry.configs)
+    rules = family_of(problem.op).rules
+    configs = [config for entry in covering for config in entry.configs]
+    configs = [config for config in configs if rules.takes(gpu.arch, problem.op, config.template(), traits)]
     return list(dict.fromkeys(clamped(config, problem, gpu.arch) for config in configs))
 
 
@@ -198,19 +200,18 @@ class _ClampedColumns:
     """Which of the table's columns become each config, once clamped to a shape.
 
     Clamping every config to every shape is slow. Two shapes that clamp the largest value of every knob alike clamp
-    all the configs alike, so that is the key of a cache.
+    all the configs alike, so that is the key of a cache. Subgraphs follow no such order, so each is in the key.
     """
 
     def __init__(self, configs: list[Config], gpu: Gpu) -> None:
         self._configs, self._arch = configs, gpu.arch
-        knob_columns = zip(*map(astuple, configs), strict=True)
-        self._largest = type(configs[0])(*map(max, knob_columns)) if configs else None
+        self._telling = [config for config in configs if config.is_subgraph()]
+        if kernels := [config for config in configs if not config.is_subgraph()]:
+            self._telling.append(type(kernels[0])(*map(max, zip(*map(astuple, kernels), strict=True))))
         self._known: dict[object, dict[Config, list[int]]] = {}
 
     def for_problem(self, problem: Problem) -> dict[Config, list[int]]:
-        if self._largest is None:
-            return {}
-        key = problem.dtype, clamped(self._largest, problem, self._arch)
+        key = problem.dtype, *(clamped(config, problem, self._arch) for config in self._telling)
         if key not in self._known:
             self._known[key] = defaultdict(list)
             for column, config in enumerate(self._configs):

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from autotune_configs.conditions import Condition
 from autotune_configs.regions import Regions
+from autotune_configs.schema import OpSchema
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from autotune_configs.times import is_sealed, sealed
+from autotune_configs.traits import Choice
 from tuner.families import SCHEMAS
 from tuner.results import RunResult
 from tuner.selection.boxes import beyond, joined
@@ -34,6 +36,7 @@ def merge(tree: ConfigTree, run: RunResult, selection: Selection) -> ConfigTree:
     remnants = []
     for entry in file.sets:
         taken_over = selection.coverage.get(entry.mode, []) if _gives_way(entry, run) else []
+        taken_over = [box for box in taken_over if _is_of_same_kind(box, entry, SCHEMAS[run.op])]
         if left := _outside(entry, taken_over, regions):
             remnants.append(_Remnant(entry, sealed(left) if left is not entry and is_sealed(entry) else left))
     new = [entry for entry in selection.sets if _touching(entry, selection.coverage.get(entry.mode, []), regions)]
@@ -61,6 +64,12 @@ def _gives_way(entry: ConfigSet, run: RunResult) -> bool:
         return True
     serves_others = entry.transfers and run.triton not in (None, entry.triton)
     return run.evidence == "measured" and entry.gpu in (None, run.gpu.name) and not serves_others
+
+
+def _is_of_same_kind(box: Condition, entry: ConfigSet, schema: OpSchema) -> bool:
+    """A group that few shapes have, such as block-wise scales, is named only by its own sets and boxes."""
+    rare = [trait.name for trait in schema.traits if isinstance(trait, Choice) and trait.is_rare]
+    return all((name in box) == (name in entry.when) for name in rare)
 
 
 def _touching(entry: ConfigSet, boxes: list[Condition], regions: Regions) -> list[Condition]:

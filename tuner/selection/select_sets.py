@@ -15,7 +15,7 @@ from tuner.families import SCHEMAS
 from tuner.results import RunResult, ShapeResult
 from tuner.selection.boxes import joined
 from tuner.selection.coverage import exactly, group_of, wide_box
-from tuner.selection.drafts import Draft
+from tuner.selection.drafts import Draft, templates_timed
 from tuner.selection.harm import lacks_baseline, may_harm, surely_harms
 from tuner.selection.held_out import AgainstStock, CurvePoint, against_stock, curve, hold_out
 from tuner.selection.losses import FAILED, configs_for, covering_any, judged_loss, tabulate, usable_times
@@ -116,6 +116,8 @@ def _still_good(
 ) -> bool:
     """Whether the tree's sets serve these shapes as well as the new ones would."""
     if not old or any(len(entry.configs) > max_candidates for entry in old):
+        return False
+    if not {name for entry in old for name in entry.templates}.issuperset(templates_timed(run, shapes)):
         return False
     gains = []
     for shape in shapes:

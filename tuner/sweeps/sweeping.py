@@ -12,7 +12,7 @@ from autotune_configs.problems import Workload
 from roofline.estimator import Estimator
 from roofline.pruning import prune
 from tuner.families import OPS
-from tuner.results import Funnel, ShapeResult, Timing, Timings
+from tuner.results import Funnel, ShapeResult, Timing, Timings, templates_of
 from tuner.run.budget import Budget
 from tuner.run.ledger import Ledger
 from tuner.timers.cross_compiling import fastest
@@ -45,7 +45,7 @@ def plan_sweeps(workload: Workload, timer: Timer, ledger: Ledger) -> list[Sweep]
     """Each kernel's sweep, with what earlier slices timed of it."""
     problems, sweeps = list(workload), []
     for problem, stock, baseline in zip(problems, timer.stock(problems), timer.baseline(problems), strict=True):
-        pruned = prune(timer.space(problem), problem, Estimator(OPS[problem.op].model, timer.gpu))
+        pruned = prune(timer.space(problem, templates_of(stock)), problem, Estimator(OPS[problem.op].model, timer.gpu))
         order = np.argsort(pruned.times_us, kind="stable")
         configs = list(dict.fromkeys(pruned.configs.take(order[pruned.sensible[order]])))
         funnel = Funnel(len(pruned.configs), int(pruned.legal.sum()), len(configs))

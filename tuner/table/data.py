@@ -86,6 +86,7 @@ def table_entry(entry: ConfigSet, described: Sequence[Gpu] = ()) -> offers.Entry
         "note": entry.note,
         "transfers": transfers,
         "mode": entry.mode if entry.mode != offers.MAX_AUTOTUNE else None,
+        "templates": list(entry.templates),
         "when": entry.when,
         "within": entry.within,
         "unless": entry.unless,
@@ -103,4 +104,4 @@ def listed_name(gpu: str, described: Sequence[Gpu] = ()) -> str:
 
 
 def _as_configs(problem: Problem, configs: list[Knobs]) -> list[Config]:
-    return [OPS[problem.op].config_type(**knobs) for knobs in configs]
+    return [OPS[problem.op].config_type.from_knobs(knobs) for knobs in configs]

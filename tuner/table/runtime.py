@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from autotune_configs.conditions import Knobs, Traits
-from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode, Offer, Rules, Table, offered_sets, runnable, tried
+from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode, Offer, Rules, Table, offer_of, offered_sets, tried
 from autotune_configs.origins import Entry, Machine
 from autotune_configs.parts import Part, part_of
 from autotune_configs.targets import TORCH_DTYPES, gpu_spelling, major_minor
@@ -120,7 +120,7 @@ def install(
         machine = machine._replace(replace=replace, unmeasured=unmeasured or default_cannot_launch)
         is_only_a_hint = symbolic and not default_cannot_launch
         entries, replaces = offered_sets(table, machine, op, traits, variant, is_only_a_hint, mode)
-        offered = Offer(runnable(table, machine.arch, op, traits, entries), replaces)
+        offered = offer_of(table, machine.arch, op, traits, entries, replaces)
         _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, verbose)
         _pin_log.sets_answered(op, bool(offered.configs))
         return offered

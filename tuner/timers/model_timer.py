@@ -115,7 +115,7 @@ class ModelTimer(Timer):
 
     def _compile(self, problem: Problem, config: Config) -> Future[Binary | str]:
         assert self._compilers
-        key = self._stand_ins[problem], config
+        key = problem if config.is_subgraph() else self._stand_ins[problem], config
         return self._compiled.setdefault(key, self._compilers.binary(*key))
 
 

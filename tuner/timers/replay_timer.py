@@ -1,7 +1,7 @@
 """Times from a recording."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 
 from autotune_configs.configs import Config
 from autotune_configs.errors import InputError
+from autotune_configs.offers import USUAL_TEMPLATE
 from autotune_configs.problems import Problem, Workload
 from autotune_configs.sets import ConfigTree
 from autotune_configs.targets import major_minor
@@ -75,12 +76,13 @@ class ReplayTimer(Timer):
     def source(self) -> str:
         return f"replay of {self.name}"
 
-    def space(self, problem: Problem) -> ConfigArray:
-        return ConfigArray.of(OPS[problem.op].config_type, filter(None, self._shapes[problem].timings))
+    def space(self, problem: Problem, templates: Collection[str] = (USUAL_TEMPLATE,)) -> ConfigArray:
+        recorded = [config for config in self._shapes[problem].timings if config and config.template() in templates]
+        return ConfigArray.of(OPS[problem.op].config_type, recorded)
 
     def stock(self, problems: Sequence[Problem]) -> list[list[Config]]:
         """Inductor's lists. With them it plans what to cross-compile, if that was asked for."""
-        stock = [list(self._shapes[problem].stock or self._listed_stock(problem)) for problem in problems]
+        stock = [list(self._shapes[problem].stock or self._assumed_stock(problem)) for problem in problems]
         if self._fusion:
             self._fusion.plan(problems, stock, [self._shapes[problem].timings for problem in problems])
         return stock
@@ -139,6 +141,14 @@ class ReplayTimer(Timer):
         if not self._pool:
             return finished(value)
         return mapped(self._pool.submit(Task("time:sleep", (self._wait_s * timings,))), lambda _: value)
+
+    def _assumed_stock(self, problem: Problem) -> list[Config]:
+        """The tree lists only the usual template. All that was recorded of another counts, so no gain is overstated."""
+        shape = self._shapes[problem]
+        others = [config for config in shape.timings if config and config.template()]
+        others = [config for config in others if config not in shape.baseline.switched_off]
+        has_usual = any(config and not config.template() for config in shape.timings)
+        return [*(self._listed_stock(problem) if has_usual or not others else ()), *others]
 
     def _listed_stock(self, problem: Problem) -> list[Config]:
         """The tree's stock list, each entry under the name that the recording has for it.

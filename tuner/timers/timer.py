@@ -1,11 +1,12 @@
 """What the search asks of a timer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future
 from typing import ClassVar
 
 from autotune_configs.configs import Config
+from autotune_configs.offers import USUAL_TEMPLATE
 from autotune_configs.problems import Problem
 from autotune_configs.sets import Evidence
 from roofline.config_array import ConfigArray
@@ -86,8 +87,8 @@ class Timer(ABC):
         """Times taken side by side apart from the final round. Empty if this timer has no second opinion to give."""
         return finished({})
 
-    def space(self, problem: Problem) -> ConfigArray:
-        return OPS[problem.op].model.space(problem, self.gpu)
+    def space(self, problem: Problem, templates: Collection[str] = (USUAL_TEMPLATE,)) -> ConfigArray:
+        return OPS[problem.op].space(problem, self.gpu, templates)
 
     def vouches_for(self, timing: Timing) -> bool:
         """Whether a set may offer the config that got this timing."""

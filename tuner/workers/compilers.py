@@ -28,6 +28,7 @@ from tuner.workers.devices import cores
 from tuner.workers.futures import finished
 from tuner.workers.pool import Pool
 from tuner.workers.process import Task, TaskFailed, Worker
+from tuner.workers.switches import switch_variables
 
 COMPILE_TIMEOUT_S = 120.0
 _WORKER_CODE = ("families", "inductor", "workers/tasks")
@@ -49,6 +50,7 @@ class Compilers:
         warm: bool = False,
     ) -> None:
         self.gpu, self._captures = gpu, captures
+        self.switches = switch_variables(captures)
         count = min(max(cores() - spare_cores, 1), MOST_COMPILERS)
         self.pool = pool or Pool([Worker(specs.compiler(gpu, captures)) for _ in range(count)], warm=warm)
         self._asked: dict[str, Future[Any]] = {}
@@ -88,7 +90,8 @@ class Compilers:
 
         Answers about a user's own code are not stored, since that can change under the same name.
         """
-        key = hashlib.sha256(repr((_toolchain(), self.gpu, task.function, task.args)).encode()).hexdigest()
+        question = _toolchain(), self.gpu, self.switches, task.function, task.args
+        key = hashlib.sha256(repr(question).encode()).hexdigest()
         if key not in self._asked:
             path = cache_dir() / "compiled" / key[:2] / f"{key[2:]}.json"
             if any(repr(name)[1:-1] in repr(task.args) for name in self._captures):

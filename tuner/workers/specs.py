@@ -8,6 +8,7 @@ from pathlib import Path
 from roofline.gpus import Gpu
 from tuner.captures.store import CAPTURES_VARIABLE, is_capture
 from tuner.workers.process import Task, WorkerSpec
+from tuner.workers.switches import switch_variables
 
 _ONE_CORE = {"TORCHINDUCTOR_COMPILE_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 # Origami asks the GPU itself, so only a worker that has one gives Origami's list. The rest always give the fixed one.
@@ -42,4 +43,4 @@ def device(gpu: Gpu, index: int, captures: Sequence[str] = (), label: str = "") 
 
 def _env(captures: Sequence[str]) -> dict[str, str]:
     folders = [str(Path(name).resolve()) for name in captures if is_capture(name)]
-    return _ONE_CORE | {"TRITON_INTERPRET": "0", CAPTURES_VARIABLE: json.dumps(folders)}
+    return _ONE_CORE | switch_variables(folders) | {"TRITON_INTERPRET": "0", CAPTURES_VARIABLE: json.dumps(folders)}

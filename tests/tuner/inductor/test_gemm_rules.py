@@ -77,10 +77,11 @@ def test_bypassed_shapes_are_those_that_inductor_decomposes(ask, problem):
 
 
 @pytest.mark.parametrize(("gpu", "k"), [("sm_90", 1008), ("sm_90", 1024), ("gfx942", 1024)])
-def test_a_very_deep_product_gets_no_template_on_nvidia(ask, gpu, k):
+def test_a_very_deep_product_gets_only_splits_on_nvidia(ask, gpu, k):
     deep = GemmProblem("mm", "fp16", 16, 16, k, "nt")
     offered = ask("tuner.workers.tasks.verifying:offered", None, deep, gpu=gpu)
-    assert bool(offered) == (AUTOTUNING.why_bypassed(deep, find_gpu(gpu)) is None)
+    assert any(not config.k_split for config in offered) == (AUTOTUNING.why_bypassed(deep, find_gpu(gpu)) is None)
+    assert any(config.k_split for config in offered) == (gpu == "sm_90")
     assert ask(FUSED_SPILLS, deep, GemmConfig(16, 16, 32, 2, 1), gpu=gpu) == 0
 
 

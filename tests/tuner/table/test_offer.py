@@ -49,7 +49,7 @@ class Installed:
         return self
 
     def ask(self, mode="max-autotune", x=4096, symbolic=False):
-        configs, replaces = next(iter(self.asks.values()))(None, "pointwise", loop_traits(x), symbolic, mode)
+        configs, replaces, _ = next(iter(self.asks.values()))(None, "pointwise", loop_traits(x), symbolic, mode)
         return [knobs["xblock"] for knobs in configs], replaces
 
 

@@ -12,6 +12,7 @@ def test_an_autotune_log_is_a_recording(tmp_path):
     assert [(record.config, record.timing.time_us, record.line) for record in records] == [
         (GemmConfig(64, 128, 32, 2, 8, 4, 2, 16, 2), 10.2, 5),
         (None, 11.0, 7),
+        (GemmConfig(64, 128, 32, 2, 8, 4, persistent=1), 16.0, 9),
         (GemmConfig(64, 128, 32, 2, 8, 4), None, 10),
     ]
     with pytest.raises(InputError, match="gives no configs"):

@@ -46,10 +46,10 @@ def flex_patches(ask: Ask) -> list[Patch]:
             return
         device, first = options["layout"].device, _knobs_in(op, options)
         if config.max_autotune:
-            configs, replaces = ask(device, op, traits, symbolic, MAX_AUTOTUNE)
+            configs, replaces, _ = ask(device, op, traits, symbolic, MAX_AUTOTUNE)
         else:
             cannot_launch = not _launches(op, first, traits, device)
-            configs, replaces = ask(device, op, traits, symbolic, PLAIN, default_cannot_launch=cannot_launch)
+            configs, replaces, _ = ask(device, op, traits, symbolic, PLAIN, default_cannot_launch=cannot_launch)
         configs = [knobs for knobs in configs if torch_can_run(op, knobs)][: None if config.max_autotune else 1]
         if replaces and configs:
             lowering.choices.clear()

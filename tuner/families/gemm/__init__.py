@@ -1,17 +1,19 @@
-"""Inductor's plain GEMM templates: mm, addmm, bmm, baddbmm, scaled_mm and int_mm."""
+"""Inductor's GEMM templates, for mm, addmm, bmm, baddbmm, scaled_mm and int_mm."""
 
 from tuner.families.base import Family, Op
 from tuner.families.gemm import model
 from tuner.families.gemm.autotuning import GemmAutotuning
 from tuner.families.gemm.choices import GemmChoices
 from tuner.families.gemm.hook import gemm_patches
+from tuner.families.gemm.model.template_spaces import template_space
 from tuner.families.gemm.nvidia_heuristics import nvidia_heuristics
 from tuner.families.gemm.pin_hook import gemm_pin_patches
 from tuner.families.gemm.pin_passes import padding_patches, sum_of_products_patches, vector_product_patches
 from tuner.families.gemm.readers import READERS
-from tuner.families.gemm.rules import BATCHED_OPS, GemmRules
+from tuner.families.gemm.rules import GemmRules
 from tuner.families.gemm.shapes import GemmShapes
 from tuner.families.gemm.source_lists import gemm_lists
+from tuner.families.gemm.switches import SWITCHES
 from tuner.families.gemm.types import GemmProblem, gemm_schema
 from tuner.families.gemm.workloads import WORKLOADS, WORKLOADS_BY_OP
 
@@ -20,11 +22,12 @@ def _op(name: str, kernel: str, dtypes: tuple[str, ...] = ("fp16", "bf16", "fp32
     return Op(
         name=name,
         dtypes=dtypes,
-        schema=gemm_schema(batched=name in BATCHED_OPS),
+        schema=gemm_schema(name),
         model=model,
         kernel=f"tuner.families.gemm.kernel:{kernel}",
         has_library=True,
         fuses_epilogue=True,
+        template_space=template_space,
     )
 
 
@@ -44,12 +47,14 @@ FAMILY = Family(
     rules=GemmRules(),
     hook=gemm_patches,
     pin_hooks=(gemm_pin_patches, padding_patches, vector_product_patches, sum_of_products_patches),
+    carried=("tuner.families.gemm.templates",),
     source_lists=tuple(gemm_lists()),
     workloads=WORKLOADS,
     workloads_by_op=WORKLOADS_BY_OP,
     readers=READERS,
     capture="tuner.families.gemm.capture:gemm_in",
     autotuning=GemmAutotuning(),
+    switches=SWITCHES,
     choices=GemmChoices(),
     rivals={"nvMatmulHeuristics": nvidia_heuristics},
     cross_compiled=(6, 2),  # more than the default, as shapes that compile alike share them

@@ -7,7 +7,10 @@ from typing import Any
 import torch
 
 from autotune_configs.targets import TORCH_DTYPES
+from tuner.families.gemm.readers.aten import OTHER_SCALING
+from tuner.families.gemm.readers.templates import UNSTATED_STRIDES, stated_scaling
 from tuner.families.gemm.rules import BIASED_OPS, bias_kind
+from tuner.families.gemm.templates import scaling_of
 from tuner.families.gemm.types import GemmProblem
 from tuner.inductor.kernel_source import heuristic_of
 from tuner.inductor.observing import Launch, LibraryCall
@@ -43,8 +46,11 @@ def _of_library(name: str, args: Any, tf32: bool) -> GemmProblem | str:
         return "it is empty"
     layout = _letter(*a.stride()[-2:]) + _letter(*b.stride()[-2:])
     bias = _bias_of(args[0], a.dim()) if op in BIASED_OPS else ""
-    scaling = _scaling_of(args[2]) if op == "scaled_mm" else ""
-    return GemmProblem(op, dtype, a.shape[-2], b.shape[-1], a.shape[-1], layout, math.prod(a.shape[:-2]), bias, scaling)
+    m, n, k = a.shape[-2], b.shape[-1], a.shape[-1]
+    scaling = scaling_of(args[2].shape, args[3].shape, m, n, k) if op == "scaled_mm" else ""
+    if scaling is None:
+        return OTHER_SCALING
+    return GemmProblem(op, dtype, m, n, k, layout, math.prod(a.shape[:-2]), bias, scaling)
 
 
 def _of_template(launch: Launch) -> GemmProblem | str | None:
@@ -64,10 +70,8 @@ def _of_template(launch: Launch) -> GemmProblem | str | None:
     layout = _letter(*strides[:2]) + _letter(*strides[2:])
     inputs = [name for name in launch.args if name.startswith(("in_ptr", "arg_"))]
     if dtype == "fp8":
-        scales = [launch.args[name] for name in inputs[2:3]]
-        return GemmProblem(
-            "scaled_mm", dtype, m, n, k, layout, scaling=_scaling_of(*scales) if scales else "tensorwise"
-        )
+        scaling = stated_scaling(_constants(launch.source)) or _scaling_of([launch.args[name] for name in inputs[2:3]])
+        return GemmProblem("scaled_mm", dtype, m, n, k, layout, scaling=scaling)
     if dtype == "int8":
         return GemmProblem("int_mm", dtype, m, n, k, layout)
     is_batched = "stride_aq" in launch.source
@@ -86,9 +90,9 @@ def _stated_sizes(launch: Launch) -> list[int] | None:
     sizes = []
     for name in _TEMPLATE_SIZES:
         found = re.search(rf"^    {name} = (.+)$", launch.source, re.MULTILINE)
-        if not found:
+        if not found and not (name in UNSTATED_STRIDES and "SCALE_RECIPE_A" in launch.source):
             return None
-        formula = re.sub(r"triton_helpers\.div_floor_integer", "floordiv", found[1])
+        formula = re.sub(r"triton_helpers\.div_floor_integer", "floordiv", found[1] if found else "1")
         try:
             sizes.append(int(eval(formula, {"floordiv": int.__floordiv__}, symbols)))
         except NameError:
@@ -109,5 +113,11 @@ def _bias_of(bias: torch.Tensor, dimensions: int) -> str:
     return bias_kind(bias.shape, bias.stride(), dimensions)
 
 
-def _scaling_of(scale: torch.Tensor) -> str:
-    return "tensorwise" if scale.numel() == 1 else "rowwise"
+def _scaling_of(scales: list[torch.Tensor]) -> str:
+    return "tensorwise" if all(scale.numel() == 1 for scale in scales) else "rowwise"
+
+
+def _constants(source: str) -> dict[str, int]:
+    return {
+        name: int(value) for name, value in re.findall(r"^    (\w+) ?: tl.constexpr = (\d+)$", source, re.MULTILINE)
+    }

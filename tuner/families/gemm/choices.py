@@ -5,6 +5,7 @@ from autotune_configs.targets import DTYPE_BYTES
 from roofline.gpus import Gpu
 from tuner.families.choices import Answer, Choices, Site, Standing
 from tuner.families.gemm.autotuning import GemmAutotuning
+from tuner.families.gemm.templates import BLOCK_SCALINGS
 from tuner.families.gemm.types import GemmProblem
 
 _UNFUSED = (("fuse", 0),)
@@ -25,11 +26,12 @@ class GemmChoices(Choices):
 
     def alternatives(self, site: Site, standing: Standing | None, gpu: Gpu) -> list[Answer]:
         """Unfused goes first, so that a GEMM with no epilogue here is not pinned to fuse one in another program."""
-        if standing is None or GemmAutotuning().why_unused(gpu):
+        if standing is None or _stays_with_the_library(standing.problem, gpu):
             return []
         unfused = [Answer(config, _UNFUSED) for config in _clear_winner(standing)]
         within_reach_us = standing.library_us + _most_saved_us(standing.problem, gpu)
         close = [config for config, time_us in standing.triton_us.items() if time_us < within_reach_us]
+        close = [config for config in close if not config.is_subgraph()]  # decompose-K takes no epilogue
         # What spills with a typical epilogue may not with this one, so it only goes last.
         close.sort(key=lambda config: config in standing.unfusable)
         by_tile: dict[tuple[int, ...], Config] = {}
@@ -48,8 +50,13 @@ class GemmChoices(Choices):
         fastest_us = min(standing.triton_us.values(), default=None)
         if fastest_us is None or fastest_us >= standing.library_us + _most_saved_us(standing.problem, gpu):
             return Answer()
-        winners = _clear_winner(standing) if is_static and not GemmAutotuning().why_unused(gpu) else []
+        winners = _clear_winner(standing) if is_static and not _stays_with_the_library(standing.problem, gpu) else []
         return Answer(winners[0], _UNFUSED) if winners else None
+
+
+def _stays_with_the_library(problem: GemmProblem, gpu: Gpu) -> bool:
+    """The block-wise template misreads scales that lie as the library needs them, so no pin sends a program there."""
+    return problem.scaling in BLOCK_SCALINGS or bool(GemmAutotuning().why_unused(gpu))
 
 
 def _clear_winner(standing: Standing) -> list[Config]:

@@ -1,5 +1,6 @@
 """Offer GEMM configs through Inductor's own templates."""
 
+import functools
 import inspect
 import math
 from collections.abc import Iterator
@@ -14,7 +15,18 @@ from tuner.families.amd_knobs import (
     knobs_that_torch_forwards,
     to_the_compiler,
 )
-from tuner.families.gemm.rules import GEMM_OPS, gemm_traits
+from tuner.families.gemm.rules import GEMM_OPS, GemmRules, gemm_traits
+from tuner.families.gemm.templates import (
+    BLACKWELL,
+    BLOCKWISE,
+    DECOMPOSE_K,
+    SCALE_BLOCK,
+    TEMPLATES_BY_UID,
+    gemm_template_of,
+    scaling_of,
+    specialises_warps,
+    template_knobs,
+)
 from tuner.families.hooks import Ask, Patch, size_hint, warn_of_missing_hook
 
 _TEMPLATE_KEYS = {
@@ -25,6 +37,7 @@ _TEMPLATE_KEYS = {
     "num_warps": "num_warps",
     "group_m": "GROUP_M",
 }
+_COMPETING = "inductor_tables_templates"  # on a GEMM's inputs: the templates that Inductor is asking about
 
 
 def gemm_patches(ask: Ask) -> list[Patch]:
@@ -32,13 +45,18 @@ def gemm_patches(ask: Ask) -> list[Patch]:
     from torch._inductor import config
     from torch._inductor.choices import InductorChoices
 
-    stock_choices = InductorChoices.get_ktc
+    stock_choices, stock_of_all = InductorChoices.get_ktc, InductorChoices.get_template_configs
     if list(inspect.signature(stock_choices).parameters)[1:4] != ["kernel_inputs", "template", "op_name"]:
         raise AttributeError("InductorChoices.get_ktc takes other arguments")
 
+    @functools.wraps(stock_of_all)
+    def get_template_configs(self: Any, kernel_inputs: Any, templates: list[Any], *args: Any, **kwargs: Any) -> Any:
+        vars(kernel_inputs)[_COMPETING] = templates
+        return stock_of_all(self, kernel_inputs, templates, *args, **kwargs)
+
     def get_ktc(self: Any, kernel_inputs: Any, template: Any, op_name: str, *args: Any, **kwargs: Any) -> Iterator[Any]:
         choices = stock_choices(self, kernel_inputs, template, op_name, *args, **kwargs)
-        ours = template.uid in ("triton::mm", "triton::bmm") and op_name in GEMM_OPS
+        ours = template.uid in TEMPLATES_BY_UID and op_name in GEMM_OPS
         if not ours or config.max_autotune_gemm_search_space == "EXHAUSTIVE":
             return choices
         stock = list(choices)  # empty where Inductor does not autotune
@@ -48,21 +66,33 @@ def gemm_patches(ask: Ask) -> list[Patch]:
             warn_of_missing_hook("GEMM", error)
             return iter(stock)
 
-    return [(InductorChoices, "get_ktc", get_ktc), *amd_knob_patches(), *_distributed_patches()]
+    ours = [(InductorChoices, "get_ktc", get_ktc), (InductorChoices, "get_template_configs", get_template_configs)]
+    return [*ours, *amd_knob_patches(), *_distributed_patches()]
 
 
 def _with_offer(stock: list[Any], inputs: Any, op: str, ask: Ask) -> list[Any]:
+    """One template's choices. Inductor asks for each of a GEMM's templates in turn."""
     traits, symbolic = gemm_traits_of(inputs)
-    if traits is None:
+    template = TEMPLATES_BY_UID[stock[0].template.uid]
+    if traits is None or (symbolic and template == DECOMPOSE_K):  # a split of the hint may not divide K
         return stock
-    configs, replaces = ask(inputs.device(), op, traits, symbolic)
-    kept = [] if replaces else stock
+    if template == BLOCKWISE and not has_scales_along_k(inputs):
+        return stock
+    competing = {TEMPLATES_BY_UID.get(each.uid, template) for each in vars(inputs).get(_COMPETING, ())}
+    offer = ask(inputs.device(), op, traits, symbolic).among({template, *competing}, GemmRules())
+    configs = [knobs for knobs in offer.configs if gemm_template_of(knobs) == template]
+    kept = [] if offer.replaces_list_of(template) else stock
     present = [compiled_knobs(choice) for choice in kept]
     return kept + [choice_with(stock[0], knobs) for knobs in configs if knobs not in present]
 
 
 def choice_with(stock: Any, knobs: Knobs) -> Any:
     """A copy of one of Inductor's choices with our knobs, so it keeps the epilogue and precision of the op."""
+    kwargs = {"k_split": knobs["k_split"]} if "k_split" in knobs else _template_kwargs(stock, knobs)
+    return type(stock)(stock.template, type(stock.params)(kwargs), stock.extra_kwargs, stock.layout, stock.inputs)
+
+
+def _template_kwargs(stock: Any, knobs: Knobs) -> dict[str, Any]:
     import sympy
     import torch
     from torch._inductor.virtualized import V
@@ -74,17 +104,33 @@ def choice_with(stock: Any, knobs: Knobs) -> Any:
     if torch.version.hip:
         amd = amd_options(knobs)
         kwargs |= amd | to_the_compiler(amd)
-    return type(stock)(stock.template, type(stock.params)(kwargs), stock.extra_kwargs, stock.layout, stock.inputs)
+    return kwargs | _derived_kwargs(knobs, kwargs)
+
+
+def _derived_kwargs(knobs: Knobs, kwargs: dict[str, Any]) -> dict[str, Any]:
+    """What the heuristics of two templates work out from a config."""
+    template = gemm_template_of(knobs)
+    if template == BLOCKWISE:
+        sides = {"AM": "block_m", "AK": "block_k", "BK": "block_k", "BN": "block_n"}
+        return {f"MIN_BLOCK_TILE_{side}": min(knobs[block], SCALE_BLOCK) for side, block in sides.items()}
+    if template != BLACKWELL:
+        return {}
+    specialises = specialises_warps(knobs["num_warps"], knobs["num_stages"])
+    flattens = specialises and not kwargs.get("USE_META_WS")
+    return {"EPILOGUE_SUBTILE": knobs["epilogue_subtile"], "WARP_SPECIALIZE": specialises, "FLATTEN": flattens}
 
 
 def compiled_knobs(choice: Any) -> Knobs:
     """The config that a choice will compile to, which for a stock one on ROCm is not the config that it prints."""
-    kwargs = choice.params.to_kwargs()
+    kwargs, template = choice.params.to_kwargs(), TEMPLATES_BY_UID[choice.template.uid]
+    if template == DECOMPOSE_K:
+        return {"k_split": int(kwargs["k_split"])}
     reaching = _backend_options(kwargs)
     if reaching is None:
         reaching = {name: kwargs[name] for name in knobs_that_torch_forwards() if name in kwargs}
     amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
-    return {name: kwargs[key] for name, key in _TEMPLATE_KEYS.items()} | amd
+    of_template = template_knobs(template, kwargs.get("EPILOGUE_SUBTILE", 1))
+    return {name: kwargs[key] for name, key in _TEMPLATE_KEYS.items()} | amd | of_template
 
 
 def _backend_options(kwargs: dict[str, Any]) -> Knobs | None:
@@ -120,7 +166,28 @@ def gemm_traits_of(inputs: Any) -> tuple[Traits | None, bool]:
     sizes = [*inputs.mnk_symbolic(), math.prod(a.get_size()[:-2])]
     m, n, k, batch = map(size_hint, sizes)
     layout = layout_letter(a.maybe_get_stride()) + layout_letter(b.maybe_get_stride())
-    return gemm_traits(dtype, m, n, k, layout, batch), any(getattr(size, "free_symbols", ()) for size in sizes)
+    traits = gemm_traits(dtype, m, n, k, layout, batch, gemm_scaling_of(inputs))
+    return traits, any(getattr(size, "free_symbols", ()) for size in sizes)
+
+
+def gemm_scaling_of(inputs: Any) -> str:
+    """Empty for a GEMM without scales. Those of scaled_mm follow its operands."""
+    scales = [list(map(size_hint, node.get_size())) for node in inputs.nodes()[2:4]]
+    if len(scales) < 2:
+        return ""
+    m, n, k = map(size_hint, inputs.mnk_symbolic())
+    return scaling_of(scales[0], scales[1], m, n, k) or "other"
+
+
+def has_scales_along_k(inputs: Any) -> bool:
+    """Whether block-wise scales lie as the template reads them. It ignores their strides, and then computes wrongly."""
+    scale_a, scale_b = inputs.nodes()[2:4]
+    for scale, k_axis in ((scale_a, 1), (scale_b, 0)):
+        sizes, strides = [size_hint(size) for size in scale.get_size()], scale.maybe_get_stride()
+        wanted = {k_axis: 1, 1 - k_axis: sizes[k_axis]}
+        if not strides or any(sizes[axis] > 1 and size_hint(strides[axis]) != wanted[axis] for axis in (0, 1)):
+            return False
+    return True
 
 
 def gemm_dtype(of_a: Any, of_b: Any) -> str | None:

@@ -2,13 +2,14 @@
 
 import functools
 import inspect
-import math
 from collections.abc import Callable
 from typing import Any
 
 from autotune_configs.conditions import Knobs, Traits
-from tuner.families.gemm.hook import choice_with, gemm_traits_of, layout_letter
+from autotune_configs.offers import USUAL_TEMPLATE
+from tuner.families.gemm.hook import choice_with, gemm_scaling_of, gemm_traits_of, has_scales_along_k, layout_letter
 from tuner.families.gemm.rules import BIASED_OPS, GEMM_OPS, GemmRules, bias_kind, gemm_key
+from tuner.families.gemm.templates import BLOCKWISE, DECOMPOSE_K, TEMPLATES_BY_UID, gemm_template_of
 from tuner.families.hooks import FindPin, Patch, arch_and_shared_bytes, order_of_sums_is_fixed, warn_of_missing_hook
 
 _PINNED_MARK = "inductor_tables_pinned"  # in a choice's annotations
@@ -68,6 +69,11 @@ def why_gemm_pin_is_barred(symbolic: bool, pin: dict[str, Any]) -> str | None:
         return None if use_aten_gemm_kernels() else "max_autotune_gemm_backends leaves out the library"
     if "TRITON" not in config.max_autotune_gemm_backends.upper().replace(" ", "").split(","):
         return "max_autotune_gemm_backends leaves out Triton"
+    template = gemm_template_of(pin["config"])
+    if template == DECOMPOSE_K and not config.triton.num_decompose_k_splits:
+        return "it is for decompose-K, and triton.num_decompose_k_splits is 0"
+    if template not in (USUAL_TEMPLATE, DECOMPOSE_K) and not config.triton.enable_persistent_tma_matmul:
+        return "it is for a persistent template, and triton.enable_persistent_tma_matmul is off"
     if symbolic:
         return "its sizes are symbolic, and the pinned config was measured on fixed ones"
     return "deterministic mode is on" if order_of_sums_is_fixed() else None
@@ -97,7 +103,7 @@ class _GemmLowering:
         if traits is None:
             return None
         traits = {**traits, "layout": "".join(map(_final_letter, self._inputs.mat1mat2()))}
-        key = gemm_key(self._op, traits, self._bias(), self._scaling())
+        key = gemm_key(self._op, traits, self._bias(), gemm_scaling_of(self._inputs))
 
         def why_unusable(pin: dict[str, Any]) -> str | None:
             return why_gemm_pin_is_barred(symbolic, pin) or self._make_choice(pin, traits)
@@ -121,14 +127,6 @@ class _GemmLowering:
         bias, a, _ = self._inputs.nodes()
         return bias_kind(bias.get_size(), bias.maybe_get_stride() or [], len(a.get_size()))
 
-    def _scaling(self) -> str:
-        if self._op != "scaled_mm":
-            return ""
-        scale = self._inputs.nodes()[2]
-        if math.prod(scale.get_size()) == 1:
-            return "tensorwise"
-        return "rowwise" if scale.get_size()[-1] == 1 else "blockwise"
-
     def _make_choice(self, pin: dict[str, Any], traits: Traits) -> str | None:
         """Returns why there is none."""
         if "config" not in pin:
@@ -136,12 +134,18 @@ class _GemmLowering:
             return None if self._choice else "Inductor does not offer the library for it"
         arch, shared_bytes = arch_and_shared_bytes(self._inputs.device())
         knobs = GemmRules().clamp(arch, self._op, pin["config"], traits)
+        template = gemm_template_of(knobs)
+        if not GemmRules().takes(arch, self._op, template, traits):
+            return "Inductor does not use the pinned config's template for it"
+        if template == BLOCKWISE and not has_scales_along_k(self._inputs):
+            return "the block-wise template would read its scales in the wrong order"
         if not GemmRules().fits(arch, self._op, knobs, traits, shared_bytes):
             return "the pinned config needs more threads or shared memory than this GPU has"
         self._choice = self._template_choice(knobs)
         if not self._choice:
-            return "Inductor has no Triton template for it"
-        _limit_fusion(self._choice, fuses_epilogue=bool(pin.get("choices", {}).get("fuse", 1)))
+            return f"Inductor has no {template or 'Triton'} template for it"
+        if template != DECOMPOSE_K:
+            _limit_fusion(self._choice, fuses_epilogue=bool(pin.get("choices", {}).get("fuse", 1)))
         return None
 
     def _library_choice(self) -> Any:
@@ -158,7 +162,8 @@ class _GemmLowering:
     def _template_choice(self, knobs: Knobs) -> Any:
         from torch._inductor import config
 
-        template = self._plain_template()
+        name = gemm_template_of(knobs)
+        template = next((each for each in self._usable_templates(name) if TEMPLATES_BY_UID.get(each.uid) == name), None)
         if template is None:
             return None
         inputs = self._with_expanded_bias() if self._op == "addmm" else self._inputs
@@ -173,15 +178,27 @@ class _GemmLowering:
         ours.layout = inputs.output_layout(flexible=False)
         return ours.choice
 
-    def _plain_template(self) -> Any:
-        """The template that configs are measured on. mm and addmm name it only under max-autotune, and not always."""
-        from torch._inductor.kernel.mm import mm_template
-        from torch._inductor.utils import use_triton_template
+    def _usable_templates(self, name: str) -> list[Any]:
+        """mm and addmm name their templates only under max-autotune, so for those it asks Inductor's own tests."""
+        import torch
+        from torch._inductor import utils
+        from torch._inductor.kernel import mm
 
-        if self._op in ("mm", "addmm"):
-            layout = self._inputs.output_layout(flexible=False)
-            return mm_template if use_triton_template(layout, check_max_autotune=False) else None
-        return next((template for template in self._templates if template.uid in ("triton::mm", "triton::bmm")), None)
+        if self._op not in ("mm", "addmm"):
+            return self._templates
+        operands, layout = self._inputs.mat1mat2(), self._inputs.output_layout(flexible=False)
+        if not utils.use_triton_template(layout, check_max_autotune=False):
+            return []
+        if name == USUAL_TEMPLATE:
+            return [mm.mm_template]
+        if name == DECOMPOSE_K:
+            splits = utils.use_decompose_k_choice(*self._inputs.mnk_symbolic())
+            return [mm.decompose_k_subgraph_template] if splits else []
+        if utils.use_triton_blackwell_tma_template(*operands, output_layout=layout):
+            return [mm.blackwell_ws_persistent_device_tma_mm_template]
+        if utils.use_triton_tma_template(*operands, output_layout=layout):
+            return [mm.persistent_mm_template if torch.version.hip else mm.persistent_tma_mm_template]
+        return []
 
     def _with_expanded_bias(self) -> Any:
         from torch._inductor import ir

@@ -7,9 +7,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from autotune_configs.conditions import Knobs, Traits
-from autotune_configs.offers import Rules
+from autotune_configs.offers import USUAL_TEMPLATE, Rules
 from autotune_configs.targets import DTYPE_BYTES, MAX_THREADS, next_power_of_two, version_of, wave_size
 from tuner.families.amd_knobs import AMD_DEFAULTS, ignores_kpack, instruction_k
+from tuner.families.gemm.templates import (
+    BLACKWELL,
+    BLOCK_SCALINGS,
+    BLOCKWISE,
+    DECOMPOSE_K,
+    gemm_template_of,
+    is_offered_at_its_depth,
+    least_blockwise_tile,
+    nearest_k_split,
+    why_no_template,
+)
 
 GEMM_OPS = ("mm", "addmm", "bmm", "scaled_mm", "int_mm", "baddbmm")
 BATCHED_OPS = ("bmm", "baddbmm")
@@ -17,10 +28,13 @@ BIASED_OPS = ("addmm", "baddbmm")
 ASYNC_COPY_SINCE = (3, 8)  # the first Triton that copies straight into gfx950's shared memory, for a buffer more
 
 
-def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: int = 1) -> Traits:
+def gemm_traits(dtype: str, m: int, n: int, k: int, layout: str = "nn", batch: int = 1, scaling: str = "") -> Traits:
     sizes = {"m": m, "n": n, "k": k}
     aligned = {f"{name}_aligned": size % 16 == 0 for name, size in sizes.items()}
-    return {"dtype": dtype, "layout": layout, **sizes, "mn": m * n, "batch": batch, **aligned}
+    traits = {"dtype": dtype, "layout": layout, **sizes, "mn": m * n, "batch": batch, **aligned}
+    if dtype == "fp8":
+        traits["block_scales"] = scaling if scaling in BLOCK_SCALINGS else ""
+    return traits
 
 
 def gemm_key(op: str, traits: Traits, bias: str = "", scaling: str = "") -> str:
@@ -45,11 +59,18 @@ class GemmRules(Rules):
         return gemm_traits(dtype, **shape)
 
     def clamp(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs:
+        template = gemm_template_of(knobs)
+        if template == DECOMPOSE_K:
+            return {"k_split": nearest_k_split(knobs["k_split"], traits)}
         fitted = {name: value for name, value in knobs.items() if name not in AMD_DEFAULTS}
         for size in "mnk":
             least = 32 if size == "k" and DTYPE_BYTES[traits["dtype"]] == 1 else 16
             fitted[f"block_{size}"] = max(min(knobs[f"block_{size}"], next_power_of_two(traits[size])), least)
         fitted["num_warps"] = min(knobs["num_warps"], fitted["block_m"] * fitted["block_n"] // 256)
+        if template == BLACKWELL:
+            fitted["persistent"] = 1
+        elif template == BLOCKWISE:
+            fitted.pop("persistent", None)
         if arch.startswith("gfx") and knobs.get("waves_per_eu"):
             fitted["waves_per_eu"] = knobs["waves_per_eu"]
         if arch.startswith("gfx9"):
@@ -57,8 +78,24 @@ class GemmRules(Rules):
         return fitted
 
     def fits(self, arch: str, op: str, knobs: Knobs, traits: Traits, shared_bytes: float) -> bool:
+        template = gemm_template_of(knobs)
+        if not self.takes(arch, op, template, traits):
+            return False
+        if template == DECOMPOSE_K:
+            return True
+        if template == BLOCKWISE and reads_wrong_scales(knobs, traits):
+            return False
         threads = knobs["num_warps"] * wave_size(arch)
         return threads <= MAX_THREADS and _least_shared_bytes(arch, knobs, traits) <= shared_bytes
+
+    def template_of(self, knobs: Knobs) -> str:
+        return gemm_template_of(knobs)
+
+    def takes(self, arch: str, op: str, template: str, traits: Traits) -> bool:
+        """The usual template counts at any depth, since a pin can still ask for it."""
+        if why_no_template(template, arch, op, traits):
+            return False
+        return template == USUAL_TEMPLATE or is_offered_at_its_depth(template, arch, op, traits)
 
     def stock_list_of(self, op: str) -> str:
         return "mm" if op in ("addmm", *BATCHED_OPS) else op
@@ -68,12 +105,20 @@ class GemmRules(Rules):
 
         On ROCm every entry gets two stages, and its AMD knobs never reach the compiler.
         """
+        if traits.get("block_scales"):
+            return None
         if op == "scaled_mm":
             least_block_k = 128 if arch.startswith(("gfx95", "gfx1")) else 32
             if knobs["block_k"] < least_block_k or traits["k"] <= 16:
                 return None
         stages = {"num_stages": 2} if arch.startswith("gfx") else {}
         return self.clamp(arch, op, knobs | AMD_DEFAULTS | stages, traits)
+
+
+def reads_wrong_scales(knobs: Knobs, traits: Traits) -> bool:
+    """Whether a tile of the block-wise template is smaller than a scale's block, along a size that has several."""
+    least_tile = least_blockwise_tile(traits["block_scales"])
+    return any(knobs[f"block_{size}"] < min(least, traits[size]) for size, least in zip("mnk", least_tile, strict=True))
 
 
 def _mfma_knobs(arch: str, dtype: str, asked: Knobs, tile: Knobs) -> Knobs:
@@ -92,7 +137,7 @@ def _least_shared_bytes(arch: str, knobs: Knobs, traits: Traits) -> int:
     """A lower bound on the shared memory of a config: the buffers of its K loop, without their padding."""
     element_bytes, stages = DTYPE_BYTES[traits["dtype"]], knobs["num_stages"]
     is_staged = stages > 1 and traits["k"] > knobs["block_k"]
-    in_groups = _uses_warp_groups(arch, knobs, traits["dtype"])
+    in_groups = _uses_warp_groups(arch, knobs, traits["dtype"]) and not knobs.get("block_scaled")
     tiles, pipelined = [], []
     for size, along_k in (("m", traits["layout"][0] == "n"), ("n", traits["layout"][1] == "t")):
         tile_bytes = knobs[f"block_{size}"] * knobs["block_k"] * element_bytes
@@ -102,7 +147,7 @@ def _least_shared_bytes(arch: str, knobs: Knobs, traits: Traits) -> int:
         has_a_word_each = element_bytes == 4 or tile_bytes >= 4 * knobs["num_warps"] * wave_size(arch)
         tiles.append(tile_bytes)
         pipelined.append(is_staged and has_aligned_words and has_a_word_each)
-    if arch.startswith("gfx") and not any(pipelined):
+    if (arch.startswith("gfx") or gemm_template_of(knobs) != USUAL_TEMPLATE) and not any(pipelined):
         return max(tiles)
     if arch == "gfx950" and "triton" in traits and _copies_asynchronously(traits["triton"]):
         return stages * sum(tiles)

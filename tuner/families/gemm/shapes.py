@@ -19,6 +19,7 @@ from tuner.families.base import Op, Shapes, size_within
 from tuner.families.gemm.assumptions import completed_row
 from tuner.families.gemm.parsing import TRANSPOSE_COLUMNS, gemm_problem, parse_gemm
 from tuner.families.gemm.rules import BATCHED_OPS, BIASED_OPS, GemmRules, gemm_key
+from tuner.families.gemm.templates import BLOCK_SCALINGS, BLOCKWISE
 from tuner.families.gemm.types import BIASES, SCALINGS, GemmProblem
 from tuner.formats.tally import Tally
 
@@ -52,11 +53,18 @@ class GemmShapes(Shapes):
         layout = "nt" if "nt" in layouts else layouts[0]
         dtypes = [dtype for dtype in op.dtypes if dtype in when.get("dtype", op.dtypes) and _has_dtype(gpu, dtype)]
         batch = ends(when.get("batch", {}))[0] if op.name in BATCHED_OPS else 1
-        return [replace(_plainest(op.name, dtype, m, n, k, layout), batch=batch) for dtype in dtypes]
+        probes = [replace(_plainest(op.name, dtype, m, n, k, layout), batch=batch) for dtype in dtypes]
+        if "block_scales" in when or (
+            op.name == "scaled_mm" and any(config.template() == BLOCKWISE for config in configs)
+        ):
+            return [
+                replace(probe, scaling=name) for probe in probes for name in when.get("block_scales", BLOCK_SCALINGS)
+            ]
+        return [*probes]
 
     def hardest_alike(self, problem: GemmProblem) -> Problem:
         """Rowwise scales take the most shared memory."""
-        return replace(problem, scaling="rowwise") if problem.scaling else problem
+        return replace(problem, scaling="rowwise") if problem.scaling == "tensorwise" else problem
 
     def usual_sizes(self, problem: GemmProblem) -> Mapping[str, tuple[int, int]]:
         return _USUAL_BATCHED_SIZES if problem.op in BATCHED_OPS else _USUAL_SIZES
@@ -93,6 +101,8 @@ class GemmShapes(Shapes):
             return None
         rules, traits = GemmRules(), problem.traits()
         knobs = rules.clamp(gpu.arch, op, pin.config.knobs(), traits)
+        if not rules.takes(gpu.arch, op, pin.config.template(), traits):
+            return f"Inductor does not use the template of {pin.config} for {problem} on {gpu.arch}"
         if not rules.fits(gpu.arch, op, knobs, traits, gpu.shared_bytes_per_block):
             return f"{pin.config} needs more threads or shared memory than {gpu.name} has"
         return None

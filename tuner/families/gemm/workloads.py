@@ -152,6 +152,14 @@ def _tall() -> GemmCalls:
     return chain(_convnext(64, "bf16"), _convnext(256, "bf16"))
 
 
+def _deep_k() -> GemmCalls:
+    """The weight gradients of ConvNeXt's first two stages, which sum over every pixel of a batch."""
+    for batch in (32, 128):
+        for side, channels, blocks in _CONVNEXT_T[:2]:
+            for m, n in ((4 * channels, channels), (channels, 4 * channels)):
+                yield gemm_problem("bf16", m, n, batch * side * side, "tn"), blocks
+
+
 def _alibi_scores(*batches_and_lengths: tuple[int, int]) -> GemmCalls:
     """BLOOM adds its position bias to the attention scores with baddbmm."""
     model = _BLOOM_7B
@@ -170,6 +178,8 @@ WORKLOADS: dict[str, Callable[[], GemmCalls]] = {
     "smoke": _smoke,
     "tiny": _tiny,
     "wrt3": _tall,
+    "deep-k": _deep_k,
+    "fp8-blockwise": lambda: _forward(_LLAMA3_8B, 128, 4096, dtype="fp8", scaling="1x128_128x128"),
 }
 WORKLOADS_BY_OP: dict[str, Callable[[], GemmCalls]] = {
     "default": lambda: _alibi_scores((16, 128), (4, 512), (1, 2048)),

@@ -33,7 +33,7 @@ def loop_patches(ask: Ask) -> list[Patch]:
         op, traits = found
         mode = _mode_of(self.inductor_meta)
         symbolic = any(getattr(size, "free_symbols", ()) for size in self.numels.values())
-        configs, replaces = ask(V.graph.get_current_device_or_throw(), op, traits, symbolic, mode)
+        configs, replaces, _ = ask(V.graph.get_current_device_or_throw(), op, traits, symbolic, mode)
         return with_offer(source, op, configs, replaces, plain=mode == PLAIN) if configs else source
 
     offering_source()

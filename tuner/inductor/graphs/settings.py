@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import os
+import re
 import sys
 from typing import Any
 from unittest import mock
@@ -35,7 +36,7 @@ def changed_settings() -> dict[str, Any]:
 @functools.cache
 def _default_settings() -> dict[str, Any]:
     """Many defaults are read from the environment on import, so a second copy of the module is loaded without it."""
-    environment = {name: value for name, value in os.environ.items() if "INDUCTOR" not in name}
+    environment = {name: value for name, value in os.environ.items() if not re.search("INDUCTOR|_TMA_", name)}
     spec = importlib.util.spec_from_file_location("inductor_default_settings", config.__file__)
     assert spec and spec.loader
     copy = sys.modules[spec.name] = importlib.util.module_from_spec(spec)

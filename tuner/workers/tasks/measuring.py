@@ -85,9 +85,12 @@ def checked_launch(problem: Problem, config: Config) -> Launch:
     if compiled:
         check_binary(compiled, config, setup.role.gpu)
     operands = _operands_for(problem)
-    if operands.check_types:
-        check_arguments(rendered, operands.args)
-    launch: Launch = functools.partial(launcher(rendered, compiled), operands.args)
+    if rendered.whole:
+        launch: Launch = rendered.whole(operands.args)
+    else:
+        if operands.check_types:
+            check_arguments(rendered, operands.args)
+        launch = functools.partial(launcher(rendered, compiled), operands.args)
     if operands.before_launch:
         launch = functools.partial(_in_turn, operands.before_launch, launch)
     operands.reset()

@@ -1,7 +1,7 @@
-"""The model of Inductor's GEMM template, for mm, addmm, bmm, baddbmm, scaled_mm and int_mm."""
+"""The model of Inductor's GEMM templates, for mm, addmm, bmm, baddbmm, scaled_mm and int_mm."""
 
 from tuner.families.gemm.model.limits import hard_limits, wasteful
-from tuner.families.gemm.model.search_space import space
+from tuner.families.gemm.model.template_spaces import space
 from tuner.families.gemm.model.timing import estimate, keep_within
 from tuner.families.gemm.model.versions import PHYSICS
 from tuner.families.gemm.model.work import check_problem, counts, floor_us, roof

@@ -14,10 +14,13 @@ from tuner.families.gemm.model.resources import (
     registers_needed,
     shared_bytes,
 )
+from tuner.families.gemm.model.template_limits import template_limits
 from tuner.families.gemm.model.tiling import Tiling, tiling_of
+from tuner.families.gemm.model.tma_memory import is_flattened
 from tuner.families.gemm.types import GemmProblem
 
 _TENSOR_MEMORY_VALUES = 128 * 512
+_DEEPEST_TMA_TILE = 512
 _HOPELESS_REGISTERS = 2  # times the budget
 
 
@@ -27,13 +30,18 @@ def hard_limits(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Br
     if tiling.arch.instruction == "mfma":
         rules += [_no_such_instruction, _instruction_exceeds_tile, _kpack_exceeds_block_k]
     if tiling.arch.instruction == "tcgen05":
-        rules.append(_too_much_tensor_memory)
-    return [rule(tiling) for rule in rules]
+        rules += [_too_much_tensor_memory, _too_deep_for_tma]
+    return [*template_limits(configs, problem, gpu), *_sparing_splits([rule(tiling) for rule in rules], tiling)]
 
 
 def wasteful(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Breach]:
     tiling = tiling_of(configs, problem, gpu)
-    return [_accumulator_overflows(tiling), _spills_heavily(tiling), _kpack_is_ignored(tiling)]
+    return _sparing_splits([_accumulator_overflows(tiling), _spills_heavily(tiling), _kpack_is_ignored(tiling)], tiling)
+
+
+def _sparing_splits(breaches: list[Breach], tiling: Tiling) -> list[Breach]:
+    """A rule about tiles says nothing of decompose-K."""
+    return [Breach(breach.broken & ~tiling.is_split, breach.reason) for breach in breaches]
 
 
 def _tile_too_small(tiling: Tiling) -> Breach:
@@ -60,12 +68,19 @@ def _too_much_shared_memory(tiling: Tiling) -> Breach:
 
 
 def _too_much_tensor_memory(tiling: Tiling) -> Breach:
-    """Blackwell accumulates in 128 lanes by 512 columns of tensor memory."""
-    values = tiling.block_m * tiling.block_n
+    """Blackwell accumulates in 128 lanes by 512 columns of tensor memory. A flattened loop keeps two tiles there."""
+    values = tiling.block_m * tiling.block_n * (1 + is_flattened(tiling))
+    if tiling.scales_operands:  # the scaled A lies there too
+        values = np.maximum(tiling.block_m, 128) * (tiling.block_n + tiling.block_k)
     return Breach(
         tiling.warp_group & (values > _TENSOR_MEMORY_VALUES),
         lambda i: f"{values[i]:,.0f} accumulators, and tensor memory holds {_TENSOR_MEMORY_VALUES:,}",
     )
+
+
+def _too_deep_for_tma(tiling: Tiling) -> Breach:
+    broken = tiling.uses_tma & tiling.warp_group & tiling.a.k_major & (tiling.block_k > _DEEPEST_TMA_TILE)
+    return Breach(broken, lambda _: f"Triton fails on a block_k over {_DEEPEST_TMA_TILE} with TMA and tensor memory")
 
 
 def _grid_too_large(tiling: Tiling) -> Breach:

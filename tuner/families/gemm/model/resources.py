@@ -7,6 +7,7 @@ import numpy as np
 from roofline.config_array import Floats, Mask
 from roofline.model import Binary
 from tuner.families.gemm.model.tiling import Operand, Tiling
+from tuner.families.gemm.model.tma_memory import tma_shared_bytes
 
 _FRAGMENT_BYTES = 64  # along K, that a warp holds at one time
 _TENSOR_MEMORY_READ = 128  # values that a thread's epilogue holds at once, or half of them if that is more
@@ -37,7 +38,8 @@ def resources(tiling: Tiling, binary: Binary | None = None) -> Resources:
 def shared_bytes(tiling: Tiling) -> Floats:
     """A block's shared memory. The epilogue reuses the K loop's, and is known to need more only with rowwise scales."""
     loop = _loop_bytes(tiling)
-    return np.maximum(loop, _rowwise_bytes(tiling)) if tiling.problem.scaling == "rowwise" else loop
+    needed = np.maximum(loop, _rowwise_bytes(tiling)) if tiling.problem.scaling == "rowwise" else loop
+    return np.where(tiling.uses_tma, tma_shared_bytes(tiling), needed) if tiling.uses_tma.any() else needed
 
 
 def _rowwise_bytes(tiling: Tiling) -> Floats:
@@ -97,7 +99,9 @@ def registers_needed(tiling: Tiling) -> Floats:
     held = held * (1 + arch.partial_sums * _sums_twice(tiling)) + narrow_mfma_registers(tiling)
     addresses = sum(operand.tile_bytes / operand.vector_bytes for operand in tiling.operands)
     passing = sum(operand.tile_bytes / 4 * ~operand.direct for operand in tiling.operands)
-    needed = arch.base_registers + held + fragments + (arch.address_registers * addresses + passing) / tiling.threads
+    scaled = tiling.scales_operands * (tiling.a.tile_bytes + tiling.b.tile_bytes)  # a register for each 8-bit value
+    of_the_block = arch.address_registers * addresses + passing + scaled
+    needed = arch.base_registers + held + fragments + of_the_block / tiling.threads
     return needed - _takes_turns(tiling) * np.minimum(fragments, passing / tiling.threads)
 
 
@@ -113,7 +117,7 @@ def _takes_turns(tiling: Tiling) -> Mask:
 
 def _sums_twice(tiling: Tiling) -> Mask | bool:
     """On NVIDIA, a step's 8-bit products are summed apart and then added: by warps always, and by Hopper's for fp8."""
-    if tiling.gpu.is_amd or tiling.problem.element_bytes > 1:
+    if tiling.gpu.is_amd or tiling.problem.element_bytes > 1 or tiling.scales_operands:
         return False
     return ~tiling.warp_group | (tiling.problem.dtype == "fp8" and tiling.arch.instruction == "wgmma")
 
@@ -144,7 +148,8 @@ def resident_blocks(tiling: Tiling, shared: Floats, registers: Floats) -> Floats
     by_waves = np.minimum(waves_per_simd * tiling.arch.simds, gpu.max_waves_per_cu) / tiling.warps
     reserved = gpu.shared_bytes_per_cu - gpu.shared_bytes_per_block
     by_shared = gpu.shared_bytes_per_cu / np.maximum(shared + reserved, 1)
-    return np.clip(np.floor(np.minimum(by_waves, by_shared)), 1, gpu.max_blocks_per_cu or gpu.max_waves_per_cu)
+    most = np.where(tiling.persistent, 1, gpu.max_blocks_per_cu or gpu.max_waves_per_cu)  # it launches one for each CU
+    return np.clip(np.floor(np.minimum(by_waves, by_shared)), 1, most)
 
 
 def _registers_per_lane(tiling: Tiling) -> float:

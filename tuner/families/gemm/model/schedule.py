@@ -15,11 +15,14 @@ def busiest_cu(tiling: Tiling, held: Resources, step: Step, miss_rate: Floats) -
     busy = overlapped((step.matrix, step.shared, step.loads, step.issue), tiling.arch.overlap) + step.spills
     stores = store_cycles(tiling)
     hidden_stores = tiling.arch.hidden_store_share * stores
-    ends = start_cycles(tiling) + stores - hidden_stores
-    loop_wait = tiling.steps * step_wait_cycles(tiling, step, busy, miss_rate)
-    idle = loop_wait + ends_wait_cycles(tiling, step) + hidden_stores
-    work = tiling.steps * busy + ends
     blocks = np.ceil(tiling.blocks / tiling.gpu.cus)
+    # A persistent block starts once for all its tiles. Blackwell's also keeps its pipeline full from one to the next.
+    starts = np.where(tiling.persistent, 1 / blocks, 1)
+    fills = np.where(tiling.configs.epilogue_subtile > 0, starts, 1)
+    ends = starts * start_cycles(tiling) + stores - hidden_stores
+    loop_wait = tiling.steps * step_wait_cycles(tiling, step, busy, miss_rate)
+    idle = loop_wait + fills * ends_wait_cycles(tiling, step) + hidden_stores
+    work = tiling.steps * busy + ends
     blocks_us = blocks / tiling.gpu.peak_clock_mhz
     steps_us = blocks_us * tiling.steps
     terms = {

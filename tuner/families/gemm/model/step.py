@@ -30,7 +30,8 @@ class Step:
 def matrix_cycles(tiling: Tiling) -> Floats:
     """Cycles of the matrix units. Padding and repeated work count in full."""
     gpu = tiling.gpu
-    flops_per_cycle = gpu.peak_tflops(tiling.problem.dtype) * 1e6 / gpu.peak_clock_mhz / gpu.cus
+    dtype = "tf32" if tiling.scales_operands else tiling.problem.dtype
+    flops_per_cycle = gpu.peak_tflops(dtype) * 1e6 / gpu.peak_clock_mhz / gpu.cus
     cycles = 2 * accumulators(tiling) * tiling.threads * tiling.block_k / flops_per_cycle
     if not tiling.on_matrix_units:
         return cycles / tiling.arch.fma_rate

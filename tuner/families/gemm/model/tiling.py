@@ -11,7 +11,8 @@ from tuner.families.amd_knobs import ignores_kpack
 from tuner.families.gemm.model.archs import arch_of
 from tuner.families.gemm.model.constants import GemmPhysics
 from tuner.families.gemm.model.versions import PHYSICS
-from tuner.families.gemm.types import GemmProblem
+from tuner.families.gemm.templates import BLOCK_SCALINGS
+from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 LINE_BYTES = 128
 _WIDEST_LOAD_BYTES = 16
@@ -38,7 +39,13 @@ class Tiling:
     def __init__(
         self, configs: ConfigArray, problem: GemmProblem, gpu: Gpu, physics: GemmPhysics | None = None
     ) -> None:
+        self.is_split = configs.k_split > 0
+        configs = _with_a_tile_for(self.is_split, configs)
         self.configs, self.problem, self.gpu = configs, problem, gpu
+        self.persistent = (configs.persistent + configs.epilogue_subtile + configs.block_scaled) > 0
+        # With block-wise scales, both tiles pass through registers, and are multiplied as tf32.
+        self.scales_operands = problem.scaling in BLOCK_SCALINGS
+        self.uses_tma = self.persistent & (not gpu.is_amd)
         self.physics = physics or PHYSICS[-1]  # a changed formula branches on its version
         self.arch = arch_of(gpu, self.physics)
         self.block_m, self.block_n, self.block_k = (
@@ -49,7 +56,7 @@ class Tiling:
         self.grid_m, self.grid_n = np.ceil(problem.m / self.block_m), np.ceil(problem.n / self.block_n)
         self.blocks = self.grid_m * self.grid_n * problem.batch
         self.steps = np.ceil(problem.k / self.block_k)
-        self.staged = (self.stages > 1) & (self.steps > 1)
+        self.staged = (self.stages > 1) & ((self.steps > 1) | self.persistent)  # or else the loop over tiles is
         self.on_matrix_units = problem.dtype in gpu.matrix_tflops or self.arch.instruction == "mfma"
         self.packs_k = self.arch.instruction == "mfma" and not ignores_kpack(gpu.arch)
         self.warp_group = self._uses_warp_groups()
@@ -78,6 +85,10 @@ class Tiling:
         vector_bytes = np.clip(tile_bytes / self.threads, element_bytes, widest)
         pipelined = self.staged & (vector_bytes >= self.arch.narrowest_pipelined_bytes)
         direct = pipelined & self.arch.async_copy
+        if self.uses_tma.any():  # one thread starts the copy of a whole tile
+            by_tma = self.uses_tma & ~turned
+            vector_bytes = np.where(by_tma, tile_bytes, vector_bytes)
+            pipelined, direct = np.where(self.uses_tma, self.staged, pipelined), direct | by_tma
         return Operand(k_major, tile_bytes, distinct_bytes, lines, run_bytes, vector_bytes, turned, pipelined, direct)
 
     def _uses_warp_groups(self) -> Mask:
@@ -98,6 +109,14 @@ class Tiling:
         """How many warps lie along M. Each warp's part is nearly square, but warp groups are stacked along M first."""
         square = np.exp2(np.floor(np.log2(self.warps * self.block_m / self.block_n) / 2))
         return np.clip(np.where(self.warp_group, self.block_m / 16, square), 1, self.warps)
+
+
+def _with_a_tile_for(is_split: Mask, configs: ConfigArray) -> ConfigArray:
+    """A split has no tile. The smallest stands in, so that every formula has a value, which nothing then uses."""
+    if not is_split.any():
+        return configs
+    smallest = ConfigArray.of(GemmConfig, [GemmConfig(16, 16, 32, 1, 1)])
+    return ConfigArray(GemmConfig, np.where(is_split, smallest.columns, configs.columns))
 
 
 def tiling_of(configs: ConfigArray, problem: GemmProblem, gpu: Gpu, physics: GemmPhysics | None = None) -> Tiling:

@@ -1,8 +1,11 @@
 """What a GEMM asks of any kernel, whatever its config."""
 
+import math
+
 from autotune_configs.errors import InputError
 from roofline.gpus import Gpu
 from roofline.model import Counts, Roof
+from tuner.families.gemm.templates import BLOCK_SCALINGS, block_scale_sizes
 from tuner.families.gemm.types import GemmProblem
 
 
@@ -15,8 +18,13 @@ def epilogue_bytes(problem: GemmProblem) -> float:
     """The bytes of the output, and of the bias or fp32 scales that go into it."""
     m, n = problem.m, problem.n
     bias = {"full": problem.batch * m * n, "broadcast": n}.get(problem.bias, 0)
-    scales = {"tensorwise": 2, "rowwise": m + n}.get(problem.scaling, 0)
-    return (problem.batch * m * n + bias) * output_element_bytes(problem) + 4.0 * scales
+    return (problem.batch * m * n + bias) * output_element_bytes(problem) + 4.0 * _scale_count(problem)
+
+
+def _scale_count(problem: GemmProblem) -> int:
+    if problem.scaling not in BLOCK_SCALINGS:
+        return {"tensorwise": 2, "rowwise": problem.m + problem.n}.get(problem.scaling, 0)
+    return sum(map(math.prod, block_scale_sizes(problem.scaling, *problem.extent())))
 
 
 def counts(problem: GemmProblem) -> Counts:

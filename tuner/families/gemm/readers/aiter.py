@@ -11,7 +11,7 @@ from autotune_configs.errors import InputError
 from autotune_configs.names import one_of
 from tuner.families.gemm.assumptions import completed_row
 from tuner.families.gemm.parsing import TRANSPOSE_COLUMNS, parse_gemm
-from tuner.families.gemm.readers.aten import BLOCK_SCALING, skip_batched_8_bit
+from tuner.families.gemm.readers.aten import ROCM_BLOCK_SCALING, skip_batched_8_bit
 from tuner.families.reading import logged_dtype
 from tuner.formats.cells import TRUTH
 from tuner.formats.log_scan import LineFormat, skip_comment
@@ -85,7 +85,7 @@ def aiter_cells(values: Mapping[str, str], table_name: str, tally: Tally) -> dic
     dtype = logged_dtype(stated_dtype) if stated_dtype else _implied_dtype(kind, tally)
     if dtype in _EIGHT_BIT:
         if cells.get("w_scale_block"):
-            raise Skipped(BLOCK_SCALING)
+            raise Skipped(ROCM_BLOCK_SCALING)
         batch = to_int("B", cells.get("batch") or "1")
         skip_batched_8_bit(dtype, None if batch == 1 else batch)
         if weight_dtype or not stated_dtype:  # the a8w8 kernels scale each token and each channel
@@ -126,7 +126,7 @@ def _skip_untuned_kind(kind: str) -> None:
     if len(widths) > 1:
         raise Skipped("the operands' dtypes differ")
     if _BLOCK_SCALED.search(kind):
-        raise Skipped(BLOCK_SCALING)
+        raise Skipped(ROCM_BLOCK_SCALING)
 
 
 def _take_switch(cells: dict[str, str], name: str) -> bool:

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tuner.families.gemm.parsing import gemm_problem
+from tuner.families.gemm.templates import scaling_of
 from tuner.families.gemm.types import GemmProblem
 from tuner.families.reading import LoggedTensor, logged_dtype
 from tuner.formats.tally import Skipped
 
-BLOCK_SCALING = "it has block scaling, and only tensorwise and rowwise scales are tuned"
+OTHER_SCALING = "it has a block scaling that Inductor has no template for"
+ROCM_BLOCK_SCALING = "it has block scaling, for which Inductor has no template on ROCm"
 
 
 class _Signature(NamedTuple):
@@ -48,7 +50,7 @@ def aten_problem(op_name: str, tensors: Sequence[LoggedTensor]) -> GemmProblem:
     batch = a.sizes[0] if signature.batched else None
     skip_batched_8_bit(dtype, batch)
     bias = _bias(tensors[0], (*a.sizes[:-1], n)) if signature.bias_first else ""
-    scaling = _scaling(tensors[2:4], m, n) if dtype == "fp8" else ""
+    scaling = _scaling(tensors[2:4], m, n, k) if dtype == "fp8" else ""
     return gemm_problem(dtype, m, n, k, layout_letter(a) + layout_letter(b), batch, bias, scaling)
 
 
@@ -79,10 +81,10 @@ def _bias(bias: LoggedTensor, output_sizes: tuple[int, ...]) -> str:
     return "full" if output_sizes[-2] > 1 and bias.sizes == output_sizes and not is_expanded else "broadcast"
 
 
-def _scaling(scales: Sequence[LoggedTensor], m: int, n: int) -> str:
-    element_counts = [math.prod(scale.sizes) for scale in scales]
-    if all(count == 1 for count in element_counts):
+def _scaling(scales: Sequence[LoggedTensor], m: int, n: int, k: int) -> str:
+    if all(math.prod(scale.sizes) == 1 for scale in scales):
         return "tensorwise"
-    if element_counts != [m, n]:
-        raise Skipped(BLOCK_SCALING)
-    return "rowwise"
+    scaling = scaling_of(scales[0].sizes, scales[-1].sizes, m, n, k)
+    if scaling is None:
+        raise Skipped(OTHER_SCALING)
+    return scaling

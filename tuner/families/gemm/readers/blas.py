@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from tuner.families.gemm.assumptions import with_unstated_layout
 from tuner.families.gemm.parsing import gemm_problem
-from tuner.families.gemm.readers.aten import BLOCK_SCALING, skip_batched_8_bit
+from tuner.families.gemm.readers.aten import ROCM_BLOCK_SCALING, skip_batched_8_bit
 from tuner.families.gemm.types import GemmProblem
 from tuner.families.reading import logged_dtype
 from tuner.formats.cells import COUNT_ALIASES
@@ -123,7 +123,7 @@ def _scaling(given: Mapping[str, str]) -> str:
     """hipBLASLt's `scaleA` is 0 for no scale, 1 for a scalar and 2 for a vector. Higher numbers are block scales."""
     scale = given.get("scalea", "0")
     if scale.isdecimal() and scale not in ("0", "1", "2"):
-        raise Skipped(BLOCK_SCALING)
+        raise Skipped(ROCM_BLOCK_SCALING)
     if scale in ("2", "vector") or _is_on(given, "scalealpha_vector"):
         return "rowwise"
     return "tensorwise"

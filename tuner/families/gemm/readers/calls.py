@@ -6,16 +6,20 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from autotune_configs.configs import Config, make_config
+from autotune_configs.offers import USUAL_TEMPLATE
 from autotune_configs.problems import Problem
 from tuner.families.gemm.assumptions import with_unstated_layout
 from tuner.families.gemm.readers.aten import SIGNATURES, aten_problem
 from tuner.families.gemm.readers.fused_kernels import fused_kernel_problem, is_gemm_kernel
 from tuner.families.gemm.readers.templates import gemm_in_template
+from tuner.families.gemm.templates import PERSISTENT_MM, TEMPLATES_BY_UID, template_knobs
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.families.reading import AutotuneChoice, CallReader, LoggedTemplate, LoggedTensors
 from tuner.formats.tally import Skipped, Tally
 
-_PLAIN_TEMPLATE = re.compile(r"triton_(?:mm|bmm|scaled_mm|scaled_mm_bias)_\d+")
+_TEMPLATE_CHOICE = re.compile(r"triton_(\w+)_\d+")
+_SPLIT_CHOICE = re.compile(r"decompose_k_mm_(\d{1,7})_split(?:_\d+)?")
+_EARLIER_NAMES = {"scaled_mm": USUAL_TEMPLATE, "scaled_mm_bias": USUAL_TEMPLATE, "scaled_mm_device_tma": PERSISTENT_MM}
 _LIBRARY_CHOICES = {"mm", "addmm", "bias_addmm", "bmm", "baddbmm", "_int_mm", "_scaled_mm"}
 # Tensile's kernels begin with Cijk_A, and cuBLAS's newer ones with nvjet. wvSplitK is vLLM's for a few rows.
 _GEMM_KERNEL = re.compile(r"^cijk_a|nvjet|gemm|gemv|matmul|wvsplitk|scaled_mm", re.IGNORECASE)
@@ -59,16 +63,24 @@ class GemmCalls(CallReader):
     def choice_config(self, problem: Problem, choice: AutotuneChoice, tally: Tally) -> Config | None:
         if choice.name in _LIBRARY_CHOICES:
             return None
-        if not _PLAIN_TEMPLATE.fullmatch(choice.name):
-            raise Skipped("a choice that is not Inductor's plain template")
-        settings = choice.settings()
+        if split := _SPLIT_CHOICE.fullmatch(choice.name):
+            return make_config(GemmConfig, {"k_split": int(split[1])})
+        template, settings = _template_named(choice.name), choice.settings()
         knobs = {name: settings[name] for name in GemmConfig.__struct_fields__ if name in settings}
         if not knobs:
             raise Skipped("a choice without its config, which older versions do not print")
-        config = make_config(GemmConfig, knobs)
+        config = make_config(GemmConfig, knobs | template_knobs(template, settings.get("epilogue_subtile", 1)))
         if "matrix_instr_nonkdim" in choice.description:
             tally.warn("Inductor prints the three AMD knobs, but may not have given them to the compiler")
         return config
+
+
+def _template_named(choice_name: str) -> str:
+    found = _TEMPLATE_CHOICE.fullmatch(choice_name)
+    template = found and TEMPLATES_BY_UID.get(f"triton::{found[1]}", _EARLIER_NAMES.get(found[1]))
+    if template is None:
+        raise Skipped("a choice of a template that is not tuned")
+    return template
 
 
 @functools.lru_cache(maxsize=1 << 15)

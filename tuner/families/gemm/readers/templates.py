@@ -1,20 +1,25 @@
 """The GEMM in a template of Inductor's output code, which states its sizes and strides whatever is fused into it."""
 
 import math
+from collections.abc import Mapping
 
 from tuner.families.gemm.parsing import gemm_problem
-from tuner.families.gemm.readers.aten import BLOCK_SCALING, layout_letter, skip_batched_8_bit
+from tuner.families.gemm.readers.aten import OTHER_SCALING, layout_letter, skip_batched_8_bit
 from tuner.families.gemm.types import GemmProblem
 from tuner.families.reading import LoggedTemplate, LoggedTensor, logged_dtype
 from tuner.formats.tally import Skipped
 
 _SIZES = ("M", "N", "K")
 _STRIDES = (("stride_am", "stride_ak"), ("stride_bk", "stride_bn"))
+UNSTATED_STRIDES = ("stride_ak", "stride_bk")  # the block-wise template takes them to be 1
+_BLOCK_RECIPES = {4: "1x128", 5: "128x128"}  # by their values in torch's ScalingType
 
 
 def gemm_in_template(template: LoggedTemplate) -> GemmProblem | None:
     """None for a template of another kind, such as attention or a grouped matmul."""
     constants = template.constants
+    if stated_scaling(constants):
+        constants = {**dict.fromkeys(UNSTATED_STRIDES, 1), **constants}
     if not constants.keys() >= {*_SIZES, *_STRIDES[0], *_STRIDES[1]}:
         return None
     m, n, k = (constants[name] for name in _SIZES)
@@ -26,8 +31,14 @@ def gemm_in_template(template: LoggedTemplate) -> GemmProblem | None:
     batch = _batch(template, m * n) if "stride_aq" in constants else None
     skip_batched_8_bit(dtype, batch)
     layout = "".join(layout_letter(LoggedTensor((), (constants[row], constants[column]))) for row, column in _STRIDES)
-    scaling = _scaling(template, m, n) if dtype == "fp8" else ""
+    scaling = (stated_scaling(constants) or _scaling(template, m, n)) if dtype == "fp8" else ""
     return gemm_problem(dtype, m, n, k, layout, batch, _bias(template, batch or 1, m, n), scaling)
+
+
+def stated_scaling(constants: Mapping[str, int | None]) -> str:
+    """The block-wise scaling that a template's constants name, if any."""
+    of_a, of_b = (_BLOCK_RECIPES.get(constants.get(f"SCALE_RECIPE_{side}") or 0) for side in "AB")
+    return f"{of_a}_{of_b}" if of_a and of_b else ""
 
 
 def _dtype(template: LoggedTemplate) -> str:
@@ -65,5 +76,5 @@ def _scaling(template: LoggedTemplate, m: int, n: int) -> str:
     if element_counts == [m, n] and m * n > 1:
         return "rowwise"
     if element_counts[:1] != [1]:
-        raise Skipped(BLOCK_SCALING)
+        raise Skipped(OTHER_SCALING)
     return "tensorwise"
