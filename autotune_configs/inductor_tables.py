@@ -4475,7 +4475,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "50c14d951277d778"
+CODE_HASH = "f080312044536d3f"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -4683,6 +4683,10 @@ class Rules(ABC):
         """The op whose stock file holds Inductor's whole list for this op. None where Inductor computes the list."""
         return op
 
+    def with_other_templates(self, arch: str, op: str, usual: list[Knobs], traits: Traits) -> list[Knobs]:
+        """All of Inductor's own list under its default settings, given the usual template's part of it."""
+        return usual
+
     def as_inductor_lists(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs | None:
         """What Inductor compiles for an entry of its own list. None if it drops the entry for this shape."""
         return self.clamp(arch, op, knobs, traits)
@@ -4806,6 +4810,7 @@ class Ask(Protocol):
     """What the table offers a kernel. In plain mode an offer always replaces; the hook cuts it to stock's length.
 
     Where the default cannot launch, nothing can be worse, so any plain set that covers the shape will do.
+    `templates` are those that Inductor is trying for the kernel.
     """
 
     def __call__(
@@ -4816,6 +4821,7 @@ class Ask(Protocol):
         symbolic: bool,
         mode: Mode = MAX_AUTOTUNE,
         default_cannot_launch: bool = False,
+        templates: Collection[str] = (USUAL_TEMPLATE,),
     ) -> Offer: ...
 
 
@@ -5104,6 +5110,7 @@ SCALE_BLOCK = 128
 
 SPLITS_FROM = 32  # K over the larger of M and N: Inductor's `decompose_k_threshold`
 ONLY_SPLITS_FROM = 2 * SPLITS_FROM  # from here on, it offers no other template
+MOST_SPLITS = 10  # Inductor's `num_decompose_k_splits` on CUDA; on ROCm it is 0
 _LEAST_SLICE = 128  # of K
 _TMA_ALIGNMENT_BYTES = 16
 _LEAST_TMA_ROW_OF_BYTES = 32  # for a dtype of one byte
@@ -5149,7 +5156,7 @@ def why_no_template(template: str, arch: str, op: str, traits: Traits) -> str | 
 
 
 def is_offered_at_its_depth(template: str, arch: str, op: str, traits: Traits) -> bool:
-    """Whether K suits one of the other templates, at Inductor's default threshold. ROCm splits nothing by default."""
+    """Whether K suits a template, at Inductor's default threshold. ROCm splits nothing by default."""
     depth = traits["k"] / max(traits["m"], traits["n"])
     if template == DECOMPOSE_K:
         return depth >= SPLITS_FROM and bool(k_splits(traits))
@@ -5163,6 +5170,16 @@ def k_splits(traits: Traits) -> list[int]:
     small = [divisor for divisor in range(1, math.isqrt(k) + 1) if k % divisor == 0]
     divisors = {*small, *(k // divisor for divisor in small)}
     return sorted(divisor for divisor in divisors if 2 <= divisor <= most)
+
+
+def inductors_k_splits(traits: Traits) -> list[int]:
+    """The splits that Inductor tries: first those whose slices are a power of two, then a multiple of 32."""
+
+    def awkwardness(split: int) -> tuple[bool, bool]:
+        slice_k = traits["k"] // split
+        return slice_k != next_power_of_two(slice_k), slice_k % 32 != 0
+
+    return sorted(k_splits(traits), key=awkwardness)[:MOST_SPLITS]
 
 
 def nearest_k_split(asked: int, traits: Traits) -> int:
@@ -5285,6 +5302,12 @@ class GemmRules(Rules):
     def stock_list_of(self, op: str) -> str:
         return "mm" if op in ("addmm", *BATCHED_OPS) else op
 
+    def with_other_templates(self, arch: str, op: str, usual: list[Knobs], traits: Traits) -> list[Knobs]:
+        if arch.startswith("gfx") or not self.takes(arch, op, DECOMPOSE_K, traits):
+            return usual
+        splits = [{"k_split": split} for split in inductors_k_splits(traits)]
+        return [*usual, *splits] if is_offered_at_its_depth(USUAL_TEMPLATE, arch, op, traits) else splits
+
     def as_inductor_lists(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs | None:
         """What Inductor compiles for an entry of its own list.
 
@@ -5322,7 +5345,8 @@ def _least_shared_bytes(arch: str, knobs: Knobs, traits: Traits) -> int:
     """A lower bound on the shared memory of a config: the buffers of its K loop, without their padding."""
     element_bytes, stages = DTYPE_BYTES[traits["dtype"]], knobs["num_stages"]
     is_staged = stages > 1 and traits["k"] > knobs["block_k"]
-    in_groups = _uses_warp_groups(arch, knobs, traits["dtype"]) and not knobs.get("block_scaled")
+    may_use_registers = knobs.get("block_scaled") or (knobs.get("persistent") and traits["dtype"] == "tf32")
+    in_groups = _uses_warp_groups(arch, knobs, traits["dtype"]) and not may_use_registers
     tiles, pipelined = [], []
     for size, along_k in (("m", traits["layout"][0] == "n"), ("n", traits["layout"][1] == "t")):
         tile_bytes = knobs[f"block_{size}"] * knobs["block_k"] * element_bytes
@@ -5402,7 +5426,7 @@ def _with_offer(stock: list[Any], inputs: Any, op: str, ask: Ask) -> list[Any]:
     if template == BLOCKWISE and not has_scales_along_k(inputs):
         return stock
     competing = {TEMPLATES_BY_UID.get(each.uid, template) for each in vars(inputs).get(_COMPETING, ())}
-    offer = ask(inputs.device(), op, traits, symbolic).among({template, *competing}, GemmRules())
+    offer = ask(inputs.device(), op, traits, symbolic, templates={template, *competing})
     configs = [knobs for knobs in offer.configs if gemm_template_of(knobs) == template]
     kept = [] if offer.replaces_list_of(template) else stock
     present = [compiled_knobs(choice) for choice in kept]
@@ -6907,6 +6931,7 @@ def install(
         symbolic: bool,
         mode: Mode = MAX_AUTOTUNE,
         default_cannot_launch: bool = False,
+        templates: Collection[str] = (USUAL_TEMPLATE,),
     ) -> Offer:
         machine = _machine_of(device) if op in wanted else None
         if machine is None:
@@ -6914,8 +6939,10 @@ def install(
         machine = machine._replace(replace=replace, unmeasured=unmeasured or default_cannot_launch)
         is_only_a_hint = symbolic and not default_cannot_launch
         entries, replaces = offered_sets(table, machine, op, traits, variant, is_only_a_hint, mode)
-        offered = offer_of(table, machine.arch, op, traits, entries, replaces)
-        _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, verbose)
+        whole = offer_of(table, machine.arch, op, traits, entries, replaces)
+        offered = whole.among(templates, table.rules[op])
+        unused = {table.rules[op].template_of(knobs) for knobs in whole.configs} - {USUAL_TEMPLATE, *templates}
+        _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, unused, verbose)
         _pin_log.sets_answered(op, bool(offered.configs))
         return offered
 
@@ -7014,8 +7041,8 @@ def _note_pin(verbose: bool, lookup: Lookup) -> None:
     _decided[line] = question | {"mode": "any"} | answer
 
 
-def _note(question: dict[str, Any], entries: list[Entry], offered: Offer, verbose: bool) -> None:
-    """Keep a decision for `decisions`, and print it if it is new."""
+def _note(question: dict[str, Any], entries: list[Entry], offered: Offer, unused: set[str], verbose: bool) -> None:
+    """Keep a decision for `decisions`, and print it if it is new. `unused` are templates of the sets' configs."""
     shape = " ".join(f"{name}={value}" for name, value in question["shape"].items() if value != "")
     symbolic = " (symbolic)" if question["symbolic"] else ""
     if offered.configs:
@@ -7024,6 +7051,8 @@ def _note(question: dict[str, Any], entries: list[Entry], offered: Offer, verbos
         outcome = f"{action}, {count} from {', '.join(map(repr, names))}"
     else:
         action, names, outcome = "left alone", [], "left alone"
+    if unused:
+        outcome += f"; not its {' or '.join(sorted(unused))} configs, as this torch or its settings lack that template"
     line = f"inductor_tables: {question['op']} {shape}{symbolic}, {question['mode']}: {outcome}"
     if verbose and line not in _decided:
         print(line, file=sys.stderr)

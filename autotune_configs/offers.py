@@ -51,6 +51,10 @@ class Rules(ABC):
         """The op whose stock file holds Inductor's whole list for this op. None where Inductor computes the list."""
         return op
 
+    def with_other_templates(self, arch: str, op: str, usual: list[Knobs], traits: Traits) -> list[Knobs]:
+        """All of Inductor's own list under its default settings, given the usual template's part of it."""
+        return usual
+
     def as_inductor_lists(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs | None:
         """What Inductor compiles for an entry of its own list. None if it drops the entry for this shape."""
         return self.clamp(arch, op, knobs, traits)

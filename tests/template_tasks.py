@@ -1,5 +1,7 @@
 """Worker tasks about the templates that compete for a GEMM."""
 
+import contextlib
+import io
 import os
 from unittest import mock
 
@@ -58,3 +60,10 @@ def default_with(variable, setting):
 def compiled_with(settings, path, program):
     with with_settings(settings):
         return pin_tasks.compiled(path, program, run=True)
+
+
+def printed_decision(path, problem):
+    kernel, printed = compiling.kernel_for(problem), io.StringIO()
+    with pin_tasks.installed(path, verbose=True), contextlib.redirect_stderr(printed):
+        kernel.offered_by_inductor()
+    return printed.getvalue().strip()

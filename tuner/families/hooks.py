@@ -8,17 +8,18 @@ import inspect
 import math
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, Protocol
 
 from autotune_configs.conditions import Traits
-from autotune_configs.offers import MAX_AUTOTUNE, Mode, Offer
+from autotune_configs.offers import MAX_AUTOTUNE, USUAL_TEMPLATE, Mode, Offer
 
 
 class Ask(Protocol):
     """What the table offers a kernel. In plain mode an offer always replaces; the hook cuts it to stock's length.
 
     Where the default cannot launch, nothing can be worse, so any plain set that covers the shape will do.
+    `templates` are those that Inductor is trying for the kernel.
     """
 
     def __call__(
@@ -29,6 +30,7 @@ class Ask(Protocol):
         symbolic: bool,
         mode: Mode = MAX_AUTOTUNE,
         default_cannot_launch: bool = False,
+        templates: Collection[str] = (USUAL_TEMPLATE,),
     ) -> Offer: ...
 
 

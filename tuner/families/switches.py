@@ -13,6 +13,7 @@ class Switch:
     setting: str  # in `torch._inductor.config`
     variable: str  # of the environment, from which that setting takes its default
     on_value: int
+    on_by_default: tuple[str, ...] = ()  # vendors
 
     def is_set_in(self, variables: Mapping[str, str]) -> bool:
         return variables.get(self.variable, "0") != "0"

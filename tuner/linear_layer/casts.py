@@ -6,6 +6,7 @@ import torch
 import torch.nn.functional as F
 
 from roofline.linear_layer.recipes import Recipe
+from tuner.inductor.block_scales import as_cublas_reads
 
 _E8M0_BIAS = 127
 _E4M3_MAX_EXPONENT = 8
@@ -73,7 +74,7 @@ def _laid_out(scales: torch.Tensor, recipe: Recipe, block_rows: int) -> torch.Te
     """cuBLAS fixes the strides of block scales, and wants mx scales in swizzled tiles of 128 by 4."""
     rows, columns = scales.shape
     if recipe.scaling == "blockwise":
-        return F.pad(scales, (0, -columns % 4))[:, :columns] if block_rows > 1 else scales.t().contiguous().t()
+        return as_cublas_reads(scales, block_rows)
     if recipe.scaling != "mx":
         return scales.contiguous()
     padded = F.pad(scales, (0, -columns % 4, 0, -rows % 128))

@@ -96,6 +96,11 @@ def _choose_sets(
             f"left out {counted(pins, 'pin')}, since a list cannot hold the winner of one exact kernel; "
             "the table's install() still uses pins"
         )
+    if others := sum(bool(config.template()) for item in chosen for config in item.config_set.configs):
+        warnings.append(
+            f"left out {counted(others, 'config')} for other templates than the one whose list is patched; "
+            "the table's install() still offers them"
+        )
     if narrow := sum(bool(item.config_set.within) for item in chosen):
         warnings.append(
             f"a list serves every shape, so the patch takes the configs of {counted(narrow, 'set')} "

@@ -9,9 +9,11 @@ from typing import Any
 
 from autotune_configs.offers import PLAIN
 from autotune_configs.sets import ConfigSet, Times
+from autotune_configs.targets import vendor_of
 from autotune_configs.times import times_path
 from autotune_configs.write import flow
 from tuner.families import family_of
+from tuner.families.switches import Switch
 from tuner.formats.markdown import code, table, text
 from tuner.formats.numbers import counted
 from tuner.review.changes import ConfigChange, SetChange, Status, unordered
@@ -144,6 +146,22 @@ def _notes(diff: Diff) -> Iterator[str]:
     for family in dict.fromkeys(family_of(figures.op) for figures in diff.figures):
         if family.computed_stock:
             yield f"Inductor computes some entries of its {family.title} lists, so their baseline is approximate."
+    for switch in _switches_needed(diff):
+        yield (
+            f"Some configs are offered only after switching on {switch}. Their figures include that switch's own gain, "
+            "since the tree does not hold Inductor's list for it."
+        )
+
+
+def _switches_needed(diff: Diff) -> list[Switch]:
+    """Those without which Inductor leaves out a config of a changed set."""
+    needed = []
+    for change in diff.changes:
+        templates = {config.template() for config in change.entry.configs}
+        for switch in family_of(change.file.op).switches:
+            if templates.intersection(switch.templates) and vendor_of(change.file.arch) not in switch.on_by_default:
+                needed.append(switch)
+    return list(dict.fromkeys(needed))
 
 
 def _recording_note(figures: Figures) -> str:

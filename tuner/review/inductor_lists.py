@@ -9,6 +9,7 @@ from autotune_configs.problems import Problem
 from autotune_configs.sets import ConfigTree
 from roofline.gpus import Gpu
 from tuner.families import OPS, family_of
+from tuner.results import templates_of
 from tuner.review.set_index import SetIndex
 from tuner.table import stock_configs
 from tuner.table.data import table_of
@@ -34,14 +35,24 @@ class Lists:
         gpu, traits = self._gpu, problem.traits()
         machine = offers.Machine(gpu.arch, gpu.name, gpu.triton or None)
         offer = offers.offer(self._table_near(traits), machine, problem.op, traits, self._variant, symbolic=False)
+        own = self._own_that_fit(problem)
+        # A template that needs a switch is taken to be on where a set has configs for it.
+        rules = family_of(problem.op).rules
+        switched_on = {rules.template_of(knobs) for knobs in offer.configs} - {offers.USUAL_TEMPLATE}
+        offer = offer.among(templates_of(own) | switched_on, rules)
         ours = [OPS[problem.op].config_type.from_knobs(knobs) for knobs in offer.configs]
-        if offer.replaces:
-            return Candidates(ours, ours)
+        kept = [config for config in own if not offer.replaces_list_of(config.template())]
+        return Candidates(list(dict.fromkeys([*kept, *ours])), ours)
+
+    def _own_that_fit(self, problem: Problem) -> list[Config]:
+        gpu, family, traits = self._gpu, family_of(problem.op), problem.traits()
         own = inductors_own(self.tree, gpu, problem)
-        if not family_of(problem.op).computed_stock:
-            here = {**traits, "triton": gpu.triton}
-            own = [config for config in own if offers.fits(self._table, gpu.arch, problem.op, config.knobs(), here)]
-        return Candidates(list(dict.fromkeys([*own, *ours])), ours)
+        if family.computed_stock:
+            return own
+        listed = family.rules.with_other_templates(gpu.arch, problem.op, [config.knobs() for config in own], traits)
+        here = {**traits, "triton": gpu.triton}
+        fitting = [knobs for knobs in listed if offers.fits(self._table, gpu.arch, problem.op, knobs, here)]
+        return list(map(OPS[problem.op].config_type.from_knobs, fitting))
 
     def of_plain_compile(self, problem: Problem, default: list[Config]) -> Candidates:
         """What is tried for a user who lets unmeasured sets replace the `default` too."""

@@ -113,9 +113,21 @@ class Run:
         if missed:
             why = "the time budget ended" if self.settings.time_budget else "no config of theirs worked"
             notes.append(f"{missed:,} of the {len(self.workloads[op]):,} {op} shapes were not tuned: {why}.")
+        notes += self._idle_switches(op, shapes)
         if family_of(op).caveat and self.timer.evidence == "predicted":
             notes.append(family_of(op).caveat)
         return notes
+
+    def _idle_switches(self, op: str, shapes: list[ShapeResult]) -> Iterator[str]:
+        """Tell of a template that the user switched on, and that Inductor still does not try."""
+        variables = self.compilers.switches if self.compilers else {}
+        tried = {template for shape in shapes for template in shape.templates}
+        for switch in family_of(op).switches:
+            if switch.is_set_in(variables) and tried.isdisjoint(switch.templates):
+                yield (
+                    f"{switch.variable} is set, but this torch does not try {switch.title} "
+                    f"for any of these {op} shapes on {self.gpu.arch}."
+                )
 
 
 @contextlib.contextmanager

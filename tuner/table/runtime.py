@@ -15,11 +15,22 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from autotune_configs.conditions import Knobs, Traits
-from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode, Offer, Rules, Table, offer_of, offered_sets, tried
+from autotune_configs.offers import (
+    MAX_AUTOTUNE,
+    PLAIN,
+    USUAL_TEMPLATE,
+    Mode,
+    Offer,
+    Rules,
+    Table,
+    offer_of,
+    offered_sets,
+    tried,
+)
 from autotune_configs.origins import Entry, Machine
 from autotune_configs.parts import Part, part_of
 from autotune_configs.targets import TORCH_DTYPES, gpu_spelling, major_minor
@@ -113,6 +124,7 @@ def install(
         symbolic: bool,
         mode: Mode = MAX_AUTOTUNE,
         default_cannot_launch: bool = False,
+        templates: Collection[str] = (USUAL_TEMPLATE,),
     ) -> Offer:
         machine = _machine_of(device) if op in wanted else None
         if machine is None:
@@ -120,8 +132,10 @@ def install(
         machine = machine._replace(replace=replace, unmeasured=unmeasured or default_cannot_launch)
         is_only_a_hint = symbolic and not default_cannot_launch
         entries, replaces = offered_sets(table, machine, op, traits, variant, is_only_a_hint, mode)
-        offered = offer_of(table, machine.arch, op, traits, entries, replaces)
-        _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, verbose)
+        whole = offer_of(table, machine.arch, op, traits, entries, replaces)
+        offered = whole.among(templates, table.rules[op])
+        unused = {table.rules[op].template_of(knobs) for knobs in whole.configs} - {USUAL_TEMPLATE, *templates}
+        _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, unused, verbose)
         _pin_log.sets_answered(op, bool(offered.configs))
         return offered
 
@@ -220,8 +234,8 @@ def _note_pin(verbose: bool, lookup: Lookup) -> None:
     _decided[line] = question | {"mode": "any"} | answer
 
 
-def _note(question: dict[str, Any], entries: list[Entry], offered: Offer, verbose: bool) -> None:
-    """Keep a decision for `decisions`, and print it if it is new."""
+def _note(question: dict[str, Any], entries: list[Entry], offered: Offer, unused: set[str], verbose: bool) -> None:
+    """Keep a decision for `decisions`, and print it if it is new. `unused` are templates of the sets' configs."""
     shape = " ".join(f"{name}={value}" for name, value in question["shape"].items() if value != "")
     symbolic = " (symbolic)" if question["symbolic"] else ""
     if offered.configs:
@@ -230,6 +244,8 @@ def _note(question: dict[str, Any], entries: list[Entry], offered: Offer, verbos
         outcome = f"{action}, {count} from {', '.join(map(repr, names))}"
     else:
         action, names, outcome = "left alone", [], "left alone"
+    if unused:
+        outcome += f"; not its {' or '.join(sorted(unused))} configs, as this torch or its settings lack that template"
     line = f"inductor_tables: {question['op']} {shape}{symbolic}, {question['mode']}: {outcome}"
     if verbose and line not in _decided:
         print(line, file=sys.stderr)

@@ -1,10 +1,15 @@
 """Tuning across the templates that compete for an mm, on a made-up GPU."""
 
+import shutil
+
 import pytest
 
 from autotune_configs.load import load_tree
+from autotune_configs.sets import ConfigFile, ConfigSet
+from autotune_configs.write import write_file
 from tests.recordings import read_rows
 from tuner.families import SCHEMAS
+from tuner.families.gemm.types import GemmConfig
 
 SWITCH = "ENABLE_PERSISTENT_TMA_MATMUL"
 # The library is slow, so that the winner is Triton's.
@@ -55,7 +60,7 @@ def test_switching_a_template_on_renews_the_sets_and_the_review_shows_it(cli, fa
     assert templates_in(tuned_sets(tmp_path / "run/configs")) == {"persistent"}
     comment = cli("diff", tree, tmp_path / "run/configs")
     assert comment.status == 0
-    assert "persistent" in comment.out
+    assert "persistent1" in comment.out and f"{SWITCH}=1" in comment.out
 
 
 def test_a_deep_product_gets_a_few_splits_and_its_log_replays_alike(cli, fake, tree, tmp_path):
@@ -73,6 +78,20 @@ def test_a_deep_product_gets_a_few_splits_and_its_log_replays_alike(cli, fake, t
     assert [entry.configs for entry in tuned_sets(tmp_path / "again/configs")] == [entry.configs for entry in sets]
     for command in (("diff", tree), ("check", "--triton", "3.8", "--configs"), ("list", "--configs")):
         assert cli(*command, tmp_path / "run/configs").status == 0
+
+
+def test_a_switch_that_has_no_effect_is_told(fake, monkeypatch):
+    monkeypatch.setenv("TORCHINDUCTOR_NUM_DECOMPOSE_K_SPLITS", "4")
+    assert "this torch does not try decompose-K for any of these mm shapes" in fake.tune().out
+
+
+def test_the_review_holds_a_split_against_inductors_own_splits(cli, tree, tmp_path):
+    new = shutil.copytree(tree, tmp_path / "new")
+    when = {"dtype": ["fp16"], "m": {"max": 64}, "n": {"max": 64}, "k": {"min": 65536, "max": 65536}}
+    entry = ConfigSet("deep", "predicted", "test", (GemmConfig.from_knobs({"k_split": 64}),), when=when)
+    write_file(new, ConfigFile("sm_90", "mm", (entry,)), SCHEMAS)
+    rows = [line for line in cli("diff", tree, new).out.splitlines() if line.startswith("| H100")]
+    assert rows and all("unchanged" in row for row in rows)  # Inductor tries that split anyway
 
 
 def test_block_wise_scales_are_left_out_with_the_setting_that_they_need(cli, tree, tmp_path):

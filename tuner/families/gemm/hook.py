@@ -15,7 +15,7 @@ from tuner.families.amd_knobs import (
     knobs_that_torch_forwards,
     to_the_compiler,
 )
-from tuner.families.gemm.rules import GEMM_OPS, GemmRules, gemm_traits
+from tuner.families.gemm.rules import GEMM_OPS, gemm_traits
 from tuner.families.gemm.templates import (
     BLACKWELL,
     BLOCKWISE,
@@ -79,7 +79,7 @@ def _with_offer(stock: list[Any], inputs: Any, op: str, ask: Ask) -> list[Any]:
     if template == BLOCKWISE and not has_scales_along_k(inputs):
         return stock
     competing = {TEMPLATES_BY_UID.get(each.uid, template) for each in vars(inputs).get(_COMPETING, ())}
-    offer = ask(inputs.device(), op, traits, symbolic).among({template, *competing}, GemmRules())
+    offer = ask(inputs.device(), op, traits, symbolic, templates={template, *competing})
     configs = [knobs for knobs in offer.configs if gemm_template_of(knobs) == template]
     kept = [] if offer.replaces_list_of(template) else stock
     present = [compiled_knobs(choice) for choice in kept]

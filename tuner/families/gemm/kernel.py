@@ -39,6 +39,7 @@ from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.inductor import setup
 from tuner.inductor.baseline import Baseline
 from tuner.inductor.binaries import Rejected
+from tuner.inductor.block_scales import as_cublas_reads
 from tuner.inductor.codegen import Generated
 from tuner.inductor.kernel import FLOAT_DTYPES, EagerProgram, Operands, Rendered, Workspace
 from tuner.inductor.tracing import Traced
@@ -331,12 +332,7 @@ class ScaledMm(Mm):
             return inputs
         a, b, scale_a, scale_b = inputs
         rows, columns, _ = least_blockwise_tile(self.problem.scaling)
-        return [
-            a,
-            b,
-            scale_a.T.contiguous().T if rows == 1 else scale_a,
-            scale_b.contiguous() if columns == 1 else scale_b,
-        ]
+        return [a, b, as_cublas_reads(scale_a, rows), as_cublas_reads(scale_b.T, columns).T]
 
     def exact(self, *inputs: torch.Tensor) -> torch.Tensor:
         a, b, scale_a, scale_b = inputs

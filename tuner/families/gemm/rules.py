@@ -16,6 +16,7 @@ from tuner.families.gemm.templates import (
     BLOCKWISE,
     DECOMPOSE_K,
     gemm_template_of,
+    inductors_k_splits,
     is_offered_at_its_depth,
     least_blockwise_tile,
     nearest_k_split,
@@ -100,6 +101,12 @@ class GemmRules(Rules):
     def stock_list_of(self, op: str) -> str:
         return "mm" if op in ("addmm", *BATCHED_OPS) else op
 
+    def with_other_templates(self, arch: str, op: str, usual: list[Knobs], traits: Traits) -> list[Knobs]:
+        if arch.startswith("gfx") or not self.takes(arch, op, DECOMPOSE_K, traits):
+            return usual
+        splits = [{"k_split": split} for split in inductors_k_splits(traits)]
+        return [*usual, *splits] if is_offered_at_its_depth(USUAL_TEMPLATE, arch, op, traits) else splits
+
     def as_inductor_lists(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs | None:
         """What Inductor compiles for an entry of its own list.
 
@@ -137,7 +144,8 @@ def _least_shared_bytes(arch: str, knobs: Knobs, traits: Traits) -> int:
     """A lower bound on the shared memory of a config: the buffers of its K loop, without their padding."""
     element_bytes, stages = DTYPE_BYTES[traits["dtype"]], knobs["num_stages"]
     is_staged = stages > 1 and traits["k"] > knobs["block_k"]
-    in_groups = _uses_warp_groups(arch, knobs, traits["dtype"]) and not knobs.get("block_scaled")
+    may_use_registers = knobs.get("block_scaled") or (knobs.get("persistent") and traits["dtype"] == "tf32")
+    in_groups = _uses_warp_groups(arch, knobs, traits["dtype"]) and not may_use_registers
     tiles, pipelined = [], []
     for size, along_k in (("m", traits["layout"][0] == "n"), ("n", traits["layout"][1] == "t")):
         tile_bytes = knobs[f"block_{size}"] * knobs["block_k"] * element_bytes

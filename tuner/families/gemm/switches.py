@@ -1,6 +1,6 @@
 """The settings that decide which GEMM templates Inductor tries."""
 
-from tuner.families.gemm.templates import BLACKWELL, BLOCKWISE, DECOMPOSE_K, PERSISTENT_MM
+from tuner.families.gemm.templates import BLACKWELL, BLOCKWISE, DECOMPOSE_K, MOST_SPLITS, PERSISTENT_MM
 from tuner.families.switches import Switch
 
 PERSISTENT_SWITCH = Switch(
@@ -15,6 +15,7 @@ SPLIT_SWITCH = Switch(
     templates=(DECOMPOSE_K,),
     setting="triton.num_decompose_k_splits",
     variable="TORCHINDUCTOR_NUM_DECOMPOSE_K_SPLITS",
-    on_value=10,  # Inductor's default on CUDA; on ROCm it is 0
+    on_value=MOST_SPLITS,
+    on_by_default=("cuda",),
 )
 SWITCHES = (PERSISTENT_SWITCH, SPLIT_SWITCH)

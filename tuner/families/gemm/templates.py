@@ -9,7 +9,7 @@ from typing import Any
 
 from autotune_configs.conditions import Knobs, Traits
 from autotune_configs.offers import USUAL_TEMPLATE
-from autotune_configs.targets import DTYPE_BYTES
+from autotune_configs.targets import DTYPE_BYTES, next_power_of_two
 
 PERSISTENT_MM = "persistent"  # with TMA on NVIDIA, and without on ROCm
 BLACKWELL = "blackwell"  # persistent and warp-specialised
@@ -34,6 +34,7 @@ SCALE_BLOCK = 128
 
 SPLITS_FROM = 32  # K over the larger of M and N: Inductor's `decompose_k_threshold`
 ONLY_SPLITS_FROM = 2 * SPLITS_FROM  # from here on, it offers no other template
+MOST_SPLITS = 10  # Inductor's `num_decompose_k_splits` on CUDA; on ROCm it is 0
 _LEAST_SLICE = 128  # of K
 _TMA_ALIGNMENT_BYTES = 16
 _LEAST_TMA_ROW_OF_BYTES = 32  # for a dtype of one byte
@@ -79,7 +80,7 @@ def why_no_template(template: str, arch: str, op: str, traits: Traits) -> str | 
 
 
 def is_offered_at_its_depth(template: str, arch: str, op: str, traits: Traits) -> bool:
-    """Whether K suits one of the other templates, at Inductor's default threshold. ROCm splits nothing by default."""
+    """Whether K suits a template, at Inductor's default threshold. ROCm splits nothing by default."""
     depth = traits["k"] / max(traits["m"], traits["n"])
     if template == DECOMPOSE_K:
         return depth >= SPLITS_FROM and bool(k_splits(traits))
@@ -93,6 +94,16 @@ def k_splits(traits: Traits) -> list[int]:
     small = [divisor for divisor in range(1, math.isqrt(k) + 1) if k % divisor == 0]
     divisors = {*small, *(k // divisor for divisor in small)}
     return sorted(divisor for divisor in divisors if 2 <= divisor <= most)
+
+
+def inductors_k_splits(traits: Traits) -> list[int]:
+    """The splits that Inductor tries: first those whose slices are a power of two, then a multiple of 32."""
+
+    def awkwardness(split: int) -> tuple[bool, bool]:
+        slice_k = traits["k"] // split
+        return slice_k != next_power_of_two(slice_k), slice_k % 32 != 0
+
+    return sorted(k_splits(traits), key=awkwardness)[:MOST_SPLITS]
 
 
 def nearest_k_split(asked: int, traits: Traits) -> int:

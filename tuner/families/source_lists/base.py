@@ -185,7 +185,7 @@ class SourceList(ABC):
         return True
 
     def takes_config(self, config: Any) -> bool:
-        return True
+        return not config.template()
 
     # The same for every family
 

@@ -12,7 +12,7 @@ from roofline.gpus import find_gpu
 from tests.torch_versions import torch_is_before
 from tuner.families import OPS, family_of
 from tuner.families.gemm.switches import PERSISTENT_SWITCH, SPLIT_SWITCH
-from tuner.families.gemm.templates import k_splits
+from tuner.families.gemm.templates import inductors_k_splits
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.legality import breaches
 from tuner.table import render_table
@@ -33,6 +33,7 @@ SPLIT = GemmConfig.from_knobs({"k_split": 3})
 MM = GemmProblem("mm", "fp16", 80, 144, 104, "nt")
 ADDMM = GemmProblem("addmm", "bf16", 80, 144, 104, "tn", bias="broadcast")
 DEEP = GemmProblem("mm", "fp16", 16, 16, 1536, "nt")
+MANY_SPLITS = GemmProblem("mm", "bf16", 96, 384, 100352, "tn")
 ROWWISE = GemmProblem("scaled_mm", "fp8", 80, 144, 96, "nt", scaling="rowwise")
 BLOCKS = GemmProblem("scaled_mm", "fp8", 48, 256, 256, "nt", scaling="1x128_128x128")
 
@@ -86,7 +87,9 @@ def test_a_measured_config_is_all_that_is_offered_and_compiles_as_named(ask, tab
         assert (built.knobs["num_warps"], built.knobs["num_stages"]) == (config.num_warps, config.num_stages)
 
 
-@pytest.mark.parametrize(("gpu", "problem"), [("sm_90", MM), ("sm_90", DEEP), ("sm_100", ROWWISE), ("gfx942", DEEP)])
+@pytest.mark.parametrize(
+    ("gpu", "problem"), [("sm_90", MM), ("sm_90", MANY_SPLITS), ("sm_100", ROWWISE), ("gfx942", DEEP)]
+)
 def test_stock_and_what_a_switch_would_add_are_inductors_own(ask, gpu, problem):
     stock, baseline = (ask(gpu, "with_user_settings", {}, task, problem) for task in ("stock_configs", "baseline"))
     switched_on = set()
@@ -94,7 +97,7 @@ def test_stock_and_what_a_switch_would_add_are_inductors_own(ask, gpu, problem):
         switched_on.update(ask(gpu, "with_user_settings", settings, "offered", None, problem))
     assert {*stock, *baseline.switched_off} == switched_on
     assert templates_in(stock).isdisjoint(templates_in(baseline.switched_off))
-    assert {config.k_split for config in switched_on if config.k_split} <= set(k_splits(problem.traits()))
+    assert {config.k_split for config in switched_on if config.k_split} == set(inductors_k_splits(problem.traits()))
     for reason in breaches(OPS[problem.op], list(switched_on), problem, find_gpu(gpu)).values():
         assert "memory" in reason
 
@@ -106,6 +109,11 @@ def test_a_set_leaves_alone_a_template_that_it_never_met_and_one_that_is_off(ask
     assert templates_in(offered(ON, PLAIN)) == {"", "persistent"}
     assert offered(ON, PLAIN, templates=("persistent",)) == [PLAIN]
     assert offered({}, PERSISTENT) == ask("sm_90", "with_user_settings", {}, "stock_configs", MM)
+
+
+def test_the_table_says_which_of_its_configs_it_could_not_offer(ask, table):
+    line = ask("sm_90", "printed_decision", table("sm_90", MM, PLAIN, PERSISTENT).table, MM)
+    assert "added, 1 config from 'set'; not its persistent configs, as this torch or its settings lack" in line
 
 
 def test_no_block_wise_config_is_offered_for_scales_that_the_template_would_misread(ask, table):

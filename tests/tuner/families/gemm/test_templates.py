@@ -118,6 +118,7 @@ def test_a_template_that_cannot_serve_is_refused_with_its_reason(gpu, problem, c
         ("sm_90", ROWWISE, "persistent"),
         ("sm_90", BLOCKS, "blockwise"),
         ("sm_100", SQUARE, "blackwell"),
+        ("sm_90", GemmProblem("mm", "tf32", 4096, 256, 512), "persistent"),
         ("sm_120", SQUARE, "persistent"),
         ("gfx942", DEEP, "persistent"),
         ("gfx942", DEEP, "decompose_k"),

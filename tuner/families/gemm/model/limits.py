@@ -21,6 +21,7 @@ from tuner.families.gemm.types import GemmProblem
 
 _TENSOR_MEMORY_VALUES = 128 * 512
 _DEEPEST_TMA_TILE = 512
+_MOST_UNROLLED = 4096
 _HOPELESS_REGISTERS = 2  # times the budget
 
 
@@ -36,7 +37,8 @@ def hard_limits(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Br
 
 def wasteful(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> list[Breach]:
     tiling = tiling_of(configs, problem, gpu)
-    return _sparing_splits([_accumulator_overflows(tiling), _spills_heavily(tiling), _kpack_is_ignored(tiling)], tiling)
+    rules = (_accumulator_overflows, _spills_heavily, _kpack_is_ignored, _unrolls_too_far)
+    return _sparing_splits([rule(tiling) for rule in rules], tiling)
 
 
 def _sparing_splits(breaches: list[Breach], tiling: Tiling) -> list[Breach]:
@@ -129,6 +131,14 @@ def _accumulator_overflows(tiling: Tiling) -> Breach:
     values, budget = accumulator_registers(tiling), register_budget(tiling)
     return Breach(
         values >= budget, lambda i: f"{values[i]:,.0f} accumulators for each thread, with {budget[i]:.0f} registers"
+    )
+
+
+def _unrolls_too_far(tiling: Tiling) -> Breach:
+    """Without matrix units a K step is unrolled whole. With TMA, a large one takes minutes to compile."""
+    products = tiling.block_m * tiling.block_n * tiling.block_k / tiling.threads
+    return Breach(
+        tiling.tma_in_fp32 & (products > _MOST_UNROLLED), lambda i: f"{products[i]:,.0f} fp32 products for each thread"
     )
 
 

@@ -16,6 +16,7 @@ from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 LINE_BYTES = 128
 _WIDEST_LOAD_BYTES = 16
+_LEAST_TF32_M, _LEAST_TF32_N_AND_K = 16, 512
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,10 @@ class Tiling:
         self.staged = (self.stages > 1) & ((self.steps > 1) | self.persistent)  # or else the loop over tiles is
         self.on_matrix_units = problem.dtype in gpu.matrix_tflops or self.arch.instruction == "mfma"
         self.packs_k = self.arch.instruction == "mfma" and not ignores_kpack(gpu.arch)
-        self.warp_group = self._uses_warp_groups()
+        # Inductor keeps a small product out of tf32. Only the TMA templates' formulas follow that.
+        is_small = problem.m < _LEAST_TF32_M or min(problem.n, problem.k) < _LEAST_TF32_N_AND_K
+        self.tma_in_fp32 = self.uses_tma & (problem.dtype == "fp32" or (problem.dtype == "tf32" and is_small))
+        self.warp_group = self._uses_warp_groups() & ~self.tma_in_fp32
         self.a = self._operand(self.block_m, problem.m, k_major=problem.layout[0] == "n")
         self.b = self._operand(self.block_n, problem.n, k_major=problem.layout[1] == "t")
         self.operands = (self.a, self.b)
