@@ -89,8 +89,8 @@ def built_by_another_rank(installation, problem):
     from torch._inductor.distributed_autotune import _SerializedChoice
 
     kernel = kernel_for(problem)
-    with kernel._lowering():
-        stock = kernel._stock_choices()[0]
+    with kernel.stock.lowering():
+        stock = kernel.stock.first_choice("")
         with verifying.installed(installation):
             *_, winner = V.choices.get_ktc(stock.inputs, kernel.template, problem.op)
             winner.layout = stock.layout

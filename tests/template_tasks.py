@@ -10,8 +10,8 @@ import torch
 from tests import pin_tasks
 from tuner.captures.model import CapturedGraph, GraphCall
 from tuner.families.gemm.competing import with_settings
-from tuner.families.gemm.kernel import ScaledMm
 from tuner.families.gemm.lowering import lower_with
+from tuner.families.gemm.scaled_kernel import ScaledMm
 from tuner.inductor.arguments import describe_arguments
 from tuner.inductor.graphs import settings as user_settings
 from tuner.workers.tasks import compiling, measuring, verifying

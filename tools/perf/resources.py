@@ -66,7 +66,7 @@ def compare(gpu: Gpu, count: int, seed: int, template: str) -> str:
     cases = [random_case(rng, gpu, template) for _ in range(count)]
     with Compilers(gpu) as compilers:
         binaries = compilers.binaries(cases)
-    wrong, pairs = 0, list[tuple[Resources, Binary]]()
+    wrong, wrong_as_plain, pairs = 0, 0, list[tuple[Resources, Binary]]()
     for (problem, config), binary in zip(cases, binaries, strict=True):
         configs = ConfigArray.of(GemmConfig, [config])
         held = resources(Tiling(configs, problem, gpu))
@@ -74,14 +74,18 @@ def compare(gpu: Gpu, count: int, seed: int, template: str) -> str:
         if fits != unbroken(gemm.hard_limits(configs, problem, gpu), 1)[0]:
             wrong += 1
             print(f"{gpu.arch} {problem.op} {problem}, {config}: {held.shared_bytes[0]:,.0f} bytes expected; {binary}")
+        plain = ConfigArray.of(GemmConfig, [replace(config, persistent=0, epilogue_subtile=0, block_scaled=0)])
+        as_plain = resources(Tiling(plain, problem, gpu)).shared_bytes[0]
+        wrong_as_plain += fits != (as_plain <= gpu.shared_bytes_per_block)
         if isinstance(binary, Binary):
             pairs.append((held, binary))
     exact = np.mean([held.shared_bytes[0] == binary.shared_bytes for held, binary in pairs])
     error = np.median([abs(held.registers[0] / binary.registers - 1) for held, binary in pairs])
     spilling = sum(binary.spills > 16 for _, binary in pairs)
-    return (
-        f"{wrong} wrong verdicts on fit, {exact:.0%} exact, registers off by {error:.0%}, {spilling} spill unforeseen"
-    )
+    verdicts = f"{wrong} wrong verdicts on fit"
+    if template:
+        verdicts += f" ({wrong_as_plain} by the plain template's formula)"
+    return f"{verdicts}, {exact:.0%} exact, registers off by {error:.0%}, {spilling} spill unforeseen"
 
 
 if __name__ == "__main__":

@@ -59,7 +59,8 @@ def run(arguments: argparse.Namespace) -> None:
             f"the table costs an epilogue fusion that Inductor has without it: {counted(lost, 'fault')} above"
         )
     if not any(check.builds for check in checks):
-        print("\nNo set covers these shapes, so Inductor keeps its own lists.")
+        why = "No set can be used for" if any(check.unused for check in checks) else "No set covers"
+        print(f"\n{why} these shapes, so Inductor keeps its own lists.")
         return
     ran = "" if checks[0].numbers is not None else " No kernel ran: this GPU is not present."
     print(f"\nThe table is live: its configs are offered, and compile with the knobs that they name.{ran}")
@@ -102,7 +103,7 @@ def _template_notes(check: "ShapeCheck") -> Iterator[str]:
     switches = family_of(check.problem.op).switches
     for template in sorted({config.template() for config in check.unused} - {USUAL_TEMPLATE}):
         needed = " or ".join(str(switch) for switch in switches if template in switch.templates)
-        yield f"The table's {template} configs are not offered: they need a torch with that template, and {needed}"
+        yield f"The table's {template} configs need a torch with that template, and switching on {needed}"
     for template in sorted({config.template() for config in check.kept} if check.replaces else ()):
         yield f"Inductor keeps its {template} configs, since the set was not measured against them"
 
@@ -117,7 +118,7 @@ def _headline(check: "ShapeCheck") -> str:
     if check.mode != PLAIN and not check.stock:
         return f"\n{check.problem.op} {check.problem}: Inductor does not use this kernel for it"
     if not check.wanted:
-        what = "no set covers it, which leaves"
+        what = "none of the table's is offered, which leaves" if check.unused else "no set covers it, which leaves"
     else:
         what = f"the table's {len(check.wanted)} {'replace' if check.replaces else 'are added to'}"
     counts = f"{len(check.offered)} offered; {what} Inductor's {len(check.stock)}"

@@ -22,8 +22,13 @@ class Baseline(Generic[ConfigT]):
 
     @property
     def configs(self) -> list[ConfigT]:
+        return [*self.essential, *self.switched_off]
+
+    @property
+    def essential(self) -> list[ConfigT]:
+        """Those without whose times no gain is stated."""
         descended = [self.descended] if self.descended else []
-        return list(dict.fromkeys([*self.plain, *self.rivals, *descended, *self.forwarded, *self.switched_off]))
+        return list(dict.fromkeys([*self.plain, *self.rivals, *descended, *self.forwarded]))
 
     @classmethod
     def from_roles(cls, roles: Mapping[ConfigT, Sequence[str]], descent_timings: int = 0) -> "Baseline[ConfigT]":

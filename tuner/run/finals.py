@@ -4,6 +4,7 @@ import functools
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 
 from autotune_configs.configs import Config
 from roofline.config_array import ConfigArray
@@ -28,7 +29,7 @@ def time_finalists(
 ) -> list[ShapeResult]:
     """Fill in each shape's baseline and times. Return the shapes on which a config worked within the budget."""
     for shape, baseline in zip(shapes, timer.baseline([shape.problem for shape in shapes]), strict=True):
-        shape.baseline = baseline
+        shape.baseline = replace(baseline, switched_off=()) if shape.is_minor else baseline
     if timer.times_afresh:
         budget = budget.before_fresh()
     waiting = deque(zip(shapes, finalists, strict=True))

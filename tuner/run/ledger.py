@@ -136,7 +136,7 @@ class Ledger:
             )
         if self._timer.owes_descent(shape):
             return {}
-        has_all = {*timings, *recorded.unconfirmed} >= {*finalists, *shape.stock, *shape.baseline.configs}
+        has_all = {*timings, *recorded.unconfirmed} >= {*finalists, *shape.stock, *shape.baseline.essential}
         if not has_all or any(timing.is_passing_failure for timing in timings.values()):
             return {}
         return timings

@@ -14,7 +14,7 @@ _DOUBT = 2  # in units of the noise: a slowdown this near the limit may fall on 
 
 def lacks_baseline(shape: ShapeResult) -> bool:
     """Whether a fault of the machine cost the time of something that Inductor runs without us."""
-    return lost_any(shape, [None, *shape.stock, *(set(shape.baseline.configs) - set(shape.baseline.switched_off))])
+    return lost_any(shape, [None, *shape.stock, *shape.baseline.essential])
 
 
 def surely_harms(run: RunResult, shape: ShapeResult, offered: Sequence[Config]) -> bool:

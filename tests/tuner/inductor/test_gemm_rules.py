@@ -39,7 +39,8 @@ def test_stock_is_named_with_the_knobs_that_reach_the_compiler(ask):
 @pytest.mark.parametrize("problem", [MM, INT_MM], ids=lambda problem: problem.op)
 def test_the_baseline_has_stock_with_the_knobs_that_torch_drops(ask, problem):
     stock, baseline = ask(STOCK, problem), ask(BASELINE, problem)
-    assert baseline == Baseline(forwarded=baseline.forwarded)
+    assert baseline == Baseline(forwarded=baseline.forwarded, switched_off=baseline.switched_off)
+    assert all(config.persistent for config in baseline.switched_off)
     assert set(baseline.forwarded).isdisjoint(stock)
     assert not breaches(OPS[problem.op], list(baseline.forwarded), problem, find_gpu("gfx942"))
     without_knobs = [{replace(config, **AMD_DEFAULTS) for config in found} for found in (baseline.forwarded, stock)]
@@ -52,7 +53,9 @@ def test_the_baseline_has_stock_with_the_knobs_that_torch_drops(ask, problem):
 
 
 def test_on_nvidia_the_baseline_is_the_list_and_the_library(ask):
-    assert ask(BASELINE, MM, gpu="sm_90") == Baseline()
+    baseline = ask(BASELINE, MM, gpu="sm_90")
+    assert baseline == Baseline(switched_off=baseline.switched_off)
+    assert {config.template() for config in baseline.switched_off} == {"persistent"}
 
 
 def test_small_gpus_are_those_that_inductor_calls_small(ask):

@@ -68,6 +68,8 @@ def run_compiled(installation: Installation, problem: Problem, mode: Mode = MAX_
     if program is None:
         stock = offered(None, problem, mode)
         return _wrong_among([config for config in offered(installation, problem, mode) if config not in stock], problem)
+    if not setup.on_gpu() and _is_only_subgraphs(kernel_for(problem).stock_configs()):
+        return _wrong_among(offered(installation, problem, mode), problem)  # Inductor has none for CPU tensors
     with installed(installation), max_autotune(TRITON_TEMPLATES_ONLY), setup.matmul_precision(problem.dtype):
         actual = torch.compile(program.function, mode=_TORCH_MODES[mode], dynamic=False)(*program.inputs)
     try:
@@ -76,6 +78,10 @@ def run_compiled(installation: Installation, problem: Problem, mode: Mode = MAX_
     except Rejected as error:
         return str(error)
     return ""
+
+
+def _is_only_subgraphs(configs: list[Config]) -> bool:
+    return bool(configs) and all(config.is_subgraph() for config in configs)
 
 
 def _wrong_among(configs: list[Config], problem: Problem) -> str:

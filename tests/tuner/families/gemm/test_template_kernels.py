@@ -136,6 +136,11 @@ def test_the_numbers_equal_eagers(ask, gpu, problem, config):
     assert ask(gpu, "error_in_the_interpreter", problem, config, kind="interpreter") == ""
 
 
+def test_verify_checks_a_split_without_a_gpu(ask, table):
+    installed = table("sm_100", DEEP, SPLIT)
+    assert ask("sm_100", "with_user_settings", {}, "run_compiled", installed, DEEP, kind="interpreter") == ""
+
+
 def test_a_tile_smaller_than_a_scales_block_really_gives_wrong_numbers(ask):
     narrow = GemmConfig(32, 64, 128, 2, 4, block_scaled=1)
     assert "wrong numbers" in ask("sm_100", "error_in_the_interpreter", BLOCKS, narrow, kind="interpreter")
