@@ -9,7 +9,7 @@ from autotune_configs.pins import Pin, with_pins
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from autotune_configs.targets import major_minor
 from roofline.gpus import find_gpu
-from tests.torch_versions import torch_is_before
+from tests.torch_versions import needs_torch
 from tuner.families import OPS, family_of
 from tuner.families.gemm.switches import PERSISTENT_SWITCH, SPLIT_SWITCH
 from tuner.families.gemm.templates import inductors_k_splits
@@ -21,7 +21,7 @@ from tuner.workers.process import Task
 from tuner.workloads import load_workload
 
 pytestmark = pytest.mark.contract
-needs_rocms_template = pytest.mark.skipif(torch_is_before("2.12"), reason="it has no persistent template on ROCm")
+needs_rocms_template = needs_torch("2.12", "2.11 has no persistent template on ROCm")
 
 ON = {PERSISTENT_SWITCH.setting: True}
 SPLITTING = {SPLIT_SWITCH.setting: 10}
@@ -127,7 +127,7 @@ def test_no_block_wise_config_is_offered_for_scales_that_the_template_would_misr
         ("sm_100", ADDMM, BLACKWELL),
         ("sm_100", ROWWISE, BLACKWELL),
         ("sm_100", ROWWISE, PERSISTENT),
-        ("sm_100", BLOCKS, BLOCKWISE),
+        pytest.param("sm_100", BLOCKS, BLOCKWISE, marks=needs_torch("2.13", "2.11 reads B's scales by A's recipe")),
         ("sm_100", DEEP, SPLIT),
         pytest.param("gfx942", ADDMM, PERSISTENT, marks=needs_rocms_template),
     ],
