@@ -8,6 +8,7 @@ from typing import Any
 from unittest import mock
 
 import torch
+import torch._meta_registrations
 import torch.utils._triton
 
 from roofline.gpus import Gpu
@@ -30,6 +31,7 @@ def stand_in_for_torch(gpu: Gpu) -> None:
     torch.cuda.current_device = lambda: 0
     torch.cuda.is_bf16_supported = lambda *args, **kwargs: True
     torch.utils._triton.has_triton = lambda *args, **kwargs: True
+    _with_cuda_available(torch._meta_registrations, "_meta_grouped_mm_common")  # to take the arch's format of fp8
 
 
 def stand_in_for_compilers(gpu: Gpu) -> None:
@@ -40,6 +42,7 @@ def stand_in_for_compilers(gpu: Gpu) -> None:
     triton.runtime.driver.set_active(SimpleNamespace(get_current_target=lambda: target, get_current_device=lambda: 0))
     _convince_inductor(_properties(gpu))
     _answer_tma_checks()
+    _convince_grouped_matmuls(gpu)
 
 
 def _properties(gpu: Gpu) -> Any:
@@ -93,6 +96,20 @@ def _answer_tma_checks() -> None:
     with mock.patch("torch.cuda.is_available", return_value=True):
         for check in checks:
             check()
+
+
+def _convince_grouped_matmuls(gpu: Gpu) -> None:
+    """Inductor offers their template only where CUDA is available, and prunes its list by what the driver says."""
+    from torch._inductor.kernel import mm_grouped
+
+    mm_grouped.get_gpu_shared_memory = lambda: gpu.shared_bytes_per_block
+    _with_cuda_available(mm_grouped, "can_use_triton_kernel")
+
+
+def _with_cuda_available(module: Any, function_name: str) -> None:
+    """Have CUDA seem available inside one function, if this torch has that function."""
+    if function := getattr(module, function_name, None):
+        setattr(module, function_name, mock.patch("torch.cuda.is_available", lambda: True)(function))
 
 
 def _lend_cuda_a_device_guard() -> None:
