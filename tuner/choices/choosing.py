@@ -198,12 +198,13 @@ class _Chooser:
         for work, shape in self._timed.items():
             if work.key in won or not (standing := standing_of(shape)):
                 continue
-            if work.key in whole.sites and work.key not in self._cut_short:
+            choices = family_of(shape.problem.op).choices
+            if work.key in whole.sites and work.key not in self._cut_short and not choices.SETTLED_ALONE:
                 answer: Answer | None = Answer()
             else:
                 is_known = work.key in whole.sites or work in self._graphs.unreplayed().counts
                 is_static = is_known and work not in dynamic and work.key not in whole.symbolic
-                answer = family_of(shape.problem.op).choices.unseen(standing, is_static, self._run.gpu)
+                answer = choices.unseen(standing, is_static, self._run.gpu)
             if answer:
                 time_us = standing.triton_us[answer.config] if answer.config else standing.library_us
                 yield shape.problem.op, self._pin(str(shape.problem), work.key, answer, time_us, standing.library_us)

@@ -46,6 +46,7 @@ class Choices:
 
     # `module:function` that gives the launches with which the wrapper finishes a kernel's work; only workers import it
     FOLLOW_UPS: ClassVar[str | None] = None
+    SETTLED_ALONE: ClassVar[bool] = False  # `unseen` answers at every site, and no alternative is tried in the graph
 
     def stage(self, site: Site) -> int | None:
         """When the site is settled, the lowest first. Sites that a winner brings about get their turn after it.
