@@ -109,6 +109,10 @@ class Shapes(ABC):
         """Whether only the capture of a program has the kernel's source."""
         return False
 
+    def capture_caveat(self, problem: Any) -> str | None:
+        """What a capture had to assume of the problem."""
+        return None
+
     def problem_of_pin(self, pin: Pin) -> Problem | None:
         """The problem that a pin is for, where its key tells that."""
         return None
@@ -170,6 +174,7 @@ class Family:
     autotuning: Autotuning = field(default_factory=Autotuning)
     choices: Choices = field(default_factory=Choices)  # what its pin hooks let a run decide, besides configs
     computed_stock: ComputedStock | None = None
+    computed_stock_is_whole: bool = False  # it is exact and needs no stock file, so it serves a replay too
     source_lists: Sequence[SourceList] = ()  # for `import` and `generate --pytorch`, which skip an op that has none
     source_fixes: Sequence[SourceFix] = ()  # other patches that `generate --pytorch` offers
     cross_compiled: tuple[int, int] = (5, 1)  # for each shape of a predicted run: our best configs, and stock's

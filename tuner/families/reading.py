@@ -83,6 +83,10 @@ class CallReader(ABC):
         tally.warn(NO_STRIDES)
         return problem
 
+    def note_assumptions(self, problem: Any, tally: Tally) -> None:
+        """Tell `tally` what a trace, output code or operator counts leave open about a problem that was read."""
+        return
+
     def is_gpu_kernel(self, name: str) -> bool:
         """Whether a kernel in a trace's GPU events does the work of one call, for counting those inside graphs."""
         return False

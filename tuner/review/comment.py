@@ -142,7 +142,7 @@ def _notes(diff: Diff) -> Iterator[str]:
         if figures.basis == "measured" and figures.changed:
             yield _recording_note(figures)
     for family in dict.fromkeys(family_of(figures.op) for figures in diff.figures):
-        if family.computed_stock:
+        if family.computed_stock and not family.computed_stock_is_whole:
             yield f"Inductor computes some entries of its {family.title} lists, so their baseline is approximate."
 
 

@@ -65,7 +65,7 @@ class Lists:
 def inductors_own(tree: ConfigTree, gpu: Gpu, problem: Problem) -> list[Config]:
     """Inductor's own list. Where that is code, this is the stock file's constants and an approximation of the rest."""
     computed = family_of(problem.op).computed_stock
-    if not computed:
+    if not computed or family_of(problem.op).computed_stock_is_whole:
         return stock_configs(tree, gpu, problem)
     file = tree.find(gpu.vendor, problem.op, "stock")
     if file is None:

@@ -28,6 +28,11 @@ def tried_configs(tree: ConfigTree, gpu: Gpu, problem: Problem, variant: str | N
 
 def stock_configs(tree: ConfigTree, gpu: Gpu, problem: Problem) -> list[Config]:
     """Inductor's own list as it compiles. It is empty where that list is code, which only a worker can run."""
+    family = family_of(problem.op)
+    computed = family.computed_stock
+    if computed and family.computed_stock_is_whole:
+        listed = (computed.as_listed(config, problem, gpu) for config in computed.entries(problem, gpu))
+        return list(filter(None, listed))
     return _as_configs(problem, offers.stock_list(table_of(tree), gpu.arch, problem.op, problem.traits()))
 
 

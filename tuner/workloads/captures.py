@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from autotune_configs.errors import InputError
 from tuner.captures.store import KERNELS_CSV, open_capture
-from tuner.families import OPS
+from tuner.families import OPS, family_of
 from tuner.formats.csv_table import CsvTable, as_cell, find_table, from_cell
 from tuner.formats.numbers import is_number, to_float
 from tuner.formats.stream import open_stream
@@ -56,7 +56,10 @@ def read_kernels_csv(table: CsvTable, tally: Tally) -> None:
             if cells.get("skipped"):
                 tally.skip(from_cell(cells["skipped"]), line)
             else:
-                tally.add(parse_problem(cells), to_float("count", cells.get("count") or "1"))
+                problem = parse_problem(cells)
+                tally.add(problem, to_float("count", cells.get("count") or "1"))
+                if caveat := family_of(problem.op).shapes.capture_caveat(problem):
+                    tally.warn(caveat)
         except InputError as error:
             raise error.at(table.path, line) from None
 

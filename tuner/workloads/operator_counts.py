@@ -40,6 +40,7 @@ class OperatorCounts(LineFormat):
         if reader is None:
             raise Skipped(f"not a {self._wanted}")
         problem = _problem(reader, self._op_name, text[count.end() :])
+        reader.note_assumptions(problem, self.tally)
         self.tally.add(problem, to_float("cnt", count[1]))
         return True
 

@@ -121,14 +121,18 @@ class _EventReader:
         if name in self.op_events:
             reader, op_name = self.op_events[name]
             problem = _op_problem(reader, op_name, tensors)
+            reader.note_assumptions(problem, self._tally)
             return problem if has_strides else reader.without_strides(problem, self._tally)
-        for reader in call_readers():
+        # One op's name can be part of another's, and an earlier family then takes the later one's kernel for its own.
+        for reader in reversed(call_readers()):
             if reader.reads_template(name):
                 if not has_strides:
                     self._tally.warn(NO_STRIDES)
                 if reader.TEMPLATE_WARNING:
                     self._tally.warn(reader.TEMPLATE_WARNING)
-                return _template_problem(reader, name, tensors)
+                problem = _template_problem(reader, name, tensors)
+                reader.note_assumptions(problem, self._tally)
+                return problem
         raise Skipped("a fused Triton kernel whose name shows no op that is tuned")
 
     def _tensors(self, arguments: dict[str, Any]) -> LoggedTensors:

@@ -76,7 +76,7 @@ class OutputCodeLog(LineFormat):
         for line, statement in wrapper.calls:
             try:
                 call = wrapper.described(statement)
-                self.tally.add(self._of_library(call) if isinstance(call, LibraryCall) else _of_template(call))
+                self.tally.add(self._of_library(call) if isinstance(call, LibraryCall) else self._of_template(call))
             except Skipped as reason:
                 self.tally.skip(reason, line)
             except InputError as error:
@@ -91,11 +91,13 @@ class OutputCodeLog(LineFormat):
         # An input's dtype is stated only in the benchmark, which an excerpt lacks.
         stated = [reader.IMPLIED_DTYPES.get(name), *(tensor.dtype for tensor in call.tensors), call.output_dtype]
         usual = next(filter(None, stated), None) or self.tally.unstated_dtype()
-        return reader.problem(name, tuple(tensor._replace(dtype=tensor.dtype or usual) for tensor in call.tensors))
+        problem = reader.problem(name, tuple(tensor._replace(dtype=tensor.dtype or usual) for tensor in call.tensors))
+        reader.note_assumptions(problem, self.tally)
+        return problem
 
-
-def _of_template(template: LoggedTemplate) -> Problem:
-    for reader in call_readers():
-        if problem := reader.stated_problem(template):
-            return problem
-    raise Skipped(f"{shown(re.sub(r'_[0-9]+$', '', template.name))} is not a template that is tuned")
+    def _of_template(self, template: LoggedTemplate) -> Problem:
+        for reader in call_readers():
+            if problem := reader.stated_problem(template):
+                reader.note_assumptions(problem, self.tally)
+                return problem
+        raise Skipped(f"{shown(re.sub(r'_[0-9]+$', '', template.name))} is not a template that is tuned")
