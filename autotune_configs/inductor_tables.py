@@ -4475,7 +4475,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "3153a635372702a1"
+CODE_HASH = "ffd079786ae58bfb"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -6569,6 +6569,401 @@ def flex_pin_patches(find_pin: FindPin) -> list[Patch]:
     return on_first_flex_choice("pins", obey)
 
 
+# By the dimensions of A and of B: the size that the offsets divide among the groups.
+RAGGED_SIZES = {"2d3d": "m", "2d2d": "k", "3d2d": "n", "3d3d": ""}
+# The side times the depth of gfx950's deepest matrix instructions.
+DEEP_FP8_INSTRUCTION, _DEEP_BF16_INSTRUCTION = 16 * 128, 16 * 32
+
+_WIDEST_ACCESS_BYTES = 16
+_TMA_BARRIER_BYTES = 8
+
+
+def grouped_shared_bytes(arch: str, knobs: Knobs, traits: Traits) -> int:
+    if arch.startswith("gfx"):
+        return _grouped_bytes_on_amd(arch, knobs, traits)
+    return _grouped_bytes_on_nvidia(arch, knobs, traits)
+
+
+def _has_staged_loop(knobs: Knobs, traits: Traits) -> bool:
+    """The loop is gone if it is known to take just one step."""
+    may_repeat = traits["operands"] == "2d2d" or traits["k"] // knobs["block_k"] > 1
+    return knobs["num_stages"] > 1 and may_repeat
+
+
+def _grouped_bytes_on_nvidia(arch: str, knobs: Knobs, traits: Traits) -> int:
+    tiles = [knobs[f"block_{size}"] * knobs["block_k"] * DTYPE_BYTES[traits["dtype"]] for size in "mn"]
+    most_warps = 32 if arch == "sm_90" else 8 if arch.startswith(("sm_10", "sm_11")) else 0
+    reads_in_place = knobs["block_m"] >= 64 and 4 <= knobs["num_warps"] <= most_warps  # the warp groups' instructions
+    masks_last_step = traits["operands"] == "2d2d"
+    last_step = sum(tiles) if reads_in_place or masks_last_step else max(tiles)
+    if masks_last_step and traits["dtype"] == "fp8" and arch == "sm_90":
+        last_step *= 2  # the mask widens fp8 to 16 bits
+    buffers = knobs["num_stages"] - 1 + reads_in_place
+    loop = buffers * (sum(tiles) + _TMA_BARRIER_BYTES) if _has_staged_loop(knobs, traits) else 0
+    return max(loop, last_step + _TMA_BARRIER_BYTES)
+
+
+def _grouped_bytes_on_amd(arch: str, knobs: Knobs, traits: Traits) -> int:
+    """Operands that are not pipelined take turns in the same memory."""
+    tiles = [_AmdTile(arch, knobs, traits, size) for size in "mn"]
+    buffers = sum(tile.buffered_bytes() for tile in tiles if tile.is_pipelined)
+    loop = buffers + max(0 if tile.is_pipelined else tile.passing_bytes() for tile in tiles)
+    has_last_step = traits["operands"] == "2d2d" or traits["k"] % knobs["block_k"]
+    return max(loop, *(tile.passing_bytes() for tile in tiles)) if has_last_step else loop
+
+
+class _AmdTile:
+    """A K step's tile of A, whose `size` is `m`, or of B. Its rows lie along that size."""
+
+    def __init__(self, arch: str, knobs: Knobs, traits: Traits, size: str) -> None:
+        place = "mn".index(size)
+        self._arch, self._knobs = arch, knobs
+        self._element_bytes = DTYPE_BYTES[traits["dtype"]]
+        self._rows, self._depth = knobs[f"block_{size}"], knobs["block_k"]
+        self._bytes = self._rows * self._depth * self._element_bytes
+        self._threads = knobs["num_warps"] * wave_size(arch)
+        self._along_k = traits["layout"][place] == "nt"[place]
+        is_3d = traits["operands"][2 * place] == "3"
+        self._is_reshaped = is_3d or traits["layout"][place] == "t"  # between its load and the product
+
+        contiguous = "k" if self._along_k else size
+        if contiguous == RAGGED_SIZES[traits["operands"]]:  # a group may start at any element
+            self._vector = 1
+        else:
+            aligned = math.gcd(traits[contiguous], _WIDEST_ACCESS_BYTES // self._element_bytes)
+            self._vector = max(min(aligned, self._rows * self._depth // self._threads), 1)
+        is_wide_enough = self._vector * self._element_bytes >= 4 or arch not in ("gfx90a", "gfx942")
+        self.is_pipelined = _has_staged_loop(knobs, traits) and is_wide_enough
+
+        self._side = 16  # of the matrix instruction
+        if arch.startswith("gfx9"):
+            self._side = knobs.get("matrix_instr_nonkdim") or min(knobs["block_m"], knobs["block_n"], 32)
+        warps = self._warps_along_m_and_n()
+        self._own_warps, self._repeating_warps = warps[place], warps[1 - place]
+
+    def buffered_bytes(self) -> int:
+        """As a pipelined operand. One that only one warp reads may go straight into that warp's registers."""
+        is_read_once = self._repeating_warps == 1 and self._own_warps * self._side <= self._rows
+        loads_as_widely = (self._fragment() if self._along_k else 1) >= self._vector
+        if self._is_reshaped and is_read_once and loads_as_widely:
+            return 0
+        if self._arch != "gfx950":
+            return (self._knobs["num_stages"] - 1) * self._bytes
+        ring = self._knobs["num_stages"] * self._bytes
+        is_padded = not self._is_reshaped and self._vector > 1
+        return ring + ring // 32 if is_padded else ring
+
+    def passing_bytes(self) -> int:
+        """On its way from the layout in which it is loaded to the one in which it is multiplied.
+
+        A reshaped tile passes in parts. Each layout keeps some bits of a row's and a column's index within a thread.
+        Of the bits that both keep, a few make up one access, and every other halves the part.
+        """
+        if not self._is_reshaped:
+            return self._bytes
+        run, runs = (self._depth, self._rows) if self._along_k else (self._rows, self._depth)
+        along_run = _bits_in_a_thread(run, self._vector, self._threads)
+        across_runs = _bits_in_a_thread(runs, 1, max(self._threads * self._vector // run, 1))
+        loaded_k, loaded_rows = (along_run, across_runs) if self._along_k else (across_runs, along_run)
+        lanes_along_k = 1 if self._arch.startswith("gfx11") else wave_size(self._arch) // self._side
+        read_k = _bits_in_a_thread(self._depth, self._fragment(), lanes_along_k)
+        read_rows = _bits_in_a_thread(self._rows, 1, self._side * self._own_warps)
+        kept_bits = (loaded_k & read_k).bit_count() + (loaded_rows & read_rows).bit_count()
+        return self._bytes // max((self._element_bytes << kept_bits) // _WIDEST_ACCESS_BYTES, 1)
+
+    def _fragment(self) -> int:
+        """The elements of a row that a thread holds in one piece for a matrix instruction."""
+        if not self._arch.startswith("gfx9"):
+            return 8
+        if self._arch == "gfx950":
+            deep = DEEP_FP8_INSTRUCTION if self._element_bytes == 1 else _DEEP_BF16_INSTRUCTION
+            return (16 if self._depth * self._side >= deep else 8) // self._element_bytes
+        return 8 // self._element_bytes * self._knobs.get("kpack", 1)
+
+    def _warps_along_m_and_n(self) -> tuple[int, int]:
+        """Triton doubles them along M while that leaves a warp twice the instructions there that it has along N."""
+        down, across = self._knobs["block_m"] // self._side, self._knobs["block_n"] // self._side
+        along_m = along_n = 1
+        while along_m * along_n < self._knobs["num_warps"]:
+            if down // 2 // along_m >= across // along_n and along_m < down:
+                along_m *= 2
+            else:
+                along_n *= 2
+        return (along_n, along_m) if along_n > across else (along_m, along_n)
+
+
+def _bits_in_a_thread(length: int, piece: int, threads: int) -> int:
+    """The bits of an index that vary within one thread, where `threads` in turn take `piece` elements each."""
+    across_threads = (threads - 1) * piece
+    return (length - 1) & ~across_threads
+
+
+GROUPED_MM = "grouped_mm"
+GROUPED_DTYPES = ("bf16", "fp8")
+
+_LARGER_THAN_ANY_TILE = 1 << 20
+
+
+def grouped_traits(
+    dtype: str,
+    groups: int,
+    m: int,
+    n: int,
+    k: int,
+    operands: str = "2d3d",
+    layout: str = "nt",
+    fast_accum: bool = False,
+) -> Traits:
+    kind = {"dtype": dtype, "operands": operands, "layout": layout, "fast_accum": fast_accum}
+    return kind | {"groups": groups, "m": m, "n": n, "k": k}
+
+
+def grouped_key(traits: Traits) -> str:
+    """What a pin is found by, such as `grouped_mm 4096x1024x512 in 8 groups bf16 2d3d nt`. Stored pins depend on it."""
+    key = "{op} {m}x{n}x{k} in {groups} groups {dtype} {operands} {layout}".format(op=GROUPED_MM, **traits)
+    return f"{key} fast_accum" if traits["fast_accum"] else key
+
+
+class GroupedRules(Rules):
+    OPS = (GROUPED_MM,)
+
+    def traits(self, op: str, dtype: str, **shape: Any) -> Traits:
+        if dtype not in GROUPED_DTYPES:
+            raise ValueError(f"unknown dtype {dtype!r}; choose from {', '.join(GROUPED_DTYPES)}")
+        return grouped_traits(dtype, **shape)
+
+    def clamp(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs:
+        """Only make the config legal for the arch and dtype.
+
+        Inductor shrinks neither the tiles nor the warps of this template. If we did, one of its own configs that
+        entered a set would not be the kernel that was timed.
+        """
+        roomy = gemm_traits(traits["dtype"], _LARGER_THAN_ANY_TILE, _LARGER_THAN_ANY_TILE, _LARGER_THAN_ANY_TILE)
+        return GemmRules().clamp(arch, "mm", knobs, roomy) | {"num_warps": knobs["num_warps"]}
+
+    def fits(self, arch: str, op: str, knobs: Knobs, traits: Traits, shared_bytes: float) -> bool:
+        threads = knobs["num_warps"] * wave_size(arch)
+        return threads <= MAX_THREADS and grouped_shared_bytes(arch, knobs, traits) <= shared_bytes
+
+    def pinned(self, arch: str, knobs: Knobs, traits: Traits, shared_bytes: float) -> Knobs | None:
+        """A pin's config as it is compiled. None if it is sure to fail."""
+        fitted = self.clamp(arch, GROUPED_MM, knobs, traits)
+        return fitted if self.fits(arch, GROUPED_MM, fitted, traits, shared_bytes) else None
+
+    def stock_list_of(self, op: str) -> None:
+        """Inductor prunes its list by the groups' size and by the GPU's shared memory."""
+        return None
+
+
+GroupedCall = dict[str, Any]  # the arguments of Inductor's lowering, by name
+# From the template's arguments for Inductor's first choice: our configs, and whether they replace its own.
+GroupedOffer = Callable[[dict[str, Any]], tuple[list[Knobs], bool]]
+
+_GROUPED_OPTIONS = {
+    "block_m": "BLOCK_M",
+    "block_n": "BLOCK_N",
+    "block_k": "BLOCK_K",
+    "num_stages": "num_stages",
+    "num_warps": "num_warps",
+}
+_GROUPED_ARGUMENTS = {"kernel_template", "mat_a", "mat_b", "scale_a", "offs", "bias", "out_dtype", "use_fast_accum"}
+
+
+class OfferingTemplate:
+    """Stands for Inductor's template in one lowering, which asks it only where it would use Triton."""
+
+    def __init__(self, stock: Any, offer: GroupedOffer) -> None:
+        self.stock, self._offer = stock, offer
+        self._ours: list[Knobs] | None = None
+        self._replaces = False
+
+    def maybe_append_choice(self, choices: list[Any], **options: Any) -> Any:
+        if self._ours is None:
+            self._ours, self._replaces = self._offer(options)
+            for knobs in self._ours:
+                self.stock.maybe_append_choice(choices, **grouped_options_with(options, knobs))
+        if self._replaces or grouped_knobs_in(options) in self._ours:
+            return None
+        return self.stock.maybe_append_choice(choices, **options)
+
+
+def grouped_patches(ask: Ask) -> list[Patch]:
+    from torch._inductor import config
+
+    def offer(call: GroupedCall, options: dict[str, Any]) -> tuple[list[Knobs], bool]:
+        try:
+            a, b = options["input_nodes"][:2]
+            traits, symbolic = grouped_traits_of(a, b, call)
+        except (AttributeError, KeyError, TypeError) as error:  # what only a real call can show of another torch
+            warn_of_missing_hook("grouped matmul", error)
+            return [], False
+        if traits is None:
+            return [], False
+        configs, replaces = ask(a.get_device(), GROUPED_MM, traits, symbolic)
+        # Inductor has no longer list for an exhaustive search, but whoever asks for one wants none left out.
+        return configs, replaces and config.max_autotune_gemm_search_space != "EXHAUSTIVE"
+
+    def lower(stock: Callable[..., Any], call: GroupedCall) -> Any:
+        if (config.max_autotune or config.max_autotune_gemm) and (reason := why_torch_lacks_grouped_template()):
+            warnings.warn(f"inductor_tables: grouped matmuls keep the library, since {reason}.", stacklevel=2)
+        template = OfferingTemplate(call["kernel_template"], lambda options: offer(call, options))
+        return stock(**call | {"kernel_template": template})
+
+    return [around_grouped_lowering(lower), *amd_knob_patches()]
+
+
+def around_grouped_lowering(lower: Callable[[Callable[..., Any], GroupedCall], Any]) -> Patch:
+    """Have `lower` called with Inductor's lowering of a plain or a scaled grouped matmul, and with its arguments."""
+    from torch._inductor.kernel import mm_grouped
+
+    stock = mm_grouped._tuned_grouped_mm_common
+    signature = inspect.signature(stock)
+    if not (signature.parameters.keys() >= _GROUPED_ARGUMENTS and hasattr(mm_grouped, "can_use_triton_kernel")):
+        raise AttributeError("the lowering of grouped matmuls has other parts")
+
+    def lowering(*args: Any, **kwargs: Any) -> Any:
+        given = signature.bind(*args, **kwargs)
+        given.apply_defaults()
+        return lower(stock, dict(given.arguments))
+
+    vars(lowering)["__signature__"] = signature  # for the next hook
+    return mm_grouped, "_tuned_grouped_mm_common", lowering
+
+
+def why_torch_lacks_grouped_template() -> str | None:
+    import torch
+    from torch._inductor.kernel import mm_grouped
+
+    # Older lowerings ask for `not torch.version.hip` in this very function.
+    if torch.version.hip and "hip" in inspect.unwrap(mm_grouped.can_use_triton_kernel).__code__.co_names:
+        return f"torch {torch.__version__} has no Triton template for them on ROCm"
+    return None
+
+
+def grouped_traits_of(a: Any, b: Any, call: GroupedCall) -> tuple[Traits | None, bool]:
+    """The traits, or None for dtypes that no set can name; and whether any size is symbolic, and so only a hint."""
+    dtype = gemm_dtype(a.get_dtype(), b.get_dtype())
+    has_block_scales = call["scale_a"] is not None and "e8m0" in str(call["scale_a"].get_dtype())
+    if dtype not in GROUPED_DTYPES or has_block_scales:
+        return None, False
+    counted = a if call["offs"] is None else call["offs"]
+    sizes = [counted.get_size()[0], a.get_size()[-2], b.get_size()[-1], a.get_size()[-1]]
+    groups, m, n, k = map(size_hint, sizes)
+    operands = f"{len(a.get_size())}d{len(b.get_size())}d"
+    layout = grouped_layout(a.get_stride(), b.get_stride())
+    traits = grouped_traits(dtype, groups, m, n, k, operands, layout, bool(call["use_fast_accum"]))
+    return traits, any(getattr(size, "free_symbols", ()) for size in sizes)
+
+
+def grouped_layout(a_strides: Any, b_strides: Any) -> str:
+    """As the template tells it: by whether K is contiguous."""
+    return ("n" if a_strides[-1] == 1 else "t") + ("t" if b_strides[-2] == 1 else "n")
+
+
+def grouped_options_with(options: dict[str, Any], knobs: Knobs) -> dict[str, Any]:
+    """The template's arguments for one of Inductor's choices, with our knobs."""
+    import torch
+
+    ours: dict[str, Any] = {option: knobs[name] for name, option in _GROUPED_OPTIONS.items()}
+    if torch.version.hip:
+        amd = amd_options(knobs)
+        ours |= amd | to_the_compiler(amd)
+    return options | ours
+
+
+def grouped_knobs_in(options: dict[str, Any]) -> Knobs:
+    """The config that the template's arguments compile to."""
+    reaching = options.get("triton_meta", {}).get("backend_options", {})
+    amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
+    return {name: options[option] for name, option in _GROUPED_OPTIONS.items()} | amd
+
+
+_ONLY_THE_LIBRARY = {"max_autotune": False, "max_autotune_gemm": False}
+_ONLY_THE_TEMPLATE = {"max_autotune_gemm": True, "max_autotune_gemm_backends": "TRITON"}
+
+
+def grouped_pin_patches(find_pin: FindPin) -> list[Patch]:
+    from torch._inductor import config
+    from torch._inductor.select_algorithm import realize_inputs
+
+    def lower(stock: Callable[..., Any], call: GroupedCall) -> Any:
+        # Only now have the operands strides. Inductor's lowering does the same first.
+        call["mat_a"], call["mat_b"] = realize_inputs(call["mat_a"], call["mat_b"])
+        try:
+            pin = _grouped_pin(find_pin, call)
+        except (AttributeError, KeyError, TypeError) as error:  # what only a real call can show of another torch
+            warn_of_missing_hook("pinned grouped matmul", error)
+            pin = None
+        if pin is None:
+            return stock(**call)
+        if "config" in pin:
+            return _lower_grouped_with(pin["config"], stock, call)
+        with config.patch(_ONLY_THE_LIBRARY):
+            return stock(**call)
+
+    return [around_grouped_lowering(lower)]
+
+
+def _lower_grouped_with(knobs: Knobs, stock: Callable[..., Any], call: GroupedCall) -> Any:
+    from torch._inductor import config
+    from torch._inductor.virtualized import V
+
+    for operand in (call["mat_a"], call["mat_b"]):
+        if buffer := _flexible_buffer(operand):
+            buffer.decide_layout()  # as it would be for the library, which is the layout that was timed
+    given = call["kernel_template"]
+    template = given.stock if isinstance(given, OfferingTemplate) else given  # past the sets' hook
+    with config.patch(_ONLY_THE_TEMPLATE):
+        node = stock(**call | {"kernel_template": OfferingTemplate(template, lambda _: ([knobs], True))})
+    # It was timed alone. A fused epilogue would also miss any rows after the last group, which a mask may set.
+    V.graph.no_fuse_buffer_names.add(node.get_name())
+    return node
+
+
+def _grouped_pin(find_pin: FindPin, call: GroupedCall) -> dict[str, Any] | None:
+    """The pin, if there is one that can be used, with any config as it is compiled."""
+    from torch.fx.experimental.symbolic_shapes import free_unbacked_symbols
+
+    a, b = call["mat_a"], call["mat_b"]
+    if free_unbacked_symbols([*a.get_size(), *b.get_size()]):  # no key speaks of sizes that depend on the data
+        return None
+    as_lowered, symbolic = grouped_traits_of(a, b, call)
+    if as_lowered is None:
+        return None
+    traits: Traits = {**as_lowered, "layout": _final_letter(a) + _final_letter(b)}
+
+    def knobs_of(pin: dict[str, Any]) -> Knobs | None:
+        arch, shared_bytes = arch_and_shared_bytes(a.get_device())
+        return GroupedRules().pinned(arch, pin["config"], traits, shared_bytes)
+
+    def why_unusable(pin: dict[str, Any]) -> str | None:
+        if reason := why_gemm_pin_is_barred(symbolic, pin):
+            return reason
+        if "config" not in pin:
+            return None
+        if not _has_grouped_template(call):
+            return "Inductor has no Triton template for it"
+        return None if knobs_of(pin) else "the pinned config needs more threads or shared memory than this GPU has"
+
+    key = grouped_key(traits)
+    pin = find_pin(a.get_device(), GROUPED_MM, key, key, why_unusable=why_unusable)
+    return {"config": knobs_of(pin)} if pin and "config" in pin else pin
+
+
+def _has_grouped_template(call: GroupedCall) -> bool:
+    """The lowering's own tests, but for the mode. Were the library left out and one of them to fail, it would raise."""
+    from torch._inductor.kernel import mm_grouped
+
+    a, b, offsets = call["mat_a"], call["mat_b"], call["offs"]
+    layout = mm_grouped.grouped_mm_args(a, b, offsets, out_dtype=call["out_dtype"])[2]
+    takes_scales = getattr(mm_grouped, "has_scaled_grouped_mm_triton_support", lambda *_: True)
+    return bool(
+        mm_grouped.use_triton_template(layout, check_max_autotune=False)
+        and mm_grouped.can_use_triton_kernel(a, b, offsets, call["bias"], call["scale_result"])
+        and (call["scale_a"] is None or takes_scales(a, b))
+    )
+
+
 # Ours, and the other names that `torch.compile` takes.
 _MODE_NAMES: dict[str, Mode] = {
     "plain": PLAIN,
@@ -6852,9 +7247,11 @@ FAMILIES: list[tuple[str, Rules, Hook]] = [
     ("GEMM", GemmRules(), gemm_patches),
     ("pointwise and reduction", LoopRules(), loop_patches),
     ("flex attention", FlexRules(), flex_patches),
+    ("grouped matmul", GroupedRules(), grouped_patches),
 ]
 PIN_HOOKS: dict[str, list[PinHook]] = {
     "GEMM": [gemm_pin_patches, padding_patches, vector_product_patches, sum_of_products_patches],
     "pointwise and reduction": [choice_patches, loop_pin_patches, foreach_pin_patches, split_search_patches],
     "flex attention": [flex_pin_patches],
+    "grouped matmul": [grouped_pin_patches],
 }

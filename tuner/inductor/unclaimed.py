@@ -15,7 +15,6 @@ from tuner.inductor.observing import AtenCall, Launch, LibraryCall
 _REASONS_BY_NAME = {
     "attention": "the library's attention has no config",
     "convolution": "convolutions are not tuned",
-    "grouped_mm": "grouped matmuls are not tuned",
     "c10d|symm_mem": "a collective has no config",
 }
 _BOOKKEEPING = re.compile(r"wait_tensor|ops\.streams\.|ops\.profiler\.|\.set_\.|resize_storage|_assert|record_stream")
@@ -53,7 +52,7 @@ def flops_of(call: Launch | LibraryCall) -> int:
 
 
 def _aten_flops(call: AtenCall, result: Any) -> int:
-    if "grouped_mm" in call.name:
+    if "_grouped_mm" in call.name:  # torch has no formula for any of these ATen ops
         return _grouped_flops(*call.args[:2])
     formula = flop_registry.get(call.op.overloadpacket)
     if formula is None:

@@ -40,6 +40,7 @@ def captured(name):
     function, shapes, settings = {
         "row_sums": (lambda x: (x.sum(1),), [(2, 1040)], {}),
         "linear": (lambda x, weight: ((x @ weight).relu(),), [(32, 48), (48, 64)], {}),
+        "experts": (lambda a, b: (torch._grouped_mm(a.bfloat16(), b.bfloat16()),), [(2, 16, 32), (2, 32, 16)], {}),
         "both_sums": (
             lambda x: (x.sum(1), x.sum(0)),
             [(48, 16)],

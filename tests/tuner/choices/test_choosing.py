@@ -16,6 +16,7 @@ from tuner.captures.model import Origin
 from tuner.captures.store import write_capture
 from tuner.choices import choose_code
 from tuner.families import OPS
+from tuner.families.gemm.tile_config import TileConfig
 from tuner.families.gemm.types import GemmConfig
 from tuner.results import Funnel, ShapeResult, Timing
 from tuner.run.budget import Budget
@@ -166,3 +167,18 @@ def test_with_no_time_left_the_captured_kernels_stand(rig):
     assert (chosen.pins, chosen.replaced, len(chosen.kernels)) == ({}, [], 1)
     assert "the time budget ended" in chosen.notes[0]
     assert "lower_again" not in rig.tasks
+
+
+def test_a_site_that_is_settled_alone_is_pinned_by_its_own_times_and_no_alternative_is_timed(rig):
+    config, result_of = TileConfig(16, 16, 32, 2, 1), rig.result_of
+
+    def with_a_fast_template(problem, count):
+        if problem.op != "grouped_mm":
+            return result_of(problem, count)
+        times = {config: Timing(5.0)}
+        return ShapeResult(problem, count, Funnel(0, 0, 0), times=times, library=Timing(9.0), eligible={config})
+
+    rig.result_of = with_a_fast_template
+    (pin,) = rig.choose("experts").pins["grouped_mm"]
+    assert (pin.config, pin.time_us, pin.plain_us) == (config, 5, 9)
+    assert rig.tasks.keys() == {"lower_again"}

@@ -16,7 +16,10 @@ from roofline.model import Binary
 from tuner.families.flex import model as flex
 from tuner.families.flex.types import BackwardConfig, DecodeConfig, FlexProblem, ForwardConfig
 from tuner.families.gemm import model as gemm
+from tuner.families.gemm.tile_config import TileConfig
 from tuner.families.gemm.types import GemmConfig, GemmProblem
+from tuner.families.grouped import model as grouped
+from tuner.families.grouped.types import GroupedProblem
 from tuner.families.loops import model as loops
 from tuner.families.loops.types import LoopConfig, LoopProblem
 
@@ -87,7 +90,20 @@ def flex_cases(gpu):
     ]
 
 
-CASES = {gemm: gemm_cases, loops: loop_cases, flex: flex_cases}
+def grouped_cases(gpu):
+    tiles = [(16, 64, 128), (64, 64, 64), (128, 256, 32)]
+    choices = itertools.product(tiles, (1, 3), (4, 8), [(0, 0, 1), (2, 16, 2)])
+    configs = [TileConfig(*tile, stages, warps, *amd) for tile, stages, warps, amd in choices]
+    problems = [
+        GroupedProblem("grouped_mm", "bf16", 8, 8192, 4096, 2048),
+        GroupedProblem("grouped_mm", "bf16", 64, 1024, 2048, 4096, "2d2d", "tn", routing="skewed"),
+        GroupedProblem("grouped_mm", "bf16", 4, 500, 1000, 720, "3d2d", "nn", routing="even"),
+        GroupedProblem("grouped_mm", "fp8", 32, 256, 4096, 7168, fast_accum=True, routing="skewed"),
+    ]
+    return [(problem, configs) for problem in problems if problem.dtype != "fp8" or "fp8" in gpu.matrix_tflops]
+
+
+CASES = {gemm: gemm_cases, loops: loop_cases, flex: flex_cases, grouped: grouped_cases}
 
 
 def pin_path(model, physics):

@@ -60,13 +60,13 @@ def test_without_a_list_import_skips_it_and_says_so(cli, toy, with_scan_list, tm
     done = cli("import", with_scan_list.root, "--configs", tmp_path / "configs")
     written = {path.name for path in (tmp_path / "configs").rglob("*.yaml")}
     assert (done.status, "mm.stock.yaml" in written, "scan.stock.yaml" in written) == (0, True, False)
-    assert "skipped scan, for which" in done.err
+    assert "skipped grouped_mm, scan, for which" in done.err
 
 
 def test_a_declared_list_is_imported(declared, with_scan_list):
     imported = import_lists(with_scan_list.root)
     assert configs(imported)["cuda/scan.stock.yaml", "stock"] == [ScanConfig(64, 4), ScanConfig(256, 8, 0)]
-    assert imported.skipped_ops == []
+    assert imported.skipped_ops == ["grouped_mm"]
 
 
 def test_a_declared_list_is_patched_for_one_vendor(declared, with_scan_list):

@@ -111,8 +111,9 @@ def test_calls_that_no_family_tunes_have_their_flops(rows):
             q, w, stride=(1, 1), padding=(0, 0), dilation=(1, 1), transposed=False, output_padding=(0, 0), groups=1,
             bias=None,
         )
-        experts = empty_strided_cuda((3, 64, 16), (1024, 1, 64), torch.bfloat16)
-        torch.ops.aten._grouped_mm.default(x, experts, empty_strided_cuda((3,), (1,), torch.int32))
+        experts = empty_strided_cuda((3, 64, 16), (1024, 1, 64), torch.float16)
+        tokens = empty_strided_cuda((8, 64), (64, 1), torch.float16)
+        torch.ops.aten._grouped_mm.default(tokens, experts, empty_strided_cuda((3,), (1,), torch.int32))
         own_0.run(x, 1, 1, 1, stream=0)
         """,
         header="own_0 = async_compile.triton('own', '@triton_heuristics.user_autotune(')",
