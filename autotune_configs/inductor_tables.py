@@ -4475,7 +4475,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "ffd079786ae58bfb"
+CODE_HASH = "0e185b1f5f23a35d"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -6799,9 +6799,9 @@ def grouped_patches(ask: Ask) -> list[Patch]:
             return [], False
         if traits is None:
             return [], False
-        configs, replaces = ask(a.get_device(), GROUPED_MM, traits, symbolic)
+        offered = ask(a.get_device(), GROUPED_MM, traits, symbolic)
         # Inductor has no longer list for an exhaustive search, but whoever asks for one wants none left out.
-        return configs, replaces and config.max_autotune_gemm_search_space != "EXHAUSTIVE"
+        return offered.configs, offered.replaces and config.max_autotune_gemm_search_space != "EXHAUSTIVE"
 
     def lower(stock: Callable[..., Any], call: GroupedCall) -> Any:
         if (config.max_autotune or config.max_autotune_gemm) and (reason := why_torch_lacks_grouped_template()):

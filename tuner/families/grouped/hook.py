@@ -58,9 +58,9 @@ def grouped_patches(ask: Ask) -> list[Patch]:
             return [], False
         if traits is None:
             return [], False
-        configs, replaces = ask(a.get_device(), GROUPED_MM, traits, symbolic)
+        offered = ask(a.get_device(), GROUPED_MM, traits, symbolic)
         # Inductor has no longer list for an exhaustive search, but whoever asks for one wants none left out.
-        return configs, replaces and config.max_autotune_gemm_search_space != "EXHAUSTIVE"
+        return offered.configs, offered.replaces and config.max_autotune_gemm_search_space != "EXHAUSTIVE"
 
     def lower(stock: Callable[..., Any], call: GroupedCall) -> Any:
         if (config.max_autotune or config.max_autotune_gemm) and (reason := why_torch_lacks_grouped_template()):
