@@ -102,7 +102,7 @@ class _GemmLowering:
         traits, symbolic = gemm_traits_of(self._inputs)
         if traits is None:
             return None
-        traits = {**traits, "layout": "".join(map(_final_letter, self._inputs.mat1mat2()))}
+        traits = {**traits, "layout": "".join(map(final_letter, self._inputs.mat1mat2()))}
         key = gemm_key(self._op, traits, self._bias(), gemm_scaling_of(self._inputs))
 
         def why_unusable(pin: dict[str, Any]) -> str | None:
@@ -167,7 +167,7 @@ class _GemmLowering:
         if template is None:
             return None
         inputs = self._with_expanded_bias() if self._op == "addmm" else self._inputs
-        for operand in filter(None, map(_flexible_buffer, inputs.mat1mat2())):
+        for operand in filter(None, map(flexible_buffer, inputs.mat1mat2())):
             operand.decide_layout()
         with config.patch(_WITH_TEMPLATES):
             listed = self._stock_template_choices(inputs, template, self._op, self._overrides.get(template.uid))
@@ -210,7 +210,7 @@ class _GemmLowering:
         return type(self._inputs)([expanded, a, b], scalars=scalars)
 
 
-def _flexible_buffer(operand: Any) -> Any:
+def flexible_buffer(operand: Any) -> Any:
     """The buffer of an operand whose strides Inductor has yet to settle, or else None."""
     from torch._inductor import ir
 
@@ -220,11 +220,11 @@ def _flexible_buffer(operand: Any) -> Any:
     return operand if is_flexible else None
 
 
-def _final_letter(operand: Any) -> str:
+def final_letter(operand: Any) -> str:
     """An operand's letter in the layout as the program will run, which is what a capture sees."""
     from torch._inductor import ir
 
-    buffer = _flexible_buffer(operand)
+    buffer = flexible_buffer(operand)
     order = buffer.get_fill_order() if buffer else None
     strides = ir.FlexibleLayout.fill_ordered(buffer.get_size(), order) if order else operand.maybe_get_stride()
     return layout_letter(strides)
