@@ -95,7 +95,7 @@ def _precompile(rendered: Rendered) -> Any:
         if cause := passing_cause(str(error)):
             raise OSError(cause) from None
         _require_room()
-        lines = [line for line in str(error).strip().splitlines() if line and not line.startswith("Repro command")]
+        lines = [line for line in str(error).splitlines() if line.strip(" ^") and not line.startswith("Repro command")]
         raise Rejected(f"does not compile: {(lines or [type(error).__name__])[-1][:200]}") from None
 
 
