@@ -8,7 +8,8 @@ from autotune_configs.load import canonical_variant, load_tree
 from roofline.gpu_files import described_in
 from roofline.gpus import gpu_for_arch
 from tuner.commands import options
-from tuner.families import SCHEMAS, find_op
+from tuner.families import SCHEMAS
+from tuner.families.registry import ops_selected_by
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,8 +30,8 @@ def run(arguments: argparse.Namespace) -> None:
         arch = gpu_for_arch(arguments.arch, described_in(tree.gpus)).arch
         files = [file for file in files if file.serves(arch)]
     if arguments.op:
-        op = find_op(arguments.op).name
-        files = [file for file in files if file.op == op]
+        ops = ops_selected_by(arguments.op)
+        files = [file for file in files if file.op in ops]
     if arguments.variant:
         if (variant := canonical_variant(arguments.variant)) not in tree.variants:
             raise unknown("variant", variant, tree.variants or ["none"])

@@ -20,6 +20,10 @@ class Autotuning:
         """Why Inductor never runs these kernels on a GPU. None if it does."""
         return None
 
+    def why_no_template(self, problem: Any, gpu: Gpu) -> str | None:
+        """Why Inductor cannot be made to run this problem's kernel on a GPU, so that there is nothing to tune."""
+        return None
+
     def why_bypassed(self, problem: Any, gpu: Gpu) -> str | None:
         """Why max-autotune does this problem's work with another kind of kernel. None if it uses this one."""
         return None

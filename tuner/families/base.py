@@ -45,6 +45,7 @@ class Op:
     pinned_as_captured: bool = False  # no choice of code changes its kernels, so that search leaves them out
     fuses_epilogue: bool = False  # `verify` then compiles each config fused as well as alone
     lacks_sweeps: bool = False  # no recording times all its configs, so `record` sweeps it unless told otherwise
+    selected_with: str | None = None  # another op whose name, given as `--op`, selects this one too
 
     @property
     def config_type(self) -> type[Config]:
@@ -166,7 +167,8 @@ class Family:
     # Built-in workloads of a family whose problems exist only once Inductor has generated them from a program.
     programs: Mapping[str, Sequence[str]] = field(default_factory=dict)
     readers: Readers = field(default_factory=Readers)  # finds its problems in traces, logs and other tools' files
-    capture: str | None = None  # `module:function` that finds its problem in an observed call; only workers import it
+    # `module:function` that finds the problem, or a list of them, in an observed call; only workers import it
+    capture: str | None = None
     autotuning: Autotuning = field(default_factory=Autotuning)
     choices: Choices = field(default_factory=Choices)  # what its pin hooks let a run decide, besides configs
     computed_stock: ComputedStock | None = None

@@ -49,6 +49,14 @@ def find_op(text: str) -> Op:
     return OPS[name]
 
 
+def ops_selected_by(text: str) -> list[str]:
+    """What `--op` stands for: the op that it names, then any that go with that one; or every op for `all`."""
+    if text.strip().lower() == "all":
+        return list(OPS)
+    name = find_op(text).name
+    return [name, *(op.name for op in OPS.values() if op.selected_with == name)]
+
+
 def clamped(config: Config, problem: Problem, arch: str) -> Config:
     """The config that Inductor compiles when a set offers `config` for this problem."""
     rules = _FAMILY_OF[problem.op].rules

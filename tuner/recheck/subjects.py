@@ -11,6 +11,7 @@ from autotune_configs.problems import Problem, Workload
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree, Pin
 from autotune_configs.targets import major_minor
 from tuner.families import family_of
+from tuner.families.registry import ops_selected_by
 from tuner.formats.numbers import counted
 from tuner.kept_times import read_kept
 from tuner.legality import gpu_named_in
@@ -52,8 +53,9 @@ class Subjects:
         """The shapes to time. Workloads are loaded only if the user named one, or a set keeps no times."""
         settings, asked = self.settings, functools.cache(load_asked)
         named = asked() if settings.workload or settings.command else {}
+        ops = ops_selected_by(settings.op)
         for file in tree:
-            if file.arch == timer.gpu.arch and file.variant == settings.variant and settings.op in ("all", file.op):
+            if file.arch == timer.gpu.arch and file.variant == settings.variant and file.op in ops:
                 self._find_sets(file, timer, asked, named)
                 self._find_pins(file, timer, named)
         workload: Workload = {subject.problem: named.get(subject.problem, 1) for subject in self.pins}

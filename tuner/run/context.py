@@ -18,6 +18,7 @@ from roofline.estimator import Estimator
 from roofline.gpus import Gpu
 from tuner.captures.store import Capture
 from tuner.families import OPS, estimator_for, family_of
+from tuner.families.registry import ops_selected_by
 from tuner.kept_times import with_times
 from tuner.legality import load_checked
 from tuner.results import ShapeResult
@@ -125,7 +126,7 @@ def open_run(
     settings = with_gpu_named(checked(settings))
     one_of("sampler", settings.sampler, SAMPLERS)
     gpu = known_gpu(settings.arch, settings.gpu, settings.configs)
-    ops = list(OPS) if settings.op == "all" else [settings.op]
+    ops = ops_selected_by(settings.op)
 
     @functools.cache
     def estimators(present: Gpu) -> dict[str, Estimator]:

@@ -11,6 +11,7 @@ from autotune_configs.sets import ConfigTree
 from roofline.gpus import Gpu
 from tuner.captures.store import MANIFEST
 from tuner.families import OPS, family_of
+from tuner.families.registry import ops_selected_by
 from tuner.run.settings import Settings
 from tuner.workers.compilers import Compilers
 from tuner.workloads import load_workload, only_op, representative
@@ -78,8 +79,8 @@ def gather_workload(
 def by_op(workload: Workload, op_name: str, gpu: Gpu, notes: list[str]) -> dict[str, Workload]:
     """Divide a workload by op.
 
-    A shape that the GPU cannot run, or for which Inductor never uses the op there, is refused. With `--op all` it is
-    left out with a note.
+    A shape that the GPU cannot run, or for which Inductor never uses the op there, is refused. Where `--op` selects
+    several ops, it is left out with a note.
     """
     if not workload:
         raise InputError("the workload is empty")
@@ -90,7 +91,7 @@ def by_op(workload: Workload, op_name: str, gpu: Gpu, notes: list[str]) -> dict[
             _check_runnable(problem, gpu)
             runnable.setdefault(problem.op, {})[problem] = count
         except InputError as error:
-            if op_name != "all":
+            if len(ops_selected_by(op_name)) == 1:
                 raise
             refusals[f"{problem.op} shapes: {error}"] += 1
     notes += [f"Left out {count} {reason}." for reason, count in refusals.items()]
@@ -100,7 +101,8 @@ def by_op(workload: Workload, op_name: str, gpu: Gpu, notes: list[str]) -> dict[
 
 
 def _check_runnable(problem: Problem, gpu: Gpu) -> None:
-    if reason := family_of(problem.op).autotuning.why_unused(gpu):
+    autotuning = family_of(problem.op).autotuning
+    if reason := autotuning.why_unused(gpu) or autotuning.why_no_template(problem, gpu):
         raise InputError(reason)
     OPS[problem.op].model.check_problem(problem, gpu)
 

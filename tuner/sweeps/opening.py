@@ -10,7 +10,8 @@ from autotune_configs.errors import InputError
 from autotune_configs.problems import Workload
 from autotune_configs.sets import ConfigTree
 from roofline.gpus import Gpu
-from tuner.families import FAMILIES, OPS, family_of, find_op
+from tuner.families import FAMILIES, OPS, family_of
+from tuner.families.registry import ops_selected_by
 from tuner.run.directory import MEASUREMENTS, claim, default_directory, keep_description
 from tuner.run.ledger import Ledger
 from tuner.run.programs import capture_programs, with_gpu_named
@@ -61,9 +62,8 @@ def open_recording(
 
 
 def _ops(names: Sequence[str]) -> list[str]:
-    if any(name.lower() == "all" for name in names):
-        return list(OPS)
-    return [find_op(name).name for name in names] or [name for name, op in OPS.items() if op.lacks_sweeps]
+    selected = dict.fromkeys(op for name in names for op in ops_selected_by(name))
+    return list(selected) or [name for name, op in OPS.items() if op.lacks_sweeps]
 
 
 def _with_gpu(settings: Settings) -> Settings:

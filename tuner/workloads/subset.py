@@ -7,19 +7,20 @@ from autotune_configs.problems import Problem, Workload
 from autotune_configs.traits import Choice, Size
 from roofline.config_array import Floats
 from roofline.gpus import Gpu
-from tuner.families import OPS, find_op
+from tuner.families import OPS
+from tuner.families.registry import ops_selected_by
 
 _LAUNCH_US = 2.0
 _OTHER_KIND_DISTANCE = 64.0  # another op, dtype or the like is as far away as a size that differs 256-fold
 
 
 def only_op(workload: Workload, op_name: str) -> Workload:
-    """Keep one op's problems. A workload that has none is refused."""
-    op = find_op(op_name).name
-    kept = {problem: count for problem, count in workload.items() if problem.op == op}
+    """Keep the problems of one op, and of those that go with it. A workload that has none is refused."""
+    ops = ops_selected_by(op_name)
+    kept = {problem: count for problem, count in workload.items() if problem.op in ops}
     if not kept:
         present = sorted({problem.op for problem in workload})
-        raise InputError(f"the workload has no {op}, only {', '.join(present)}")
+        raise InputError(f"the workload has no {ops[0]}, only {', '.join(present)}")
     return kept
 
 
