@@ -78,6 +78,13 @@ class CallReader(ABC):
     def problem(self, op_name: str, tensors: LoggedTensors) -> Problem:
         """The problem in a call of one of `OP_NAMES`. The answer is cached, so it may depend on nothing else."""
 
+    def problems(self, op_name: str, tensors: LoggedTensors, arguments: Sequence[str]) -> Sequence[Problem]:
+        """For an op whose other arguments matter, or that does the work of several kernels. It is cached too.
+
+        `arguments` has the text of each in turn, such as `[2, 2]` or `stride=(2, 2)`. That of a tensor means nothing.
+        """
+        return [self.problem(op_name, tensors)]
+
     def without_strides(self, problem: Any, tally: Tally) -> Problem:
         """The problem of a call whose strides were not recorded. `tally` is told what is assumed."""
         tally.warn(NO_STRIDES)
@@ -102,6 +109,10 @@ class CallReader(ABC):
     def autotuned_problem(self, op_name: str, tensors: LoggedTensors, choices: Sequence[AutotuneChoice]) -> Problem:
         """The problem of an AUTOTUNE log's entry, whose choices may tell more than its tensors do."""
         return self.problem(op_name, tensors)
+
+    def assumption(self, problem: Problem) -> str:
+        """What an AUTOTUNE log does not say of this problem."""
+        return self.ASSUMPTION
 
     def choice_config(self, problem: Problem, choice: AutotuneChoice, tally: Tally) -> Config | None:
         """The config that a choice timed, or None for the vendor library. With it, the log serves as a recording."""

@@ -142,11 +142,11 @@ class AutotuneLog(LineFormat):
         if entry.mixed:
             raise Skipped("the lines of several processes are mixed; give each its own log")
         strides = entry.details.get("strides: ", "")
-        if reader.ASSUMPTION:
-            self.tally.warn(reader.ASSUMPTION)
         dtypes = entry.details.get("dtypes: ") or reader.IMPLIED_DTYPES.get(entry.op_name)
         tensors = _tensors(entry.sizes, strides, dtypes or self.tally.unstated_dtype())
         problem = reader.autotuned_problem(entry.op_name, tensors, entry.choices)
+        if assumed := reader.assumption(problem):
+            self.tally.warn(assumed)
         return problem if strides else reader.without_strides(problem, self.tally)
 
     def _timed_rows(self, entry: _Entry, problem: Problem) -> list[Record]:

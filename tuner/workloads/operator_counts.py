@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Sequence
 
 from autotune_configs.problems import Problem
 from tuner.families.reading import CallReader, LoggedTensor
@@ -14,6 +15,7 @@ _OPERATOR = re.compile(r"\s*operator:\s*\w+\._?(\w+)", re.IGNORECASE)
 _COUNT = re.compile(r"\s*cnt:\s*([^,\s]+)\s*,", re.IGNORECASE)
 # Its groups are the sizes, the dtype and any strides.
 _TENSOR = re.compile(r"T\(\[([^\[\]]*)\],\s*([\w.]+)(?:,\s*(?:stride=)?[(\[]([^()\[\]]*)[)\]])?")
+_ARGUMENT = re.compile(r"T\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|[\w.-]+")  # a tensor, a list or a word
 
 
 class OperatorCounts(LineFormat):
@@ -39,18 +41,18 @@ class OperatorCounts(LineFormat):
         reader = self._readers.get(self._op_name)
         if reader is None:
             raise Skipped(f"not a {self._wanted}")
-        problem = _problem(reader, self._op_name, text[count.end() :])
-        self.tally.add(problem, to_float("cnt", count[1]))
+        for problem in _problems(reader, self._op_name, text[count.end() :]):
+            self.tally.add(problem, to_float("cnt", count[1]))
         return True
 
 
 @functools.lru_cache(maxsize=1 << 12)
-def _problem(reader: CallReader, op_name: str, arguments: str) -> Problem:
+def _problems(reader: CallReader, op_name: str, arguments: str) -> Sequence[Problem]:
     if not arguments.rstrip().endswith("})"):
         raise Skipped("it is cut short")
     found = _TENSOR.findall(arguments)
     tensors = tuple(LoggedTensor(_numbers(sizes), _numbers(strides), dtype) for sizes, dtype, strides in found)
-    return reader.problem(op_name, tensors)
+    return reader.problems(op_name, tensors, _ARGUMENT.findall(arguments))
 
 
 def _numbers(text: str) -> tuple[int, ...]:

@@ -27,7 +27,7 @@ class _Call(NamedTuple):
     start: float
     end: float
     name: str
-    problem: Problem | Skipped
+    problems: Sequence[Problem] | Skipped
     line: int
 
     def encloses(self, other: "_Call") -> bool:
@@ -84,11 +84,12 @@ def read_trace(stream: TextStream, tally: Tally) -> None:
 
 
 def _count(call: _Call, tally: Tally) -> None:
-    if isinstance(call.problem, Skipped):
-        tally.skip(call.problem, call.line)
+    if isinstance(call.problems, Skipped):
+        tally.skip(call.problems, call.line)
         return
     try:
-        tally.add(call.problem)
+        for problem in call.problems:
+            tally.add(problem)
     except InputError as error:
         raise error.at(tally.path, call.line) from None
 
@@ -103,32 +104,32 @@ class _EventReader:
             self.op_events[f"aten::{op_name}"] = self.op_events[f"aten::_{op_name}"] = reader, op_name
 
     def call(self, event: dict[str, Any], line: int) -> _Call:
-        problem: Problem | Skipped
+        problems: Sequence[Problem] | Skipped
         try:
             start = float(event.get("ts", 0))
             end = start + float(event.get("dur", 0))
             try:
-                problem = self._problem(event["name"], event.get("args") or {})
+                problems = self._problems(event["name"], event.get("args") or {})
             except Skipped as reason:
-                problem = reason
+                problems = reason
         except (TypeError, ValueError, AttributeError, OverflowError):
             raise InputError("this event's times, sizes or types are not as the profiler writes them") from None
-        return _Call(start, end, event["name"], problem, line)
+        return _Call(start, end, event["name"], problems, line)
 
-    def _problem(self, name: str, arguments: dict[str, Any]) -> Problem:
+    def _problems(self, name: str, arguments: dict[str, Any]) -> Sequence[Problem]:
         tensors = self._tensors(arguments)
         has_strides = bool(arguments.get("Input Strides"))
         if name in self.op_events:
             reader, op_name = self.op_events[name]
-            problem = _op_problem(reader, op_name, tensors)
-            return problem if has_strides else reader.without_strides(problem, self._tally)
+            problems = _op_problems(reader, op_name, tensors, tuple(map(str, arguments.get("Concrete Inputs", ()))))
+            return problems if has_strides else [reader.without_strides(each, self._tally) for each in problems]
         for reader in call_readers():
             if reader.reads_template(name):
                 if not has_strides:
                     self._tally.warn(NO_STRIDES)
                 if reader.TEMPLATE_WARNING:
                     self._tally.warn(reader.TEMPLATE_WARNING)
-                return _template_problem(reader, name, tensors)
+                return [_template_problem(reader, name, tensors)]
         raise Skipped("a fused Triton kernel whose name shows no op that is tuned")
 
     def _tensors(self, arguments: dict[str, Any]) -> LoggedTensors:
@@ -154,9 +155,9 @@ def _whole_numbers(values: Sequence[Any]) -> tuple[int, ...]:
 
 
 @functools.lru_cache(maxsize=1 << 15)
-def _op_problem(reader: CallReader, op_name: str, tensors: LoggedTensors) -> Problem:
+def _op_problems(reader: CallReader, op_name: str, tensors: LoggedTensors, texts: tuple[str, ...]) -> Sequence[Problem]:
     _skip_empty(tensors)
-    return reader.problem(op_name, tensors)
+    return reader.problems(op_name, tensors, texts)
 
 
 @functools.lru_cache(maxsize=1 << 15)

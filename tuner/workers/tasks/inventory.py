@@ -35,21 +35,25 @@ def take_inventory(graph: CapturedGraph) -> Inventory:
     parts = []
     for launch in observer.launches.values():
         kernel = CapturedKernel(keys[launch.index], launch.name, launch.source, launch.described)
-        row = _row(graph, launch, kernel_reference(kernel.name, kernel.key))
-        parts.append(Inventory([kernel], [replace(row, key=kernel.key)]))
-    library = [_row(graph, call, "") for call in observer.library_calls.values() if not does_no_work(call)]
+        rows = _rows(graph, launch, kernel_reference(kernel.name, kernel.key))
+        parts.append(Inventory([kernel], [replace(row, key=kernel.key) for row in rows]))
+    working = [call for call in observer.library_calls.values() if not does_no_work(call)]
+    library = [row for call in working for row in _rows(graph, call, "")]
     return joined([*parts, Inventory([], [*library, *_other_rows(graph, code, observer, keys)])])
 
 
-def problem_of(call: Launch | LibraryCall, reference: str) -> Problem | str:
-    """The problem of a call, or why it has none. `reference` is how a problem names the kernel of a launch."""
+def problem_of(call: Launch | LibraryCall, reference: str) -> Problem | list[Problem] | str:
+    """The problem of a call, or why it has none. `reference` is how a problem names the kernel of a launch.
+
+    A library call that does the work of several kernels has a list.
+    """
     for family in FAMILIES.values():
         if family.capture and (found := pkgutil.resolve_name(family.capture)(call, reference)):
             return found
     return why_unclaimed(call)
 
 
-def _row(graph: CapturedGraph, call: Launch | LibraryCall, reference: str) -> InventoryRow:
+def _rows(graph: CapturedGraph, call: Launch | LibraryCall, reference: str) -> list[InventoryRow]:
     try:
         found = problem_of(call, reference)
     except OSError:
@@ -57,9 +61,12 @@ def _row(graph: CapturedGraph, call: Launch | LibraryCall, reference: str) -> In
     except Exception as error:  # loading a kernel runs its module
         found = f"it cannot be read: {_brief(error)}"
     if isinstance(found, str):
-        return InventoryRow(call.name, graph.pass_, call.count, None, found, flops_of(call), bytes_of(call))
-    counts = OPS[found.op].model.counts(found)
-    return InventoryRow(call.name, graph.pass_, call.count, asdict(found), "", counts.flops, counts.bytes)
+        return [InventoryRow(call.name, graph.pass_, call.count, None, found, flops_of(call), bytes_of(call))]
+    rows = []
+    for problem in found if isinstance(found, list) else [found]:
+        counts = OPS[problem.op].model.counts(problem)
+        rows.append(InventoryRow(call.name, graph.pass_, call.count, asdict(problem), "", counts.flops, counts.bytes))
+    return rows
 
 
 def _other_rows(graph: CapturedGraph, code: OutputCode, observer: Observer, keys: list[str]) -> Iterator[InventoryRow]:

@@ -23,6 +23,7 @@ class LibraryCall(NamedTuple):
     op_name: str  # without a leading underscore
     tensors: LoggedTensors  # a dtype that the code does not state is empty
     output_dtype: str
+    arguments: tuple[str, ...]  # the text of each, with its keyword if it has one
 
 
 class Wrapper:
@@ -103,7 +104,8 @@ class Wrapper:
         if any(0 in tensor.sizes for tensor in tensors):
             raise Skipped("an empty operand")
         outputs = [value_of(keyword.value, self._names) for keyword in call.keywords if keyword.arg == "out"]
-        return LibraryCall(op_name, tuple(tensors), getattr(outputs[0], "dtype", "") if outputs else "")
+        texts = tuple(map(ast.unparse, [*call.args, *call.keywords]))
+        return LibraryCall(op_name, tuple(tensors), getattr(outputs[0], "dtype", "") if outputs else "", texts)
 
     def _template(self, kernel: KernelText, call: ast.Call) -> LoggedTemplate:
         buffers: dict[str, LoggedTensor] = {}

@@ -1,6 +1,7 @@
 """Finds each graph's code in a log, and counts the problems in its calls."""
 
 import re
+from collections.abc import Sequence
 
 from autotune_configs.errors import InputError
 from autotune_configs.problems import Problem
@@ -76,7 +77,8 @@ class OutputCodeLog(LineFormat):
         for line, statement in wrapper.calls:
             try:
                 call = wrapper.described(statement)
-                self.tally.add(self._of_library(call) if isinstance(call, LibraryCall) else _of_template(call))
+                for problem in self._of_library(call) if isinstance(call, LibraryCall) else [_of_template(call)]:
+                    self.tally.add(problem)
             except Skipped as reason:
                 self.tally.skip(reason, line)
             except InputError as error:
@@ -85,13 +87,14 @@ class OutputCodeLog(LineFormat):
                 if wrapper.has_symbolic_sizes:
                     self.tally.warn("symbolic sizes are taken at the values in the code's own benchmark")
 
-    def _of_library(self, call: LibraryCall) -> Problem:
+    def _of_library(self, call: LibraryCall) -> Sequence[Problem]:
         name = self._aliases.get(call.op_name, call.op_name)
         reader = self._readers[name]
         # An input's dtype is stated only in the benchmark, which an excerpt lacks.
         stated = [reader.IMPLIED_DTYPES.get(name), *(tensor.dtype for tensor in call.tensors), call.output_dtype]
         usual = next(filter(None, stated), None) or self.tally.unstated_dtype()
-        return reader.problem(name, tuple(tensor._replace(dtype=tensor.dtype or usual) for tensor in call.tensors))
+        tensors = tuple(tensor._replace(dtype=tensor.dtype or usual) for tensor in call.tensors)
+        return reader.problems(name, tensors, call.arguments)
 
 
 def _of_template(template: LoggedTemplate) -> Problem:

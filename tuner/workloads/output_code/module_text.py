@@ -8,7 +8,7 @@ from tuner.formats.tally import Skipped
 _ASSIGNED_KERNEL = re.compile(r"(\w+) = async_compile\.triton\(")
 _SIGNATURE = re.compile(r"'signature': \{(.*?)\}")
 _DEFINITION = re.compile(r"def (\w+)\((.*)\):")
-_CONSTANT = re.compile(r"    (\w+)(?: ?: tl.constexpr)? = (.+)")
+_CONSTANT = re.compile(r"    (\w+)(?: ?: tl.constexpr)? += (.+)")
 _STATEMENT = re.compile(
     r"\w+ = |assert_(size_stride|tensor_metadata)|extern_kernels\.|(torch\.ops\.)?aten\.|\w+\.run\("
 )
