@@ -16,6 +16,7 @@ from autotune_configs.layout import GPU_PREFIX, config_paths, folder_arch
 from autotune_configs.load_pins import parse_config, parse_pins
 from autotune_configs.names import one_of
 from autotune_configs.offers import MAX_AUTOTUNE, MODES, Mode
+from autotune_configs.pins import LIBRARY
 from autotune_configs.schema import OpSchema, Schemas
 from autotune_configs.sets import (
     EVIDENCE,
@@ -129,13 +130,11 @@ def _parse_set(node: yaml.Node, schema: OpSchema, path: Path) -> ConfigSet:
     nodes.refuse_empty_values(node, ("mode", "within"))
     with nodes.located(entries["evidence"]):
         evidence = one_of("evidence", nodes.text(entries["evidence"]), EVIDENCE)
-    configs = nodes.items(entries["configs"])
-    if not configs:
-        raise InputError("a set needs at least one config", line=nodes.line_of(entries["configs"]))
     mode = MAX_AUTOTUNE
     if "mode" in entries:
         with nodes.located(entries["mode"]):
             mode = cast(Mode, one_of("mode", nodes.text(entries["mode"]), MODES))
+    configs = _config_nodes(entries["configs"], may_be_library=evidence == "measured" and mode == MAX_AUTOTUNE)
     if "within" in entries and not nodes.items(entries["within"]):
         raise InputError("an empty `within` matches nothing; fill or remove it", line=nodes.line_of(entries["within"]))
     return ConfigSet(
@@ -155,6 +154,18 @@ def _parse_set(node: yaml.Node, schema: OpSchema, path: Path) -> ConfigSet:
         config_lines=tuple(map(nodes.line_of, configs)),
         times=_parse_times(entries["times"], path) if "times" in entries else None,
     )
+
+
+def _config_nodes(node: yaml.Node, may_be_library: bool) -> list[yaml.Node]:
+    """None at all for `configs: library`."""
+    if isinstance(node, yaml.ScalarNode) and node.value.strip().lower() == LIBRARY:
+        if not may_be_library:
+            cause = f"only a measured set for max-autotune can have `configs: {LIBRARY}`, which takes every config away"
+            raise InputError(cause, line=nodes.line_of(node))
+        return []
+    if not (configs := nodes.items(node)):
+        raise InputError("a set needs at least one config", line=nodes.line_of(node))
+    return configs
 
 
 def _parse_times(node: yaml.Node, config_path: Path) -> Times:

@@ -46,6 +46,10 @@ class Rules(ABC):
         """What Inductor compiles for an entry of its own list. None if it drops the entry for this shape."""
         return self.clamp(arch, op, knobs, traits)
 
+    def backends_setting(self, op: str) -> str:
+        """For an op with a library: the setting of Inductor's that says whether max-autotune may choose that."""
+        return "max_autotune_gemm_backends"
+
 
 class Table(NamedTuple):
     sets: dict[tuple[str, str, str | None], list[Entry]]  # by arch or vendor, op and variant
@@ -57,6 +61,11 @@ class Table(NamedTuple):
 class Offer(NamedTuple):
     configs: list[Knobs]
     replaces: bool  # Inductor's own list; otherwise the configs are added to it
+
+    @property
+    def is_library(self) -> bool:
+        """Whether the library is left as the only choice."""
+        return self.replaces and not self.configs
 
 
 def offer(
@@ -76,19 +85,25 @@ def offer(
 def offered_sets(
     table: Table, machine: Machine, op: str, traits: Traits, variant: str | None, symbolic: bool, mode: Mode
 ) -> tuple[list[Entry], bool]:
-    """The sets that a shape gets, and whether they replace Inductor's configs. For symbolic sizes none does."""
+    """The sets that a shape gets, and whether they replace Inductor's configs. For symbolic sizes none does.
+
+    A set without configs says that the library wins. It goes before the other measured sets of its origin.
+    """
     base = _covering(table, machine.arch, op, traits, None, mode)
-    overlay = _covering(table, machine.arch, op, traits, variant, mode) if variant else []
+    base = base if machine.has_library else _with_configs(base)
+    overlay = _with_configs(_covering(table, machine.arch, op, traits, variant, mode)) if variant else []
     unmeasured = [entry for entry in base if entry["evidence"] != "measured"]
     rivals = list(trusted_groups(machine, _measured(base)))
     if mode == PLAIN and machine.unmeasured:
         # Measured sets go before the rest. Among equals the variant's go first, since the user asked for it.
         rivals = [*trusted_groups(machine, _measured(overlay)), *rivals, overlay, unmeasured]
     for entries in [] if symbolic else rivals:
+        if for_library := [entry for entry in entries if "configs" not in entry]:
+            return for_library + unmeasured + overlay, True
         if runnable(table, machine.arch, op, traits, entries):
             return (entries if mode == PLAIN else entries + unmeasured + overlay), True
     # Nothing is ever added in plain compile, where a second config would start a benchmark.
-    return ([] if mode == PLAIN else base + overlay), False
+    return ([] if mode == PLAIN else _with_configs(base) + overlay), False
 
 
 def tried(
@@ -116,7 +131,8 @@ def fits(table: Table, arch: str, op: str, knobs: Knobs, traits: Traits) -> bool
 
 def runnable(table: Table, arch: str, op: str, traits: Traits, entries: list[Entry]) -> list[Knobs]:
     """The sets' configs, clamped to the shape, without those that are sure to fail."""
-    clamped = [table.rules[op].clamp(arch, op, knobs, traits) for entry in entries for knobs in entry["configs"]]
+    listed = [knobs for entry in _with_configs(entries) for knobs in entry["configs"]]
+    clamped = [table.rules[op].clamp(arch, op, knobs, traits) for knobs in listed]
     return _distinct(knobs for knobs in clamped if fits(table, arch, op, knobs, traits))
 
 
@@ -127,6 +143,10 @@ def _covering(table: Table, arch: str, op: str, traits: Traits, variant: str | N
 
 def _covers(entry: Entry, traits: Traits) -> bool:
     return covers(entry.get("when", {}), entry.get("within", []), entry.get("unless", []), traits)
+
+
+def _with_configs(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if "configs" in entry]
 
 
 def _measured(entries: list[Entry]) -> list[Entry]:

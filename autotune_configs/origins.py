@@ -20,6 +20,7 @@ class Machine(NamedTuple):
     triton: str | None = None  # as major.minor
     replace: bool = False  # sets measured anywhere on the arch count as if they were measured here
     unmeasured: bool = False  # predicted, imported and variant sets may replace plain compile's default
+    has_library: bool = True  # the user's backends for the op include the vendor's library
 
 
 def trusted_groups(machine: Machine, measured: list[Entry]) -> Iterator[list[Entry]]:

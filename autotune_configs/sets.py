@@ -11,8 +11,9 @@ from autotune_configs.offers import MAX_AUTOTUNE, Mode
 from autotune_configs.problems import Problem
 from autotune_configs.targets import vendor_of
 
-FORMAT = 4  # the latest. 2 added a set's `mode`, `within` and `transfers`, 3 added `pins`, and 4 a set's `times`
+FORMAT = 5  # the latest. 2 added a set's `mode`, `within` and `transfers`, 3 added `pins`, and 4 a set's `times`
 TIMES_FORMAT = 4
+LIBRARY_SET_FORMAT = 5  # a set whose `configs` is `library`
 EVIDENCE = ("measured", "predicted", "imported")
 Evidence = Literal["measured", "predicted", "imported"]
 
@@ -80,6 +81,11 @@ class ConfigSet:
     line: int | None = field(default=None, compare=False)
     config_lines: tuple[int, ...] = field(default=(), compare=False)
     times: Times | None = None
+
+    @property
+    def is_library(self) -> bool:
+        """Whether it says that the vendor's library wins, so that Inductor need compile no Triton config."""
+        return not self.configs
 
     @property
     def can_transfer(self) -> bool:
@@ -166,6 +172,8 @@ class ConfigFile:
     @property
     def format(self) -> int:
         """The earliest format that can hold it, so that an earlier release reads all the files that it can."""
+        if any(entry.is_library for entry in self.sets):
+            return LIBRARY_SET_FORMAT
         if any(entry.times for entry in self.sets):
             return TIMES_FORMAT
         if self.pins:

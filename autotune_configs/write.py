@@ -81,6 +81,8 @@ def _set_lines(entry: ConfigSet, schema: OpSchema) -> list[str]:
     for key, boxes in (("within", entry.within), ("unless", entry.unless)):
         if boxes:
             lines += [f"    {key}:", *(f"      - {flow(schema.in_order(box))}" for box in boxes)]
+    if entry.is_library:
+        return [*lines, f"    configs: {LIBRARY}"]
     return [*lines, "    configs:", *(f"      - {flow(config.knobs())}" for config in entry.configs)]
 
 

@@ -29,7 +29,7 @@ from tuner.legality import gpu_named_in
 from tuner.recording import RecordedShape, Recording, recorded_shape
 from tuner.records import Record, columns_for, format_record, known_columns, parse_record
 from tuner.results import Funnel, ShapeResult, Timing
-from tuner.selection.contest import max_autotune_contest, plain_contest
+from tuner.selection.contest import library_contest, max_autotune_contest, plain_contest
 from tuner.selection.gains import gain_of
 
 _MOST_TEXT_BYTES = 256 << 20
@@ -111,6 +111,8 @@ def claim_of(entry: ConfigSet, shapes: dict[Problem, RecordedShape], gpu: Gpu) -
         shape, offered = as_result(problem, recorded), [clamped(config, problem, gpu.arch) for config in entry.configs]
         if entry.mode == PLAIN:
             contest = plain_contest(shape, gpu, offered)
+        elif entry.is_library:
+            contest = library_contest(shape, gpu)
         else:
             contest = max_autotune_contest(shape, gpu, offered, replaces=True)
         if gain := gain_of(contest, measured=True):

@@ -51,6 +51,9 @@ def load_checked(root: Path, arch: str | None = None, ops: Collection[str] | Non
 
 def _refuse_illegal(file: ConfigFile) -> None:
     """Raise for a config that can never run. In an imported set, which is not ours to fix, only warn."""
+    for entry in file.sets:
+        if reason := why_library_set_is_void(file, entry):
+            raise InputError(reason, file.path, entry.line)
     found = never_running(file)
     for illegal in found:
         if illegal.entry.evidence != "imported":
@@ -58,6 +61,14 @@ def _refuse_illegal(file: ConfigFile) -> None:
     if found:
         more = f" (and {len(found) - 1} more; see `inductor-tuner check`)" if found[1:] else ""
         log.warning("%s%s", InputError(found[0].reason, file.path, found[0].line), more)
+
+
+def why_library_set_is_void(file: ConfigFile, entry: ConfigSet) -> str | None:
+    if entry.is_library and not OPS[file.op].has_library:
+        return f"set {entry.name!r} says that the library wins, and {file.op} has no library"
+    if entry.is_library and file.variant:
+        return f"set {entry.name!r} says that the library wins, and a variant's sets can only add configs"
+    return None
 
 
 def never_running(file: ConfigFile) -> list[Illegal]:
@@ -88,6 +99,8 @@ def illegal_configs(file: ConfigFile) -> Iterator[Illegal]:
 def breaches(op: Op, configs: Sequence[Config], problem: Problem, gpu: Gpu) -> dict[Config, str]:
     """The first hard limit that each config breaks, as it is written."""
     found: dict[Config, str] = {}
+    if not configs:
+        return found
     for breach in op.model.hard_limits(ConfigArray.of(op.config_type, configs), problem, gpu):
         for index in breach.broken.nonzero()[0].tolist():
             found.setdefault(configs[index], breach.reason(index))

@@ -24,6 +24,11 @@ class ShapeCheck:
     unfusable: list[Unfusable] = field(default_factory=list)
 
     @property
+    def leaves_the_library(self) -> bool:
+        """Whether a set takes all of Inductor's Triton configs away."""
+        return self.replaces and bool(self.stock) and not self.wanted
+
+    @property
     def faults(self) -> list[str]:
         """Each way in which Inductor departs from the table."""
         expected, offered = set(self._expected()), set(self.offered)

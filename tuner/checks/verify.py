@@ -89,7 +89,7 @@ class _Verifier:
             of_op = {problem: count for problem, count in every.items() if not is_bypassed(problem, self.gpu)} or every
             chosen: list[Problem] = []
             for mode in (MAX_AUTOTUNE, PLAIN):
-                covered = {problem: count for problem, count in of_op.items() if self.offer(problem, mode).configs}
+                covered = {problem: count for problem, count in of_op.items() if self._is_covered(problem, mode)}
                 chosen += self._representative(covered, settings.max_shapes)
             doubtful = {
                 problem: count
@@ -125,6 +125,10 @@ class _Verifier:
         spilling = unfusable(problem, fused_spills, stock, self.compilers)
         replaces = self.offer(problem, mode).replaces
         return ShapeCheck(problem, mode, wanted, replaces, stock, offered, builds, numbers, spilling)
+
+    def _is_covered(self, problem: Problem, mode: Mode) -> bool:
+        offer = self.offer(problem, mode)
+        return bool(offer.configs) or offer.is_library
 
     def _plain_compile_has(self, problem: Problem) -> bool:
         """Whether plain compile does this work as max-autotune does. It may divide a program into other kernels."""

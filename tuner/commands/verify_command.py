@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise TunerError(
             f"the table costs an epilogue fusion that Inductor has without it: {counted(lost, 'fault')} above"
         )
-    if not any(check.builds for check in checks):
+    if not any(check.builds or check.leaves_the_library for check in checks):
         print("\nNo set covers these shapes, so Inductor keeps its own lists.")
         return
     ran = "" if checks[0].numbers is not None else " No kernel ran: this GPU is not present."
@@ -101,7 +101,9 @@ def _headline(check: "ShapeCheck") -> str:
         return "In plain compile: not checked, as it generates another kernel or one that always keeps its default"
     if check.mode != PLAIN and not check.stock:
         return f"\n{check.problem.op} {check.problem}: Inductor does not use this kernel for it"
-    if not check.wanted:
+    if check.leaves_the_library:
+        what = "a set says that the library wins, which drops"
+    elif not check.wanted:
         what = "no set covers it, which leaves"
     else:
         what = f"the table's {len(check.wanted)} {'replace' if check.replaces else 'are added to'}"

@@ -100,6 +100,13 @@ def size_hint(size: Any) -> int:
     return int(hint(size))
 
 
+def library_is_a_backend(setting: str) -> bool:
+    """Whether one of Inductor's lists of backends, such as `max_autotune_gemm_backends`, has the vendor's library."""
+    from torch._inductor import config
+
+    return "ATEN" in getattr(config, setting, "ATEN").upper().replace(" ", "").split(",")
+
+
 def order_of_sums_is_fixed() -> bool:
     """Whether the user asked for numbers that no tuning may change."""
     import torch

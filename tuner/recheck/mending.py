@@ -9,6 +9,7 @@ from tuner.families import SCHEMAS, clamped
 from tuner.results import RunResult
 from tuner.selection.coverage import exactly
 from tuner.selection.harm import harm_of, lacks_baseline
+from tuner.selection.library import won_by_library
 from tuner.selection.losses import tabulate, usable_times
 from tuner.selection.plain import plain_sets
 from tuner.selection.subsets import choose
@@ -21,6 +22,10 @@ def mended(entry: ConfigSet, run: RunResult, max_candidates: int) -> list[Config
         return []
     if entry.mode == PLAIN:
         return plain_sets(run, shapes, present=[])[0]
+    if entry.is_library:
+        won = won_by_library(run, shapes, [entry])
+        lost = [exactly(shape.problem) for shape in run.shapes if shape.problem not in won]
+        return [replace(relabelled(entry, run), unless=[*entry.unless, *lost])] if won else []
     losses = tabulate(run, shapes, Regions(SCHEMAS[run.op]).around(entry), present=[])
     if not losses.configs:
         return []

@@ -74,7 +74,7 @@ def _wanted(run: Run, subjects: Subjects) -> dict[Problem, _Wanted]:
 def _configs_to_time(subject: SetSubject, arch: str) -> dict[Problem, list[Config]]:
     """Each shape's winner of last time. A config that won nowhere is timed once too, to show that it still works."""
     configs = subject.entry.configs
-    if not subject.earlier:
+    if not subject.earlier or subject.entry.is_library:
         return {problem: [clamped(config, problem, arch) for config in configs] for problem in subject.workload}
     chosen: dict[Problem, list[Config]] = {}
     for problem in subject.workload:

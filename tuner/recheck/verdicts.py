@@ -15,12 +15,16 @@ from tuner.results import RunResult, ShapeResult
 from tuner.selection.contest import Choice, by_speed, fastest, plain_contest, timing_of
 from tuner.selection.gains import ASSUMED_NOISE, gain_of
 from tuner.selection.harm import surely_harms
+from tuner.selection.library import library_wins
 
 # How much of its standing a set may lose, beyond twice the noise. They are choices, and the first is selection's limit.
 _MOST_LOST, _MOST_LOST_ON_A_SHAPE = 1.05, 1.12
 
 
 def why_set_fails(subject: SetSubject, shapes: Mapping[Problem, ShapeResult], run: RunResult) -> str | None:
+    if subject.entry.is_library:
+        lost = [problem for problem in subject.workload if not library_wins(shapes[problem], run.gpu, won_before=True)]
+        return f"on {lost[0]}, the library is no longer sure to win" if lost else None
     losses, noises = {}, []
     for problem in subject.workload:
         shape = shapes[problem]

@@ -60,7 +60,7 @@ def _sets(outcome: Outcome) -> ReportSection:
     if not outcome.selection.coverage:
         caption += " These sets are already in the config tree. New ones would do no better, so nothing changes."
     traits = [shape.problem.traits() for shape in outcome.run.shapes]
-    configs = [list(map(printable, entry.configs)) for entry in sets]
+    configs = [list(map(printable, entry.configs)) or ["the library alone"] for entry in sets]
     return section_of(
         "Config sets",
         caption,

@@ -215,6 +215,8 @@ def _changed_set(diff: Diff, change: SetChange) -> Iterator[str]:
             yield f"Transfer tests: {_some([asdict(transfer) for transfer in entry.transfers])}"
     if change.new and change.new.times and ("times" in change.fields or change.status == "added"):
         yield _times(change, change.new.times)
+    if entry.is_library:
+        yield "It says that the library wins, so max-autotune compiles no Triton config for these shapes."
     # Inductor's own lists are long, so only their changes are shown.
     shown = [config for config in change.configs if config.status != "kept" or not change.is_stock]
     if shown:

@@ -32,7 +32,7 @@ def lint_binaries(tree: ConfigTree) -> Iterator[Finding]:
             yield Finding("note", "not-compiled", f"{file.op} has no kernel to compile", file.path, None)
             continue
         for entry in file.sets:
-            for gpu in gpus_served(file, entry):
+            for gpu in () if entry.is_library else gpus_served(file, entry):
                 sets[gpu].append((file, entry))
     for gpu, of_gpu in sets.items():
         log.info("compiling %d configs for %s", sum(len(entry.configs) for _, entry in of_gpu), gpu.arch)

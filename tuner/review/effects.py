@@ -26,10 +26,11 @@ class Side:
 
     candidates: list[Config]
     times_us: dict[Config, float]  # of those that could be judged; infinite where one fails
+    is_library: bool = False  # a set leaves only the library
 
     @classmethod
-    def of(cls, candidates: list[Config], known_us: dict[Config, float]) -> "Side":
-        return cls(candidates, {config: known_us[config] for config in candidates if config in known_us})
+    def of(cls, candidates: list[Config], known_us: dict[Config, float], is_library: bool = False) -> "Side":
+        return cls(candidates, {config: known_us[config] for config in candidates if config in known_us}, is_library)
 
     @property
     def time_us(self) -> float:
@@ -64,6 +65,8 @@ class Effect:
         """The old time over the new. None where a tree has neither a set for the shape nor Inductor's list."""
         if not self.is_changed:
             return 1.0
+        if self.old.is_library or self.new.is_library:  # Triton cannot be held against Triton
+            return self._against_library()
         if not self.old.candidates or not self.new.candidates:
             return None
         before, after = self.old.time_us, self.new.time_us
@@ -78,6 +81,12 @@ class Effect:
         """The same, with the library as a choice on both sides where it was recorded."""
         if not self.library_us or not self.is_changed or self.speedup is None:
             return self.speedup
+        return self._against_library()
+
+    def _against_library(self) -> float | None:
+        """None where the library was not recorded, as no model predicts it."""
+        if not self.library_us:
+            return None
         return min(self.old.time_us, self.library_us) / min(self.new.time_us, self.library_us)
 
     @property
@@ -102,7 +111,7 @@ class Judge:
         """The change on one shape: measured if the recording can tell, otherwise predicted. None if nothing runs."""
         before, after = self._candidates(self.old, problem), self._candidates(self.new, problem)
         if self.recording and self._can_tell(self.recording, problem, before, after):
-            return self._measured(self.recording.shapes[problem], problem, before.configs, after.configs)
+            return self._measured(self.recording.shapes[problem], problem, before, after)
         return self._predicted(problem, before.configs, after.configs)
 
     def prediction(self, problem: Problem) -> Effect | None:
@@ -134,8 +143,8 @@ class Judge:
                 never_timed -= set(inductors_own(tree, self.gpu, problem))
         return not never_timed
 
-    def _measured(self, shape: RecordedShape, problem: Problem, before: list[Config], after: list[Config]) -> Effect:
-        old, new = Side.of(before, shape.times_us), Side.of(after, shape.times_us)
+    def _measured(self, shape: RecordedShape, problem: Problem, before: Candidates, after: Candidates) -> Effect:
+        old, new = (Side.of(side.configs, shape.times_us, side.is_library) for side in (before, after))
         noises = [shape.timings[side.winner].noise_us / side.time_us for side in (old, new) if side.winner]
         return Effect(problem, "measured", old, new, max(noises, default=0) or self.usual_noise, shape.library_us)
 

@@ -17,6 +17,7 @@ from tuner.table.data import table_of
 class Candidates(NamedTuple):
     configs: list[Config]
     of_sets: list[Config]  # those that the tree's sets offer; the others are Inductor's own
+    is_library: bool = False  # a set leaves only the library
 
 
 class Lists:
@@ -36,7 +37,7 @@ class Lists:
         offer = offers.offer(self._table_near(traits), machine, problem.op, traits, self._variant, symbolic=False)
         ours = [OPS[problem.op].config_type(**knobs) for knobs in offer.configs]
         if offer.replaces:
-            return Candidates(ours, ours)
+            return Candidates(ours, ours, offer.is_library)
         own = inductors_own(self.tree, gpu, problem)
         if not family_of(problem.op).computed_stock:
             here = {**traits, "triton": gpu.triton}

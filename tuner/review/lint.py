@@ -7,7 +7,7 @@ from autotune_configs.regions import Regions
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.config_array import ConfigArray
 from tuner.families import OPS, clamped
-from tuner.legality import config_line, illegal_configs, largest, probe_cases
+from tuner.legality import config_line, illegal_configs, largest, probe_cases, why_library_set_is_void
 from tuner.review.claims import lint_claims
 from tuner.review.findings import Finding, Level
 from tuner.review.pin_lint import lint_pins
@@ -38,6 +38,9 @@ def same_code(file: ConfigFile, entry: ConfigSet, code_of: Callable[[Config], Ha
 
 
 def _illegal(file: ConfigFile) -> Iterator[Finding]:
+    for entry in file.sets:
+        if reason := why_library_set_is_void(file, entry):
+            yield Finding("error", "illegal", reason, file.path, entry.line)
     for illegal in illegal_configs(file):
         level: Level = "error" if illegal.everywhere and illegal.entry.evidence != "imported" else "warning"
         yield Finding(level, "illegal", illegal.reason, file.path, illegal.line)
@@ -60,7 +63,7 @@ def _duplicates(file: ConfigFile, entry: ConfigSet) -> Iterator[Finding]:
 def _waste(file: ConfigFile, entry: ConfigSet) -> Iterator[Finding]:
     op = OPS[file.op]
     cases = probe_cases(file, entry)
-    if not cases:
+    if not cases or entry.is_library:
         return
     outline = Regions(op.schema).around(entry)
     widest = [(largest(problem, outline), gpu) for problem, gpu in cases]

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from autotune_configs.offers import MAX_AUTOTUNE
+from autotune_configs.pins import LIBRARY
 from autotune_configs.sets import ConfigFile, ConfigSet
 from autotune_configs.write import flow
 from tuner.formats.text_table import text_table
@@ -43,7 +44,7 @@ def set_rows(files: Iterable[ConfigFile]) -> list[Row]:
             "set": entry.name,
             "evidence": entry.evidence,
             "mode": entry.mode,
-            "configs": len(entry.configs),
+            "configs": len(entry.configs) or LIBRARY,
             "when": flow(entry.when) if entry.when else "",
             "within": len(entry.within),
             "transfers": _passed_on([entry]),

@@ -16,6 +16,7 @@ from tuner.selection.contest import (
     Contest,
     fastest,
     knobs_contest,
+    library_contest,
     max_autotune_contest,
     plain_contest,
     timing_of,
@@ -23,6 +24,7 @@ from tuner.selection.contest import (
 )
 from tuner.selection.gains import Gain, gain_of
 from tuner.selection.harm import lacks_baseline
+from tuner.selection.library import says_library
 from tuner.selection.losses import configs_for
 from tuner.selection.select_sets import Selection
 
@@ -45,7 +47,8 @@ class Candidates:
 class ShapeComparison:
     """The configs and times are Triton's alone, as the final round gave them. `gains` is what a user gets.
 
-    A shape that no set covers has no `set_name`, and keeps stock's config and time.
+    A shape that no set covers has no `set_name`, and keeps stock's config and time. One that a set leaves to the
+    library keeps those too.
     """
 
     problem: Problem
@@ -135,11 +138,14 @@ def _contests(run: RunResult, selection: Selection, shape: ShapeResult) -> dict[
     if lacks_baseline(shape):
         return {}
     offered, for_plain = (configs_for(selection.sets, shape.problem, run.gpu, mode) for mode in (MAX_AUTOTUNE, PLAIN))
-    contests: dict[Basis, Contest] = {"triton": triton_contest(shape, offered)}
+    is_library = says_library(selection.sets, shape.problem)
+    contests: dict[Basis, Contest] = {} if is_library else {"triton": triton_contest(shape, offered)}
     if run.evidence == "measured":  # a prediction changes nothing in plain compile
         contests[PLAIN] = plain_contest(shape, run.gpu, for_plain)
     if not family_of(run.op).autotuning.why_bypassed(shape.problem, run.gpu):
         contests[MAX_AUTOTUNE] = max_autotune_contest(shape, run.gpu, offered, _replaces(run))
+        if is_library:
+            contests[MAX_AUTOTUNE] = library_contest(shape, run.gpu)
         if run.gpu.is_amd and (knobs := knobs_contest(shape, run.gpu)):
             contests["knobs"] = knobs
     return contests
@@ -152,6 +158,8 @@ def _replaces(run: RunResult) -> bool:
 def _compare_shape(run: RunResult, selection: Selection, shape: ShapeResult) -> ShapeComparison:
     traits = shape.problem.traits()
     covering = [entry for entry in selection.sets if entry.mode == MAX_AUTOTUNE and entry.covers_traits(traits)]
+    for_library = [entry for entry in covering if entry.is_library]
+    covering = for_library or covering
     offered = configs_for(covering, shape.problem, run.gpu)
     for_plain = configs_for(selection.sets, shape.problem, run.gpu, PLAIN)
     config, stock_config = fastest(shape, offered or shape.stock), fastest(shape, shape.stock)
@@ -171,21 +179,21 @@ def _compare_shape(run: RunResult, selection: Selection, shape: ShapeResult) -> 
         set_size=len(offered),
         plain_config=next(iter(for_plain), None),
         gains={basis: gain for basis, gain in gains.items() if gain},
-        candidates=_candidates(run, shape, offered, for_plain),
+        candidates=_candidates(run, shape, offered, for_plain, bool(for_library)),
         lacks_baseline=lacks_baseline(shape),
     )
 
 
 def _candidates(
-    run: RunResult, shape: ShapeResult, offered: list[Config], for_plain: list[Config]
+    run: RunResult, shape: ShapeResult, offered: list[Config], for_plain: list[Config], is_library: bool
 ) -> dict[Mode, Candidates]:
     stock = {*shape.stock, *shape.baseline.rivals}
-    with_table = offered if offered and _replaces(run) else stock.union(offered)
+    with_table = offered if is_library or (offered and _replaces(run)) else stock.union(offered)
     counts = {
         PLAIN: Candidates(len(shape.baseline.plain), len(for_plain or shape.baseline.plain)),
         MAX_AUTOTUNE: Candidates(len(stock), len(with_table)),
     }
-    return {mode: counts[mode] for mode in MODES if counts[mode].with_table}
+    return {mode: counts[mode] for mode in MODES if counts[mode].with_table or counts[mode].without_table}
 
 
 def _compile_s(shapes: Sequence[ShapeResult]) -> float:

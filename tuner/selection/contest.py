@@ -59,6 +59,11 @@ def max_autotune_contest(shape: ShapeResult, gpu: Gpu, offered: Sequence[Config]
     return Contest(shape, stock, [None, *offered] if offered and replaces else [*stock, *offered])
 
 
+def library_contest(shape: ShapeResult, gpu: Gpu) -> Contest:
+    """Max-autotune against a set that leaves only the library."""
+    return Contest(shape, max_autotune_contest(shape, gpu, [], replaces=False).stock, [None])
+
+
 def plain_contest(shape: ShapeResult, gpu: Gpu, offered: Sequence[Config]) -> Contest:
     stock: list[Choice] = [*_not_skipped(shape, gpu, shape.baseline.plain)]
     return Contest(shape, stock, [*offered] or stock)

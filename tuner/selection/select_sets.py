@@ -18,6 +18,7 @@ from tuner.selection.coverage import exactly, group_of, wide_box
 from tuner.selection.drafts import Draft
 from tuner.selection.harm import lacks_baseline, may_harm, surely_harms
 from tuner.selection.held_out import AgainstStock, CurvePoint, against_stock, curve, hold_out
+from tuner.selection.library import library_set, says_library, won_by_library
 from tuner.selection.losses import FAILED, configs_for, covering_any, judged_loss, tabulate, usable_times
 from tuner.selection.naming import set_name
 from tuner.selection.plain import plain_sets
@@ -61,14 +62,19 @@ def select(run: RunResult, tree: ConfigTree, max_candidates: int) -> Selection:
     left_alone: dict[Problem, str] = {}
     for shapes, group in tuned:
         drafts = [Draft.of(run, shapes, leaf) for leaf in leaves if leaf.group is group]
-        new = list(filter(None, (draft.as_set(boxes) for draft in drafts)))
+        # A run whose sets go beyond its shapes has too many of those to list them one by one.
+        for_library = [] if unseen and unseen.generalises else won_by_library(run, shapes, present)
+        contested = [draft for draft in drafts if not set(draft.problems) <= set(for_library)]
+        new = list(filter(None, (draft.as_set(boxes) for draft in contested)))
+        new += [library_set(run, for_library)] if for_library else []
         old = covering_any(present, group.losses.problems, MAX_AUTOTUNE)
         if _still_good(run, shapes, old, new, max_candidates):
             sets += [entry for entry in old if entry not in sets]
         else:
             sets += new
             coverage[MAX_AUTOTUNE] += joined(box for draft in drafts for box in draft.own_boxes(boxes, draft.problems))
-            left_alone |= {problem: why for draft in drafts for problem, why in draft.harmed.items()}
+            harmed = {problem: why for draft in drafts for problem, why in draft.harmed.items()}
+            left_alone |= {problem: why for problem, why in harmed.items() if problem not in for_library}
         if run.evidence == "measured":
             for_plain, replaced = plain_sets(run, shapes, present)
             sets += for_plain
@@ -119,6 +125,11 @@ def _still_good(
         return False
     gains = []
     for shape in shapes:
+        if says_library(old, shape.problem) != says_library(new, shape.problem):
+            return False
+        if says_library(old, shape.problem):
+            gains.append(0.0)
+            continue
         before, after = (configs_for(sets, shape.problem, run.gpu) for sets in (old, new))
         if before and surely_harms(run, shape, before) and set(after) != set(before):
             return False

@@ -27,7 +27,7 @@ def keep_unjudged_stock(run: RunResult, selection: Selection, estimator: "Estima
 
 
 def _with_favoured(entry: ConfigSet, run: RunResult, timed: set[Config], estimator: "Estimator") -> ConfigSet:
-    if entry.mode != MAX_AUTOTUNE:
+    if entry.mode != MAX_AUTOTUNE or entry.is_library:
         return entry
     op = OPS[run.op]
     shapes = [shape for shape in run.shapes if entry.covers(shape.problem)]

@@ -23,7 +23,7 @@ from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode, Offer, Rules, Tab
 from autotune_configs.origins import Entry, Machine
 from autotune_configs.parts import Part, part_of
 from autotune_configs.targets import TORCH_DTYPES, gpu_spelling, major_minor
-from tuner.families.hooks import Hook, Patch, PinHook, arch_of, warn_of_missing_hook
+from tuner.families.hooks import Hook, Patch, PinHook, arch_of, library_is_a_backend, warn_of_missing_hook
 from tuner.table.pin_lookup import Lookup, PinLog, PinTable, pin_for, pinned_elsewhere, spell_pin
 
 __all__ = ["candidates", "decisions", "install", "pin_report", "uninstall"]
@@ -66,8 +66,8 @@ def candidates(
     """What Inductor will try, clamped to the shape, on a machine that matches the sets unless `gpu` or `triton` differ.
 
     The shape's keywords are the CSV's columns for the op, as in `dtype="bf16", m=16, n=4096, k=4096`. In plain mode,
-    and where Inductor computes its own list from the kernel, only the table's configs are listed. `variant`, `replace`
-    and `unmeasured` are as for `install`.
+    and where Inductor computes its own list from the kernel, only the table's configs are listed. The list is empty
+    where a set says that the library wins. `variant`, `replace` and `unmeasured` are as for `install`.
     """
     table = _table()
     _require_known("op", op, table.rules)
@@ -117,12 +117,16 @@ def install(
         machine = _machine_of(device) if op in wanted else None
         if machine is None:
             return Offer([], False)
-        machine = machine._replace(replace=replace, unmeasured=unmeasured or default_cannot_launch)
+        machine = machine._replace(
+            replace=replace,
+            unmeasured=unmeasured or default_cannot_launch,
+            has_library=library_is_a_backend(table.rules[op].backends_setting(op)),
+        )
         is_only_a_hint = symbolic and not default_cannot_launch
         entries, replaces = offered_sets(table, machine, op, traits, variant, is_only_a_hint, mode)
         offered = Offer(runnable(table, machine.arch, op, traits, entries), replaces)
         _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, verbose)
-        _pin_log.sets_answered(op, bool(offered.configs))
+        _pin_log.sets_answered(op, bool(offered.configs) or offered.is_library)
         return offered
 
     uninstall()
@@ -224,7 +228,10 @@ def _note(question: dict[str, Any], entries: list[Entry], offered: Offer, verbos
     """Keep a decision for `decisions`, and print it if it is new."""
     shape = " ".join(f"{name}={value}" for name, value in question["shape"].items() if value != "")
     symbolic = " (symbolic)" if question["symbolic"] else ""
-    if offered.configs:
+    if offered.is_library:
+        action, names = "replaced", [entry["name"] for entry in entries]
+        outcome = f"replaced by the library alone, from {', '.join(map(repr, names))}"
+    elif offered.configs:
         action, names = "replaced" if offered.replaces else "added", [entry["name"] for entry in entries]
         count = "1 config" if len(offered.configs) == 1 else f"{len(offered.configs)} configs"
         outcome = f"{action}, {count} from {', '.join(map(repr, names))}"

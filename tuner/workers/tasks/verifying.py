@@ -4,6 +4,7 @@ import contextlib
 import runpy
 from collections.abc import Iterator
 from typing import Any
+from unittest import mock
 
 import torch
 from torch._inductor import config as inductor_config
@@ -44,7 +45,8 @@ def installed(installation: Installation | None) -> Iterator[None]:
 def offered(installation: Installation | None, problem: Problem, mode: Mode = MAX_AUTOTUNE) -> list[Config]:
     """The Triton configs that Inductor's own lowering comes up with."""
     kernel = kernel_for(problem)  # before the table is installed, since kernels are cached
-    with installed(installation):
+    # Without the library among the backends, a set that leaves only the library would not apply.
+    with installed(installation), mock.patch.dict(TRITON_TEMPLATES_ONLY, max_autotune_gemm_backends="ATEN,TRITON"):
         return kernel.offered_by_inductor(mode)
 
 
