@@ -1,6 +1,7 @@
 """Stand in for an absent GPU, far enough for Inductor to generate code and Triton to compile it."""
 
 import ctypes
+import os
 import re
 from pathlib import Path
 from types import SimpleNamespace
@@ -30,6 +31,7 @@ def stand_in_for_torch(gpu: Gpu) -> None:
     torch.cuda.current_device = lambda: 0
     torch.cuda.is_bf16_supported = lambda *args, **kwargs: True
     torch.utils._triton.has_triton = lambda *args, **kwargs: True
+    _answer_convolution_layouts(gpu)
 
 
 def stand_in_for_compilers(gpu: Gpu) -> None:
@@ -83,6 +85,27 @@ def _convince_inductor(properties: Any) -> None:
         joint_graph.lazy_init = lambda *args, **kwargs: trace_patterns(torch.device("cpu"))
         _lend_cuda_a_device_guard()
         vars(torch._C)["_cuda_getCurrentRawStream"] = lambda index: 0  # a kernel that Inductor would time imports it
+
+
+def _answer_convolution_layouts(gpu: Gpu) -> None:
+    """Give a fake convolution the layout that the GPU's library would, which Inductor then gives its operands.
+
+    torch asks its own build and the device which library it would call. cuDNN keeps channels-last, and MIOpen keeps
+    it only if the environment says so.
+    """
+    of_this_build = torch._C._conv_determine_backend_memory_format
+
+    def memory_format(image: torch.Tensor, weight: torch.Tensor, backend: Any) -> torch.memory_format:
+        if image.device.type != "cuda":
+            return of_this_build(image, weight, backend)
+        is_kept = not gpu.is_amd or os.environ.get("PYTORCH_MIOPEN_SUGGEST_NHWC") == "1"
+        if is_kept and image.dtype != torch.float64:
+            for suggested in map(torch._prims_common.suggest_memory_format, (image, weight)):
+                if suggested != torch.contiguous_format:
+                    return suggested
+        return torch.contiguous_format
+
+    torch._C._conv_determine_backend_memory_format = memory_format
 
 
 def _answer_tma_checks() -> None:
