@@ -198,7 +198,7 @@ class _Chooser:
         for work, shape in self._timed.items():
             if work.key in won or not (standing := standing_of(shape)):
                 continue
-            if work.key in whole.sites and work.key not in self._cut_short:
+            if work.key in self._settled.program.sites and work.key not in self._cut_short:
                 answer: Answer | None = Answer()
             else:
                 is_known = work.key in whole.sites or work in self._graphs.unreplayed().counts

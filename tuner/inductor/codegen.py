@@ -19,6 +19,7 @@ from tuner.inductor.output_code import OutputCode
 from tuner.inductor.tracing import Traced, on_device, trace
 
 TRITON_TEMPLATES_ONLY = {"max_autotune_gemm": True, "max_autotune_gemm_backends": "TRITON"}
+USUAL_BACKENDS = {"max_autotune_gemm_backends": "ATEN,TRITON", "max_autotune_conv_backends": "ATEN,TRITON"}
 
 _CUDA = torch.device("cuda", 0)
 _SETTINGS = {

@@ -24,7 +24,7 @@ from tuner.captures.store import named_graph
 from tuner.inductor import setup
 from tuner.inductor.benchmark_count import counting_benchmarks
 from tuner.inductor.binaries import launcher
-from tuner.inductor.codegen import MODE_SETTINGS, Generated
+from tuner.inductor.codegen import MODE_SETTINGS, USUAL_BACKENDS, Generated
 from tuner.inductor.graphs import NotReplayable, StoredGraph
 from tuner.inductor.kernel import Rendered
 from tuner.inductor.sketches import sketch
@@ -168,8 +168,8 @@ def _warm_up(device: torch.device) -> None:
 
 def _interpreted(traced: Traced, settings: dict[str, Any]) -> tuple[Call, int]:
     """The GPU's code in Triton's interpreter, with each kernel's first config, and how many a GPU would have timed."""
-    # Without max-autotune nothing is timed, so a GEMM that is pinned to Triton may have its template.
-    backends = {} if settings["max_autotune"] else {"max_autotune_gemm_backends": "ATEN,TRITON"}
+    # Without max-autotune nothing is timed, so an op that is pinned to Triton may have its template.
+    backends = {} if settings["max_autotune"] else USUAL_BACKENDS
     code = Generated(traced, settings | backends)
     autotuners = [code.autotuner(index) for index in range(len(code.sources))]
     launchers = [launcher(Rendered(autotuner, autotuner.configs[0]), None) for autotuner in autotuners]

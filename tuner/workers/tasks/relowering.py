@@ -19,13 +19,12 @@ from tuner.captures.store import named_graph
 from tuner.families import FAMILIES, family_of
 from tuner.families.choices import Answer, Site
 from tuner.families.hooks import kernel_key
-from tuner.inductor.codegen import MODE_SETTINGS, Generated
+from tuner.inductor.codegen import MODE_SETTINGS, USUAL_BACKENDS, Generated
 from tuner.inductor.tracing import trace
 from tuner.workers.answers import Inventory
 from tuner.workers.lowerings import Asked, Lowering
 from tuner.workers.tasks.inventory import take_inventory
 
-_USUAL_BACKENDS = {"max_autotune_gemm_backends": "ATEN,TRITON", "max_autotune_conv_backends": "ATEN,TRITON"}
 # As `torch.compile(mode=...)` sets them.
 _SETTINGS = {
     PLAIN: MODE_SETTINGS[PLAIN] | {"max_autotune_gemm": False},
@@ -37,7 +36,7 @@ def lower_again(key: str, answers: Mapping[str, Answer], mode: Mode) -> Lowering
     """Nothing is benchmarked: a site without an answer gets plain compile's, and any other op its first choice."""
     graph, watch = named_graph(key), _Watch(answers)
     with watch.installed():
-        code = Generated(trace(graph_program(key)), _USUAL_BACKENDS | _SETTINGS[mode])
+        code = Generated(trace(graph_program(key)), USUAL_BACKENDS | _SETTINGS[mode])
     nodes: dict[str, set[str]] = defaultdict(set)
     for variable, source in zip(code.variables, code.sources, strict=True):
         nodes[kernel_key(source)] |= watch.kernel_nodes[variable]
