@@ -4072,6 +4072,42 @@ SETS: dict[tuple[str, str, str | None], list[dict[str, Any]]] = {
 
 # Inductor's own lists, imported from its source. Only `candidates` reads them.
 STOCK: dict[tuple[str, str], list[dict[str, int]]] = {
+    ("cuda", "convolution"): [
+        {"block_m": 64, "block_n": 256, "block_k": 16, "num_stages": 2, "num_warps": 4},
+        {"block_m": 256, "block_n": 64, "block_k": 16, "num_stages": 2, "num_warps": 4},
+        {"block_m": 1024, "block_n": 16, "block_k": 16, "num_stages": 1, "num_warps": 8},
+        {"block_m": 128, "block_n": 128, "block_k": 32, "num_stages": 2, "num_warps": 8},
+        {"block_m": 64, "block_n": 64, "block_k": 32, "num_stages": 2, "num_warps": 4},
+        {"block_m": 64, "block_n": 256, "block_k": 32, "num_stages": 2, "num_warps": 8},
+        {"block_m": 256, "block_n": 64, "block_k": 32, "num_stages": 2, "num_warps": 8},
+        {"block_m": 128, "block_n": 128, "block_k": 64, "num_stages": 3, "num_warps": 8},
+        {"block_m": 64, "block_n": 128, "block_k": 64, "num_stages": 4, "num_warps": 4},
+        {"block_m": 128, "block_n": 64, "block_k": 64, "num_stages": 4, "num_warps": 4},
+        {"block_m": 256, "block_n": 128, "block_k": 64, "num_stages": 2, "num_warps": 8},
+        {"block_m": 128, "block_n": 256, "block_k": 64, "num_stages": 2, "num_warps": 8},
+        {"block_m": 128, "block_n": 128, "block_k": 128, "num_stages": 2, "num_warps": 8},
+        {"block_m": 128, "block_n": 128, "block_k": 128, "num_stages": 3, "num_warps": 8},
+        {"block_m": 64, "block_n": 128, "block_k": 128, "num_stages": 4, "num_warps": 4},
+        {"block_m": 256, "block_n": 128, "block_k": 128, "num_stages": 2, "num_warps": 8},
+        {"block_m": 128, "block_n": 256, "block_k": 128, "num_stages": 2, "num_warps": 8},
+    ],
+    ("cuda", "depthwise_conv1d"): [
+        {"block_n": 16, "block_l": 32, "block_c": 32, "num_stages": 4, "num_warps": 8},
+        {"block_n": 16, "block_l": 32, "block_c": 32, "num_stages": 4, "num_warps": 4},
+        {"block_n": 32, "block_l": 32, "block_c": 32, "num_stages": 5, "num_warps": 8},
+        {"block_n": 32, "block_l": 32, "block_c": 32, "num_stages": 4, "num_warps": 4},
+        {"block_n": 16, "block_l": 64, "block_c": 32, "num_stages": 4, "num_warps": 8},
+        {"block_n": 16, "block_l": 64, "block_c": 32, "num_stages": 4, "num_warps": 4},
+        {"block_n": 32, "block_l": 64, "block_c": 32, "num_stages": 3, "num_warps": 8},
+        {"block_n": 16, "block_l": 256, "block_c": 32, "num_stages": 5, "num_warps": 8},
+        {"block_n": 16, "block_l": 256, "block_c": 32, "num_stages": 4, "num_warps": 4},
+        {"block_n": 32, "block_l": 256, "block_c": 32, "num_stages": 3, "num_warps": 8},
+        {"block_n": 16, "block_l": 32, "block_c": 64, "num_stages": 4, "num_warps": 8},
+        {"block_n": 16, "block_l": 32, "block_c": 64, "num_stages": 4, "num_warps": 4},
+        {"block_n": 16, "block_l": 64, "block_c": 64, "num_stages": 3, "num_warps": 8},
+        {"block_n": 16, "block_l": 32, "block_c": 128, "num_stages": 3, "num_warps": 8},
+        {"block_n": 16, "block_l": 32, "block_c": 128, "num_stages": 3, "num_warps": 4},
+    ],
     ("cuda", "int_mm"): [
         {"block_m": 64, "block_n": 64, "block_k": 32, "num_stages": 2, "num_warps": 4, "group_m": 8},
         {"block_m": 64, "block_n": 128, "block_k": 32, "num_stages": 3, "num_warps": 4, "group_m": 8},
@@ -4214,6 +4250,42 @@ STOCK: dict[tuple[str, str], list[dict[str, int]]] = {
         {"block_m": 128, "block_n": 256, "block_k": 128, "num_stages": 4, "num_warps": 8, "group_m": 8},
         {"block_m": 256, "block_n": 128, "block_k": 128, "num_stages": 2, "num_warps": 4, "group_m": 8},
         {"block_m": 256, "block_n": 128, "block_k": 128, "num_stages": 2, "num_warps": 8, "group_m": 8},
+    ],
+    ("rocm", "convolution"): [
+        {"block_m": 64, "block_n": 256, "block_k": 16, "num_stages": 2, "num_warps": 4},
+        {"block_m": 256, "block_n": 64, "block_k": 16, "num_stages": 2, "num_warps": 4},
+        {"block_m": 1024, "block_n": 16, "block_k": 16, "num_stages": 1, "num_warps": 8},
+        {"block_m": 128, "block_n": 128, "block_k": 32, "num_stages": 2, "num_warps": 8},
+        {"block_m": 64, "block_n": 64, "block_k": 32, "num_stages": 2, "num_warps": 4},
+        {"block_m": 64, "block_n": 256, "block_k": 32, "num_stages": 2, "num_warps": 8},
+        {"block_m": 256, "block_n": 64, "block_k": 32, "num_stages": 2, "num_warps": 8},
+        {"block_m": 128, "block_n": 128, "block_k": 64, "num_stages": 3, "num_warps": 8},
+        {"block_m": 64, "block_n": 128, "block_k": 64, "num_stages": 4, "num_warps": 4},
+        {"block_m": 128, "block_n": 64, "block_k": 64, "num_stages": 4, "num_warps": 4},
+        {"block_m": 256, "block_n": 128, "block_k": 64, "num_stages": 2, "num_warps": 8},
+        {"block_m": 128, "block_n": 256, "block_k": 64, "num_stages": 2, "num_warps": 8},
+        {"block_m": 128, "block_n": 128, "block_k": 128, "num_stages": 2, "num_warps": 8},
+        {"block_m": 128, "block_n": 128, "block_k": 128, "num_stages": 3, "num_warps": 8},
+        {"block_m": 64, "block_n": 128, "block_k": 128, "num_stages": 4, "num_warps": 4},
+        {"block_m": 256, "block_n": 128, "block_k": 128, "num_stages": 2, "num_warps": 8},
+        {"block_m": 128, "block_n": 256, "block_k": 128, "num_stages": 2, "num_warps": 8},
+    ],
+    ("rocm", "depthwise_conv1d"): [
+        {"block_n": 16, "block_l": 32, "block_c": 32, "num_stages": 4, "num_warps": 8},
+        {"block_n": 16, "block_l": 32, "block_c": 32, "num_stages": 4, "num_warps": 4},
+        {"block_n": 32, "block_l": 32, "block_c": 32, "num_stages": 5, "num_warps": 8},
+        {"block_n": 32, "block_l": 32, "block_c": 32, "num_stages": 4, "num_warps": 4},
+        {"block_n": 16, "block_l": 64, "block_c": 32, "num_stages": 4, "num_warps": 8},
+        {"block_n": 16, "block_l": 64, "block_c": 32, "num_stages": 4, "num_warps": 4},
+        {"block_n": 32, "block_l": 64, "block_c": 32, "num_stages": 3, "num_warps": 8},
+        {"block_n": 16, "block_l": 256, "block_c": 32, "num_stages": 5, "num_warps": 8},
+        {"block_n": 16, "block_l": 256, "block_c": 32, "num_stages": 4, "num_warps": 4},
+        {"block_n": 32, "block_l": 256, "block_c": 32, "num_stages": 3, "num_warps": 8},
+        {"block_n": 16, "block_l": 32, "block_c": 64, "num_stages": 4, "num_warps": 8},
+        {"block_n": 16, "block_l": 32, "block_c": 64, "num_stages": 4, "num_warps": 4},
+        {"block_n": 16, "block_l": 64, "block_c": 64, "num_stages": 3, "num_warps": 8},
+        {"block_n": 16, "block_l": 32, "block_c": 128, "num_stages": 3, "num_warps": 8},
+        {"block_n": 16, "block_l": 32, "block_c": 128, "num_stages": 3, "num_warps": 4},
     ],
     ("rocm", "int_mm"): [
         {"block_m": 64, "block_n": 64, "block_k": 32, "num_stages": 2, "num_warps": 4, "group_m": 8},
@@ -4475,7 +4547,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "3153a635372702a1"
+CODE_HASH = "8d6ffd1c50d27e5d"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -4583,6 +4655,7 @@ class Machine(NamedTuple):
     triton: str | None = None  # as major.minor
     replace: bool = False  # sets measured anywhere on the arch count as if they were measured here
     unmeasured: bool = False  # predicted, imported and variant sets may replace plain compile's default
+    has_library: bool = True  # the user's backends for the op include the vendor's library
 
 
 def trusted_groups(machine: Machine, measured: list[Entry]) -> Iterator[list[Entry]]:
@@ -4678,6 +4751,10 @@ class Rules(ABC):
         """What Inductor compiles for an entry of its own list. None if it drops the entry for this shape."""
         return self.clamp(arch, op, knobs, traits)
 
+    def backends_setting(self, op: str) -> str:
+        """For an op with a library: the setting of Inductor's that says whether max-autotune may choose that."""
+        return "max_autotune_gemm_backends"
+
 
 class Table(NamedTuple):
     sets: dict[tuple[str, str, str | None], list[Entry]]  # by arch or vendor, op and variant
@@ -4689,6 +4766,11 @@ class Table(NamedTuple):
 class Offer(NamedTuple):
     configs: list[Knobs]
     replaces: bool  # Inductor's own list; otherwise the configs are added to it
+
+    @property
+    def is_library(self) -> bool:
+        """Whether the library is left as the only choice."""
+        return self.replaces and not self.configs
 
 
 def offer(
@@ -4708,19 +4790,25 @@ def offer(
 def offered_sets(
     table: Table, machine: Machine, op: str, traits: Traits, variant: str | None, symbolic: bool, mode: Mode
 ) -> tuple[list[Entry], bool]:
-    """The sets that a shape gets, and whether they replace Inductor's configs. For symbolic sizes none does."""
+    """The sets that a shape gets, and whether they replace Inductor's configs. For symbolic sizes none does.
+
+    A set without configs says that the library wins. It goes before the other measured sets of its origin.
+    """
     base = _covering(table, machine.arch, op, traits, None, mode)
-    overlay = _covering(table, machine.arch, op, traits, variant, mode) if variant else []
+    base = base if machine.has_library else _with_configs(base)
+    overlay = _with_configs(_covering(table, machine.arch, op, traits, variant, mode)) if variant else []
     unmeasured = [entry for entry in base if entry["evidence"] != "measured"]
     rivals = list(trusted_groups(machine, _measured(base)))
     if mode == PLAIN and machine.unmeasured:
         # Measured sets go before the rest. Among equals the variant's go first, since the user asked for it.
         rivals = [*trusted_groups(machine, _measured(overlay)), *rivals, overlay, unmeasured]
     for entries in [] if symbolic else rivals:
+        if for_library := [entry for entry in entries if "configs" not in entry]:
+            return for_library + unmeasured + overlay, True
         if runnable(table, machine.arch, op, traits, entries):
             return (entries if mode == PLAIN else entries + unmeasured + overlay), True
     # Nothing is ever added in plain compile, where a second config would start a benchmark.
-    return ([] if mode == PLAIN else base + overlay), False
+    return ([] if mode == PLAIN else _with_configs(base) + overlay), False
 
 
 def tried(
@@ -4748,7 +4836,8 @@ def fits(table: Table, arch: str, op: str, knobs: Knobs, traits: Traits) -> bool
 
 def runnable(table: Table, arch: str, op: str, traits: Traits, entries: list[Entry]) -> list[Knobs]:
     """The sets' configs, clamped to the shape, without those that are sure to fail."""
-    clamped = [table.rules[op].clamp(arch, op, knobs, traits) for entry in entries for knobs in entry["configs"]]
+    listed = [knobs for entry in _with_configs(entries) for knobs in entry["configs"]]
+    clamped = [table.rules[op].clamp(arch, op, knobs, traits) for knobs in listed]
     return _distinct(knobs for knobs in clamped if fits(table, arch, op, knobs, traits))
 
 
@@ -4759,6 +4848,10 @@ def _covering(table: Table, arch: str, op: str, traits: Traits, variant: str | N
 
 def _covers(entry: Entry, traits: Traits) -> bool:
     return covers(entry.get("when", {}), entry.get("within", []), entry.get("unless", []), traits)
+
+
+def _with_configs(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if "configs" in entry]
 
 
 def _measured(entries: list[Entry]) -> list[Entry]:
@@ -4852,6 +4945,13 @@ def size_hint(size: Any) -> int:
 
     hint = getattr(V.graph.sizevars, "optimization_hint", None) or V.graph.sizevars.size_hint
     return int(hint(size))
+
+
+def library_is_a_backend(setting: str) -> bool:
+    """Whether one of Inductor's lists of backends, such as `max_autotune_gemm_backends`, has the vendor's library."""
+    from torch._inductor import config
+
+    return "ATEN" in getattr(config, setting, "ATEN").upper().replace(" ", "").split(",")
 
 
 def order_of_sums_is_fixed() -> bool:
@@ -6569,6 +6669,545 @@ def flex_pin_patches(find_pin: FindPin) -> list[Patch]:
     return on_first_flex_choice("pins", obey)
 
 
+CONV_FORWARD = "convolution"
+CONV_BWD_INPUT = "convolution_bwd_input"  # a transposed convolution is this kernel too
+CONV_BWD_WEIGHT = "convolution_bwd_weight"
+CONV_DEPTHWISE = "depthwise_conv1d"
+CONV_OPS = (CONV_FORWARD, CONV_BWD_INPUT, CONV_BWD_WEIGHT, CONV_DEPTHWISE)
+CONV_GRADIENTS = (CONV_BWD_INPUT, CONV_BWD_WEIGHT)
+CONV_OPS_BY_TEMPLATE = {
+    "convolution2d": CONV_FORWARD,
+    "convolution3d": CONV_FORWARD,
+    "convolution2d_bwd_input": CONV_BWD_INPUT,
+    "convolution2d_bwd_weight": CONV_BWD_WEIGHT,
+    "depthwise_conv1d": CONV_DEPTHWISE,
+}
+
+CONTIGUOUS, CHANNELS_LAST = "contiguous", "channels_last"
+
+
+class ConvGeometry(NamedTuple):
+    """A forward convolution. A gradient has the geometry of the convolution that it is the gradient of."""
+
+    batch: int
+    in_channels: int
+    out_channels: int
+    size: tuple[int, ...]  # of the input; this and the next four have a value for each of 1 to 3 dimensions
+    kernel: tuple[int, ...]
+    stride: tuple[int, ...]
+    padding: tuple[int, ...]
+    dilation: tuple[int, ...]
+    groups: int
+    layout: str
+
+    @property
+    def taps(self) -> int:
+        """The positions in the kernel: 9 for 3x3."""
+        return math.prod(self.kernel)
+
+    @property
+    def out_size(self) -> tuple[int, ...]:
+        sides = zip(self.size, self.kernel, self.stride, self.padding, self.dilation, strict=True)
+        return tuple((size + 2 * pad - gap * (kernel - 1) - 1) // step + 1 for size, kernel, step, pad, gap in sides)
+
+    @property
+    def input_shape(self) -> tuple[int, ...]:
+        return self.batch, self.in_channels, *self.size
+
+    @property
+    def weight_shape(self) -> tuple[int, ...]:
+        return self.out_channels, self.in_channels // self.groups, *self.kernel
+
+    @property
+    def output_shape(self) -> tuple[int, ...]:
+        return self.batch, self.out_channels, *self.out_size
+
+    @property
+    def is_depthwise(self) -> bool:
+        return self.in_channels == self.out_channels == self.groups > 1
+
+    @property
+    def is_matmul(self) -> bool:
+        """Whether max-autotune lowers the forward pass to an mm, and never asks for a convolution's template."""
+        is_pointwise = self.kernel == self.stride == self.dilation == (1, 1) and not any(self.padding)
+        return is_pointwise and self.groups == 1 and self.layout == CHANNELS_LAST
+
+    def __str__(self) -> str:
+        """Such as `32x64x56x56 to 128 k3x3 s2x2 p1x1 channels_last`. Stored pins depend on it."""
+        words = [_by(self.input_shape), f"to {self.out_channels}", f"k{_by(self.kernel)}"]
+        for letter, values, usual in (("s", self.stride, 1), ("p", self.padding, 0), ("d", self.dilation, 1)):
+            if set(values) != {usual}:
+                words.append(letter + _by(values))
+        if self.groups > 1:
+            words.append(f"g{self.groups}")
+        return " ".join([*words, self.layout])
+
+
+def conv_geometry(
+    input_shape: Sequence[int],
+    weight_shape: Sequence[int],
+    stride: Sequence[int],
+    padding: Sequence[int],
+    dilation: Sequence[int],
+    layout: str,
+) -> ConvGeometry:
+    """From ATen's arguments, where one stride, padding or dilation may stand for every dimension."""
+    batch, in_channels, *size = input_shape
+    out_channels, channels_in_a_group, *kernel = weight_shape
+    steps, pads, gaps = (tuple(each) * (len(size) if len(each) == 1 else 1) for each in (stride, padding, dilation))
+    groups = in_channels // channels_in_a_group
+    layout = layout if len(size) > 1 else CONTIGUOUS  # Inductor copies any other input of a 1D convolution
+    return ConvGeometry(batch, in_channels, out_channels, tuple(size), tuple(kernel), steps, pads, gaps, groups, layout)
+
+
+def conv_layout_of(sizes: Sequence[int], strides: Sequence[int | None]) -> str:
+    """A tensor whose image is one pixel has a channel stride of 1 in both layouts, and its last stride tells."""
+    if len(strides) > 3 and strides[1] == 1 and (strides[-1] != 1 or math.prod(sizes[2:]) > 1):
+        return CHANNELS_LAST
+    return CONTIGUOUS
+
+
+def conv_settings_in(constants: Mapping[str, Any]) -> tuple[list[int], list[int], list[int]]:
+    """The stride, padding and dilation among a template's constants. Raises KeyError if one is missing."""
+    if "CONV_STRIDE" in constants:
+        return [constants["CONV_STRIDE"]], [constants["PADDING"]], [1]
+    axes = "DHW" if "STRIDE_D" in constants else "HW"
+    stride = [constants[f"STRIDE_{axis}"] for axis in axes]
+    padding = [constants[f"PADDING_{axis}"] for axis in axes]
+    return stride, padding, [constants.get(f"DILATION_{axis}", 1) for axis in axes]
+
+
+def forward_op_of(geometry: ConvGeometry) -> str:
+    return CONV_DEPTHWISE if len(geometry.size) == 1 else CONV_FORWARD
+
+
+def why_conv_has_no_template(op: str, geometry: ConvGeometry) -> str | None:
+    """Why Inductor always calls the library, on any GPU."""
+    dims = len(geometry.size)
+    if op in CONV_GRADIENTS:
+        return None if dims == 2 else "Inductor has templates for backward and transposed convolutions only in 2D"
+    if max(geometry.dilation) > 1:
+        return "Inductor has no template for a dilated forward convolution"
+    if dims == 1 and not geometry.is_depthwise:
+        return "Inductor has a template for a 1D convolution only if it is depthwise"
+    return None
+
+
+def conv_key(op: str, dtype: str, geometry: ConvGeometry) -> str:
+    """What a convolution's pin is found by."""
+    return f"{op} {geometry} {dtype}"
+
+
+def _by(sizes: Sequence[int]) -> str:
+    return "x".join(map(str, sizes))
+
+
+CONV_DTYPES = ("fp16", "bf16", "fp32", "tf32")
+CONV_LAYOUTS = (CONTIGUOUS, CHANNELS_LAST)
+CONV_ALIGNMENT = 8  # channels in a group; so many 16-bit values make the widest load
+MOST_WARPS_OVER_TAPS = 4  # with more, the forward kernel's loop over several taps is miscompiled (Triton's issue 1254)
+# The column of each dimension's size, and the ending of its other columns. A 1D convolution has only the last.
+CONV_AXES = (("depth", "d"), ("height", "h"), ("width", "w"))
+
+_CONV_BACKENDS = {
+    CONV_BWD_INPUT: "max_autotune_conv_bwd_input_backends",
+    CONV_BWD_WEIGHT: "max_autotune_conv_bwd_weight_backends",
+}
+
+
+def conv_traits(dtype: str, geometry: ConvGeometry) -> Traits:
+    traits: Traits = {
+        "dtype": dtype,
+        "layout": geometry.layout,
+        "dims": len(geometry.size),
+        "taps": geometry.taps,
+        "subsampling": math.prod(geometry.stride),
+        "groups": geometry.groups,
+        "batch": geometry.batch,
+        "in_channels": geometry.in_channels,
+        "out_channels": geometry.out_channels,
+        "in_aligned": geometry.in_channels % (CONV_ALIGNMENT * geometry.groups) == 0,
+        "out_aligned": geometry.out_channels % (CONV_ALIGNMENT * geometry.groups) == 0,
+    }
+    lacking = (1,) * (len(CONV_AXES) - len(geometry.size))
+    sides = zip(CONV_AXES, lacking + geometry.size, lacking + geometry.kernel, lacking + geometry.stride, strict=True)
+    for (name, letter), size, kernel, stride in sides:
+        traits |= {name: size, f"kernel_{letter}": kernel, f"stride_{letter}": stride}
+    return traits
+
+
+def geometry_in_columns(
+    batch: int, in_channels: int, out_channels: int, dims: int, groups: int = 1, layout: str = CONTIGUOUS, **sides: int
+) -> ConvGeometry:
+    """From a CSV's columns. `sides` are those of the dimensions, such as `height` and `kernel_h`."""
+    axes = CONV_AXES[-dims:]
+    size = tuple(sides.get(name, 1) for name, _ in axes)
+
+    def along_each(setting: str, usual: int) -> tuple[int, ...]:
+        return tuple(sides.get(f"{setting}_{letter}", usual) for _, letter in axes)
+
+    settings = along_each("kernel", 1), along_each("stride", 1), along_each("padding", 0), along_each("dilation", 1)
+    return ConvGeometry(batch, in_channels, out_channels, size, *settings, groups, layout)
+
+
+def usual_conv_dims(op: str, has_depth: bool) -> int:
+    if op == CONV_DEPTHWISE:
+        return 1
+    return 3 if has_depth else 2
+
+
+class ConvRules(Rules):
+    OPS = CONV_OPS
+
+    def traits(self, op: str, dtype: str, **shape: Any) -> Traits:
+        if dtype not in CONV_DTYPES:
+            raise ValueError(f"unknown dtype {dtype!r}; choose from {', '.join(CONV_DTYPES)}")
+        if shape.get("layout", CONTIGUOUS) not in CONV_LAYOUTS:
+            raise ValueError(f"unknown layout {shape['layout']!r}; choose from {', '.join(CONV_LAYOUTS)}")
+        settings = ("kernel", "stride", "padding", "dilation")
+        known = ["batch", "in_channels", "out_channels", "groups", "layout", "dims"]
+        for name, letter in CONV_AXES:
+            known += [name, *(f"{setting}_{letter}" for setting in settings)]
+        for name in shape.keys() - set(known):
+            raise TypeError(f"a convolution has no {name!r}; choose from {', '.join(known)}")
+        shape.setdefault("dims", usual_conv_dims(op, "depth" in shape))
+        return conv_traits(dtype, geometry_in_columns(**shape))
+
+    def clamp(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs:
+        """A tile is never cut further than Inductor cuts it, so that a set can hold any of Inductor's own configs."""
+        if op == CONV_DEPTHWISE:
+            extents = {"block_n": traits["batch"], "block_l": traits["width"], "block_c": traits["in_channels"]}
+            return knobs | {name: min(knobs[name], next_power_of_two(size)) for name, size in extents.items()}
+        m, n, k = map(max, _sizes_inductor_cuts_to(traits), _sizes_of_tiles(op, traits))
+        fitted = GemmRules().clamp(arch, "mm", knobs, gemm_traits(traits["dtype"], m, n, k))
+        return _with_safe_warps(op, fitted, traits)
+
+    def fits(self, arch: str, op: str, knobs: Knobs, traits: Traits, shared_bytes: float) -> bool:
+        """Shared memory is that of a loop which is not pipelined, as only the model knows which loads are."""
+        if op == CONV_DEPTHWISE:
+            return knobs["num_warps"] * wave_size(arch) <= MAX_THREADS
+        if op == CONV_BWD_WEIGHT:  # its left operand may pass through shared memory in small parts
+            knobs = knobs | {"block_m": min(knobs["block_m"], knobs["block_n"])}
+        one_step = gemm_traits(traits["dtype"], knobs["block_m"], knobs["block_n"], 1)
+        return GemmRules().fits(arch, "mm", knobs, one_step, shared_bytes)
+
+    def stock_list_of(self, op: str) -> str:
+        return op if op == CONV_DEPTHWISE else CONV_FORWARD
+
+    def as_inductor_lists(self, arch: str, op: str, knobs: Knobs, traits: Traits) -> Knobs | None:
+        if op == CONV_DEPTHWISE:
+            return knobs
+        if op in CONV_GRADIENTS and not arch.startswith("gfx"):
+            return None
+        as_gemm = gemm_traits(traits["dtype"], *_sizes_inductor_cuts_to(traits))
+        listed = GemmRules().as_inductor_lists(arch, "mm", knobs, as_gemm)
+        return listed and _with_safe_warps(op, listed, traits)
+
+    def backends_setting(self, op: str) -> str:
+        return _CONV_BACKENDS.get(op, "max_autotune_conv_backends")
+
+
+def why_conv_config_cannot_run(arch: str, op: str, knobs: Knobs, traits: Traits, shared_bytes: float) -> str | None:
+    """For a pin, whose config is compiled as it was measured, without clamping."""
+    if op != CONV_DEPTHWISE and ConvRules().clamp(arch, op, knobs, traits) != knobs:
+        return "the pinned config has a larger tile, more warps or other knobs than this convolution can take"
+    if not ConvRules().fits(arch, op, knobs, traits, shared_bytes):
+        return "the pinned config needs more threads or shared memory than this GPU has"
+    return None
+
+
+def _input_pixels(traits: Traits) -> int:
+    return traits["batch"] * traits["depth"] * traits["height"] * traits["width"]
+
+
+def _sizes_inductor_cuts_to(traits: Traits) -> tuple[int, int, int]:
+    """They are the forward kernel's M, N and K, for the backward kernels too."""
+    return _input_pixels(traits), traits["out_channels"], max(traits["in_channels"] // traits["groups"], 1)
+
+
+def _sizes_of_tiles(op: str, traits: Traits) -> tuple[int, int, int]:
+    """What a kernel's tiles run over along M, N and K. The input's pixels stand in for the output's."""
+    inputs, outputs = (traits[name] // traits["groups"] for name in ("in_channels", "out_channels"))
+    if op == CONV_BWD_INPUT:
+        return _input_pixels(traits), inputs, outputs * traits["taps"]
+    if op == CONV_BWD_WEIGHT:
+        return inputs * traits["taps"], outputs, _input_pixels(traits)
+    return _input_pixels(traits), outputs, inputs
+
+
+def _with_safe_warps(op: str, knobs: Knobs, traits: Traits) -> Knobs:
+    if op == CONV_FORWARD and traits["taps"] > 1:
+        return knobs | {"num_warps": min(knobs["num_warps"], MOST_WARPS_OVER_TAPS)}
+    return knobs
+
+
+ConvOptions = dict[str, Any]  # a template's arguments for one choice
+# From an op, the options of Inductor's first choice and a function that adds a choice: what was offered.
+ConvOfferer = Callable[[str, ConvOptions, Callable[[Knobs], Any]], Offer]
+
+
+def conv_patches(ask: Ask) -> list[Patch]:
+    def offer_sets(op: str, options: ConvOptions, add: Callable[[Knobs], Any]) -> Offer:
+        from torch._inductor import config
+
+        layout = options["layout"]
+        dtype = conv_dtype(layout.dtype, options.get("ALLOW_TF32", False))
+        if dtype is None or op in conv_pins_here() or config.max_autotune_gemm_search_space == "EXHAUSTIVE":
+            return Offer([], False)
+        sizes = [size for node in options["input_nodes"] for size in node.get_size()]
+        symbolic = any(getattr(size, "free_symbols", ()) for size in sizes)
+        offered = ask(layout.device, op, conv_traits(dtype, _geometry_in_options(op, options)), symbolic)
+        for knobs in offered.configs:
+            add(knobs)
+        return offered
+
+    return [*before_first_conv_choice(offer_sets), *amd_knob_patches()]
+
+
+def before_first_conv_choice(offerer: ConvOfferer) -> list[Patch]:
+    """Let `offerer` add its choices, then render only those of Inductor's that it neither replaced nor repeated."""
+    from torch._inductor.select_algorithm import TritonTemplate
+    from torch._inductor.virtualized import V
+
+    stock_append = TritonTemplate.maybe_append_choice
+    if list(inspect.signature(stock_append).parameters)[1] != "choices":
+        raise AttributeError("TritonTemplate.maybe_append_choice takes other arguments")
+
+    def maybe_append_choice(template: Any, choices: list[Any], **options: Any) -> Any:
+        op = CONV_OPS_BY_TEMPLATE.get(template.name)
+        if op is None:
+            return stock_append(template, choices, **options)
+
+        def add(knobs: Knobs) -> Any:
+            count = len(choices)
+            stock_append(template, choices, **conv_options_with(op, options, knobs))
+            return choices[-1] if len(choices) > count else None
+
+        latest = vars(V.graph).setdefault("inductor_tables_conv_offers", {})
+        if offerer not in latest or latest[offerer][0] is not choices:
+            try:
+                latest[offerer] = choices, offerer(op, options, add)
+            except (AttributeError, KeyError, TypeError) as error:  # what only a real call can show of another torch
+                warn_of_missing_hook("convolution", error)
+                latest[offerer] = choices, Offer([], False)
+        configs, replaces = latest[offerer][1]
+        if replaces or (configs and conv_knobs_in(op, options) in configs):
+            return None
+        return stock_append(template, choices, **options)
+
+    return [(TritonTemplate, "maybe_append_choice", maybe_append_choice)]
+
+
+def conv_pins_here() -> dict[str, dict[str, Any]]:
+    """The pins of the node that is being lowered, by op. The pins' hook fills it in."""
+    from torch._inductor.virtualized import V
+
+    return vars(V.graph).setdefault("inductor_tables_conv_pins", {}).setdefault(V.graph.current_node, {})
+
+
+def conv_options_with(op: str, options: ConvOptions, knobs: Knobs) -> ConvOptions:
+    """The template's arguments for one of Inductor's choices, with our knobs."""
+    import torch
+
+    ours: ConvOptions = {key: knobs[name] for name, key in _conv_option_names(op).items()}
+    if torch.version.hip and op != CONV_DEPTHWISE:
+        amd = amd_options(knobs)
+        ours |= amd | to_the_compiler(amd)
+    return options | ours
+
+
+def conv_knobs_in(op: str, options: ConvOptions) -> Knobs:
+    """The config that a choice compiles to, which for a stock one on ROCm is not the config that it prints."""
+    reaching = (options.get("triton_meta") or {}).get("backend_options")
+    if reaching is None:
+        reaching = {name: options[name] for name in knobs_that_torch_forwards() if name in options}
+    amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS[name]}
+    return {name: options[key] for name, key in _conv_option_names(op).items()} | amd
+
+
+def conv_dtype(torch_dtype: Any, allows_tf32: bool) -> str | None:
+    """Our name for a convolution's dtype, if there is one."""
+    dtype = TORCH_DTYPES.get(str(torch_dtype))
+    if dtype not in CONV_DTYPES:
+        return None
+    return "tf32" if dtype == "fp32" and allows_tf32 else dtype
+
+
+def conv_layout_for(result: Any) -> str:
+    """The layout that Inductor gives a convolution's operands: channels-last by its own choice, or the result's."""
+    from torch._inductor.virtualized import V
+
+    if V.graph.layout_opt and len(result.size) == 4:
+        return CHANNELS_LAST
+    return conv_layout_of(list(map(size_hint, result.size)), list(map(size_hint, result.stride)))
+
+
+def _conv_option_names(op: str) -> dict[str, str]:
+    blocks = ("block_n", "block_l", "block_c") if op == CONV_DEPTHWISE else ("block_m", "block_n", "block_k")
+    return {name: name.upper() for name in blocks} | {"num_stages": "num_stages", "num_warps": "num_warps"}
+
+
+def _geometry_in_options(op: str, options: ConvOptions) -> ConvGeometry:
+    """A backward kernel writes the tensor that is missing from its inputs."""
+    first, second = (node.get_size() for node in options["input_nodes"])
+    result = options["layout"]
+    input_shape = result.size if op == CONV_BWD_INPUT else first
+    weight_shape = result.size if op == CONV_BWD_WEIGHT else second
+    shapes = list(map(size_hint, input_shape)), list(map(size_hint, weight_shape))
+    return conv_geometry(*shapes, *conv_settings_in(options), conv_layout_for(result))
+
+
+_CONV_PIN_MARK = "inductor_tables_conv_pin"  # in a choice's annotations
+
+
+def conv_pin_patches(find_pin: FindPin) -> list[Patch]:
+    from torch._inductor.kernel import conv
+    from torch._inductor.select_algorithm import AlgorithmSelectorCache
+
+    stock_use, stock_select = conv.use_triton_template, AlgorithmSelectorCache.__call__
+
+    def use_triton_template(result: Any, *args: Any, **kwargs: Any) -> bool:
+        autotunes = stock_use(result, *args, **kwargs)
+        try:
+            pins = _find_conv_pins(find_pin, result, stock_use(result, check_max_autotune=False))
+        except (AttributeError, KeyError, TypeError, ValueError) as error:  # only a real call shows these
+            warn_of_missing_hook("pinned convolution", error)
+            return autotunes
+        for op, pin in pins.items():
+            if pin is not None or not autotunes:
+                conv_pins_here()[op] = pin or {}  # plain compile calls the library for what has no pin
+        if any(pin and "config" in pin for pin in pins.values()):
+            return True
+        return autotunes and (not pins or None in pins.values())
+
+    def select(self: Any, name: str, choices: list[Any], *args: Any, **kwargs: Any) -> Any:
+        """The library's choices are added by another road."""
+        pinned = [choice for choice in choices if _CONV_PIN_MARK in getattr(choice, "annotations", {})]
+        return stock_select(self, name, pinned or choices, *args, **kwargs)
+
+    return [
+        (conv, "use_triton_template", use_triton_template),
+        (AlgorithmSelectorCache, "__call__", select),
+        *before_first_conv_choice(_offer_conv_pin),
+    ]
+
+
+def conv_allows_tf32(op: str, is_backward_pass: bool) -> bool:
+    """Whether Inductor lets a template compute fp32 as tf32. Its forward and backward lowerings read other switches."""
+    import torch
+
+    if op == CONV_DEPTHWISE:
+        return False
+    cudnn = torch.backends.cudnn
+    return cudnn.allow_tf32 if is_backward_pass else cudnn.fp32_precision == "tf32"
+
+
+def _offer_conv_pin(op: str, options: ConvOptions, add: Callable[[Knobs], Any]) -> Offer:
+    pin = conv_pins_here().get(op)
+    if pin is None:
+        return Offer([], False)
+    if "config" not in pin:
+        return Offer([], library_is_a_backend(ConvRules().backends_setting(op)))
+    choice = add(pin["config"])
+    if choice is None:
+        return Offer([], False)
+    choice.annotations[_CONV_PIN_MARK] = True
+    if not pin.get("choices", {}).get("fuse", 1):
+        choice.output_node = functools.partial(_left_unfused, choice.output_node)
+    return Offer([pin["config"]], True)
+
+
+def _left_unfused(output_node: Callable[[], Any]) -> Any:
+    """Inductor would fuse any epilogue into a lone choice, untimed."""
+    from torch._inductor.virtualized import V
+
+    node = output_node()
+    V.graph.no_fuse_buffer_names.add(node.get_name())
+    return node
+
+
+def _find_conv_pins(find_pin: FindPin, result: Any, has_templates: bool) -> dict[str, dict[str, Any] | None]:
+    """By op, the pin or None for each kernel that may write `result`."""
+    import torch
+    from torch._inductor.virtualized import V
+
+    is_backward_pass = V.graph.current_node.target is torch.ops.aten.convolution_backward.default
+    symbolic = any(not isinstance(size, int) for shape in _operand_shapes() for size in shape)
+    pins = {}
+    for op, geometry in _kernels_that_write(result):
+        dtype = conv_dtype(result.dtype, conv_allows_tf32(op, is_backward_pass))
+        if dtype is None or why_conv_has_no_template(op, geometry):
+            continue
+        key, traits = conv_key(op, dtype, geometry), conv_traits(dtype, geometry)
+        why_unusable = functools.partial(_why_conv_pin_is_barred, op, traits, result.device, symbolic, has_templates)
+        pins[op] = find_pin(result.device, op, key, key, why_unusable=why_unusable)
+    return pins
+
+
+def _operand_shapes() -> list[Any]:
+    """The tensors of the ATen call that is being lowered. Empty unless it is a convolution that a key can name."""
+    import torch
+    from torch._inductor.virtualized import V
+    from torch.fx.experimental.symbolic_shapes import free_unbacked_symbols
+
+    node, aten = V.graph.current_node, torch.ops.aten
+    count = {aten.convolution.default: 2, aten.convolution_backward.default: 3}.get(node.target, 0)
+    tensors = [argument.meta["val"] for argument in node.args[:count]]
+    if len({tensor.dim() for tensor in tensors}) != 1 or free_unbacked_symbols(tensors):
+        return []
+    return [tensor.shape for tensor in tensors]
+
+
+def _kernels_that_write(result: Any) -> Iterator[tuple[str, ConvGeometry]]:
+    """A backward pass asks once for each gradient. Both match if the input and the weight have the same sizes."""
+    import torch
+    from torch._inductor.virtualized import V
+
+    shapes = [[_traced_size(size) for size in shape] for shape in _operand_shapes()]
+    if not shapes or not all(map(all, shapes)):
+        return
+    stride, padding, dilation, transposed, _, _, *mask = V.graph.current_node.args[len(shapes) + 1 :]
+    if not all(isinstance(value, int) for value in (*stride, *padding, *dilation)):
+        return
+    *_, input_shape, weight_shape = shapes
+    result_shape, settings = list(map(size_hint, result.size)), (stride, padding, dilation, conv_layout_for(result))
+    if transposed:
+        if torch.version.hip and not mask:
+            yield CONV_BWD_INPUT, conv_geometry(result_shape, weight_shape, *settings)
+        return
+    geometry = conv_geometry(input_shape, weight_shape, *settings)
+    if not mask:
+        yield forward_op_of(geometry), geometry
+        return
+    for op, shape, is_wanted in zip((CONV_BWD_INPUT, CONV_BWD_WEIGHT), shapes[1:], mask[0], strict=False):
+        if is_wanted and shape == result_shape:
+            yield op, geometry
+
+
+def _traced_size(size: Any) -> int:
+    return size if isinstance(size, int) else size_hint(size.node.expr)
+
+
+def _why_conv_pin_is_barred(
+    op: str, traits: Traits, device: Any, symbolic: bool, has_templates: bool, pin: dict[str, Any]
+) -> str | None:
+    from torch._inductor import config
+
+    if (config.max_autotune or config.max_autotune_gemm) and config.max_autotune_gemm_search_space == "EXHAUSTIVE":
+        return "an exhaustive search was asked for"
+    if "config" not in pin:
+        setting = ConvRules().backends_setting(op)
+        return None if library_is_a_backend(setting) else f"{setting} leaves out the library"
+    if not has_templates:
+        return "Inductor uses no Triton template on this GPU, or max_autotune_gemm_backends leaves out Triton"
+    if symbolic:
+        return "its sizes are symbolic, and the pinned config was measured on fixed ones"
+    if order_of_sums_is_fixed():
+        return "deterministic mode is on"
+    arch, shared_bytes = arch_and_shared_bytes(device)
+    return why_conv_config_cannot_run(arch, op, pin["config"], traits, shared_bytes)
+
+
 # Ours, and the other names that `torch.compile` takes.
 _MODE_NAMES: dict[str, Mode] = {
     "plain": PLAIN,
@@ -6596,8 +7235,8 @@ def candidates(
     """What Inductor will try, clamped to the shape, on a machine that matches the sets unless `gpu` or `triton` differ.
 
     The shape's keywords are the CSV's columns for the op, as in `dtype="bf16", m=16, n=4096, k=4096`. In plain mode,
-    and where Inductor computes its own list from the kernel, only the table's configs are listed. `variant`, `replace`
-    and `unmeasured` are as for `install`.
+    and where Inductor computes its own list from the kernel, only the table's configs are listed. The list is empty
+    where a set says that the library wins. `variant`, `replace` and `unmeasured` are as for `install`.
     """
     table = _table()
     _require_known("op", op, table.rules)
@@ -6647,12 +7286,16 @@ def install(
         machine = _machine_of(device) if op in wanted else None
         if machine is None:
             return Offer([], False)
-        machine = machine._replace(replace=replace, unmeasured=unmeasured or default_cannot_launch)
+        machine = machine._replace(
+            replace=replace,
+            unmeasured=unmeasured or default_cannot_launch,
+            has_library=library_is_a_backend(table.rules[op].backends_setting(op)),
+        )
         is_only_a_hint = symbolic and not default_cannot_launch
         entries, replaces = offered_sets(table, machine, op, traits, variant, is_only_a_hint, mode)
         offered = Offer(runnable(table, machine.arch, op, traits, entries), replaces)
         _note({"op": op, "shape": dict(traits), "symbolic": symbolic, "mode": mode}, entries, offered, verbose)
-        _pin_log.sets_answered(op, bool(offered.configs))
+        _pin_log.sets_answered(op, bool(offered.configs) or offered.is_library)
         return offered
 
     uninstall()
@@ -6754,7 +7397,10 @@ def _note(question: dict[str, Any], entries: list[Entry], offered: Offer, verbos
     """Keep a decision for `decisions`, and print it if it is new."""
     shape = " ".join(f"{name}={value}" for name, value in question["shape"].items() if value != "")
     symbolic = " (symbolic)" if question["symbolic"] else ""
-    if offered.configs:
+    if offered.is_library:
+        action, names = "replaced", [entry["name"] for entry in entries]
+        outcome = f"replaced by the library alone, from {', '.join(map(repr, names))}"
+    elif offered.configs:
         action, names = "replaced" if offered.replaces else "added", [entry["name"] for entry in entries]
         count = "1 config" if len(offered.configs) == 1 else f"{len(offered.configs)} configs"
         outcome = f"{action}, {count} from {', '.join(map(repr, names))}"
@@ -6852,9 +7498,11 @@ FAMILIES: list[tuple[str, Rules, Hook]] = [
     ("GEMM", GemmRules(), gemm_patches),
     ("pointwise and reduction", LoopRules(), loop_patches),
     ("flex attention", FlexRules(), flex_patches),
+    ("convolution", ConvRules(), conv_patches),
 ]
 PIN_HOOKS: dict[str, list[PinHook]] = {
     "GEMM": [gemm_pin_patches, padding_patches, vector_product_patches, sum_of_products_patches],
     "pointwise and reduction": [choice_patches, loop_pin_patches, foreach_pin_patches, split_search_patches],
     "flex attention": [flex_pin_patches],
+    "convolution": [conv_pin_patches],
 }

@@ -14,7 +14,6 @@ from tuner.inductor.observing import AtenCall, Launch, LibraryCall
 
 _REASONS_BY_NAME = {
     "attention": "the library's attention has no config",
-    "convolution": "convolutions are not tuned",
     "grouped_mm": "grouped matmuls are not tuned",
     "c10d|symm_mem": "a collective has no config",
 }

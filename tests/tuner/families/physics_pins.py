@@ -13,9 +13,13 @@ import numpy as np
 from roofline.config_array import ConfigArray
 from roofline.gpus import find_gpu
 from roofline.model import Binary
+from tuner.families.conv import model as conv
+from tuner.families.conv.geometry import conv_geometry
+from tuner.families.conv.types import ConvProblem, DepthwiseConfig
 from tuner.families.flex import model as flex
 from tuner.families.flex.types import BackwardConfig, DecodeConfig, FlexProblem, ForwardConfig
 from tuner.families.gemm import model as gemm
+from tuner.families.gemm.tile_config import TileConfig
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.families.loops import model as loops
 from tuner.families.loops.types import LoopConfig, LoopProblem
@@ -87,7 +91,24 @@ def flex_cases(gpu):
     ]
 
 
-CASES = {gemm: gemm_cases, loops: loop_cases, flex: flex_cases}
+def conv_cases(gpu):
+    others = list(itertools.product((1, 3), (2, 4), (0, 2), (0, 16)))
+    tiles = [TileConfig(*tile, *rest) for tile in [(16, 32, 16), (64, 64, 64), (256, 128, 32)] for rest in others]
+    depthwise = [DepthwiseConfig(*tile, 1, warps) for tile in [(1, 256, 4), (16, 32, 32)] for warps in (2, 8)]
+    cases = []
+    for op, dtype, image, weight, stride, layout in [
+        ("convolution", "bf16", (32, 64, 56, 56), (128, 64, 3, 3), 1, "channels_last"),
+        ("convolution", "fp32", (2, 6, 9, 30, 30), (40, 3, 3, 3, 3), 2, "contiguous"),
+        ("convolution_bwd_input", "fp16", (8, 96, 28, 28), (192, 96, 2, 2), 2, "channels_last"),
+        ("convolution_bwd_weight", "bf16", (16, 256, 16, 16), (64, 256, 3, 3), 1, "contiguous"),
+        ("depthwise_conv1d", "bf16", (8, 1536, 2048), (1536, 1, 4), 2, "contiguous"),
+    ]:
+        problem = ConvProblem.of(op, dtype, conv_geometry(image, weight, [stride], [1], [1], layout))
+        cases.append((problem, depthwise if op == "depthwise_conv1d" else tiles))
+    return cases
+
+
+CASES = {gemm: gemm_cases, loops: loop_cases, flex: flex_cases, conv: conv_cases}
 
 
 def pin_path(model, physics):
