@@ -44,6 +44,7 @@ FAMILY = Family(
     capture="tuner.families.conv.capture:convolutions_in",
     autotuning=ConvAutotuning(),
     choices=ConvChoices(),
-    cross_compiled=(2, 1),
+    cross_compiled=(1, 1),  # a kernel that gathers its operands takes seconds, and a model has dozens of shapes
+    usual_compile_s=1.0,
     caveat="The model of convolutions has the GEMM model's constants, and was checked against no timing.",
 )

@@ -25,6 +25,7 @@ from tuner.families.conv.geometry import (
     conv_key,
     why_conv_has_no_template,
 )
+from tuner.families.conv.model.access import accesses
 from tuner.families.conv.rules import (
     CONV_ALIGNMENT,
     CONV_AXES,
@@ -95,14 +96,11 @@ class ConvShapes(Shapes):
         return replace(problem, in_channels=inputs, out_channels=outputs)
 
     def code_key(self, problem: ConvProblem) -> Hashable:
-        """What decides how wide the loads are. The sizes themselves are only constants in the code."""
-        geometry = problem.geometry
-        channels = (problem.in_channels // problem.groups, problem.out_channels // problem.groups)
-        alignments = [math.gcd(count, CONV_ALIGNMENT) for count in channels]
-        if problem.layout == CONTIGUOUS:
-            alignments.append(math.gcd(problem.width, CONV_ALIGNMENT))
-        kind = problem.op, problem.dtype, problem.layout, problem.groups > 1
-        return *kind, geometry.kernel, geometry.stride, tuple(alignments)
+        """The kernel, and how wide its loads are. The sizes themselves are only constants in the code."""
+        kernel = problem.op, problem.dims, problem.dtype, problem.layout, problem.geometry.taps == 1
+        if problem.op == CONV_DEPTHWISE:
+            return *kernel, problem.stride_w == 1
+        return *kernel, *(math.gcd(access.vector, CONV_ALIGNMENT) for access in accesses(problem))
 
     def roominess(self, problem: ConvProblem) -> tuple[int, ...]:
         """Prefer a long K loop, as a short one would hide the pipeline's buffers."""
