@@ -6,6 +6,7 @@ from autotune_configs.configs import Config
 from autotune_configs.offers import PLAIN, Mode
 from autotune_configs.problems import Problem
 from tuner.checks.lost_fusions import Unfusable
+from tuner.families import OPS
 from tuner.workers.answers import Built
 
 
@@ -50,5 +51,5 @@ class ShapeCheck:
             return []
         if self.replaces:
             return self.wanted
-        autotunes = len(self.stock) > 1
+        autotunes = len(self.stock) > 1 or OPS[self.problem.op].has_library
         return [*self.stock, *self.wanted] if autotunes else self.stock

@@ -1,6 +1,7 @@
 """Prove that a table is live: Inductor offers its configs and compiles exactly those, and loses no fusion by it."""
 
 import contextlib
+import dataclasses
 import logging
 import tempfile
 from collections.abc import Iterator
@@ -50,7 +51,7 @@ def verifying(
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         programs = capture_programs(settings, scratch)
         settings, captures, table = programs.settings, programs.folders, scratch / TABLE_NAME
-        table.write_text(render_table(tree), encoding="utf-8")
+        table.write_text(render_table(_without_pins(tree)), encoding="utf-8")
         compilers = stack.enter_context(Compilers(gpu, captures))
         spec = specs.interpreter(gpu, captures) if settings.rehearse else None
         spec = spec or (specs.device(gpu, indices[0], captures).compiling_in_parallel() if indices else None)
@@ -60,6 +61,14 @@ def verifying(
         workload = gather_workload(workload_specs(settings, tree, gpu), settings.op, compilers, layout=settings.layout)
         sample = verifier.sample(workload, settings)
         yield gpu, (verifier.check(problem, mode) for problem in sample for mode in (MAX_AUTOTUNE, PLAIN))
+
+
+def _without_pins(tree: ConfigTree) -> ConfigTree:
+    """A pin goes before any set, so a pinned shape would seem to be offered the wrong configs."""
+    if any(file.pins for file in tree):
+        log.info("the tree's pins are left out of this check of its sets; `run` reports which of them are used")
+    files = [dataclasses.replace(file, pins=()) for file in tree if file.sets]
+    return dataclasses.replace(tree, files=tuple(files))
 
 
 @dataclass(frozen=True)

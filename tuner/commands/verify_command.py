@@ -84,7 +84,7 @@ def _show(check: "ShapeCheck") -> None:
             "fused spills",
         ]
         print(text_table(header[: len(rows[0])], rows))
-    if check.numbers == "":
+    if check.numbers == "" and not check.leaves_the_library:
         print("torch.compile gives the same numbers as eager")
     for found in check.unfusable:
         print(f"FAULT: {found}" if found.is_loss else found)
