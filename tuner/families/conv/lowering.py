@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 from unittest import mock
 
@@ -48,9 +49,10 @@ def candidates(traced: Traced, problem: ConvProblem, mode: Mode) -> list[Candida
     """Every choice of the op's template, with any table that is installed. None is rendered."""
     found = []
 
-    def note(template: Any, **options: Any) -> None:
+    def note(template: Any, **options: Any) -> Any:
         if CONV_OPS_BY_TEMPLATE.get(template.name) == problem.op:
             found.append(Candidate(template, options, V.graph))
+        return SimpleNamespace(annotations={}, output_node=None)  # as much of a choice as a pin's hook touches
 
     with (
         mock.patch.object(TritonTemplate, "generate", note),

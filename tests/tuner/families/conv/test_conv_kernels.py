@@ -93,6 +93,7 @@ def test_a_measured_set_replaces_the_list_and_a_predicted_one_is_added_to_it(ask
     assert ask(OFFERED, table([OURS]), FORWARD) == [OURS]
     assert set(ask(OFFERED, table([OURS], evidence="predicted"), FORWARD)) == {OURS, *stock} != stock
     assert ask(OFFERED, table([OURS]), FORWARD, "plain") == []
+    assert ask(OFFERED, table(pins={FORWARD: OURS}), FORWARD, "plain") == [OURS]
 
 
 def test_a_library_set_leaves_no_template_unless_the_user_left_the_library_out(ask, table):
