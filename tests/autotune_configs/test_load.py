@@ -86,7 +86,7 @@ def test_a_folder_may_spell_its_arch_any_way(tmp_path, place, arch):
         ("{max: 64}", "{max: }", 7, "max has no value"),
         ("{max: 64}", "{max: 4,096}", 7, "unknown key '096'"),
         ("[fp16, bf16]", "", 7, "dtype has no value"),
-        ("format: 1", "format: 5", 1, "upgrade"),
+        ("format: 1", "format: 6", 1, "upgrade"),
         ("  - name", "\t- name", 3, "indented with a tab"),
         ("format: 1", "format:\u00a01", 2, "line 1 has a no-break space"),
         ("skinny", "ski\x00nny", 3, "control character"),

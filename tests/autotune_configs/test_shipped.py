@@ -59,6 +59,10 @@ def test_the_h200_sets_follow_from_the_recordings(cli, tmp_path):
     def measured(tree):
         """The shipped GEMM sets were cross-compiled for fusion, which takes minutes, so their configs may differ."""
         sets = [(file.op, entry) for file in tree for entry in file.sets if entry.gpu == "H200 SXM"]
-        return [(op, s.when, s.within, None if OPS[op].fuses_epilogue else s.configs) for op, s in sets]
+        return [(op, s.when, s.within, None if OPS[op].fuses_epilogue else s.configs) for op, s in sets if s.configs]
 
-    assert measured(load_tree(tmp_path / "tree", SCHEMAS)) == measured(TREE)
+    replayed = load_tree(tmp_path / "tree", SCHEMAS)
+    assert measured(replayed) == measured(TREE)
+    # The shipped sets were made before a set could say that the library wins.
+    for_library = [file.op for file in replayed for entry in file.sets if entry.is_library]
+    assert for_library == ["mm", "scaled_mm"]

@@ -13,7 +13,7 @@ def test_shapes_says_what_it_skipped_and_assumed(cli, tmp_path):
     said = cli("shapes", save(tmp_path, NEW_LOG)).err
     assert "an AUTOTUNE log, 2 calls of 2 shapes" in said
     assert "skipped 2 lines of other output" in said
-    assert "skipped 1 line, from line 12: 'convolution' is not an op that is tuned" in said
+    assert "skipped 1 line, from line 12: a convolution whose stride and padding are not in the file" in said
     old = save(tmp_path, "AUTOTUNE mm(8x16, 16x32)\n")
     assert "assuming fp16" in cli("shapes", old).err
     told = cli("shapes", old, "--dtype", "bfloat16")

@@ -108,7 +108,7 @@ def test_calls_that_no_family_tunes_have_their_flops(rows):
         torch.ops.aten._scaled_dot_product_flash_attention.default(q, q, q)
         w = empty_strided_cuda((4, 2, 1, 1), (2, 1, 1, 1), torch.bfloat16)
         extern_kernels.convolution(
-            q, w, stride=(1, 1), padding=(0, 0), dilation=(1, 1), transposed=False, output_padding=(0, 0), groups=1,
+            q, w, stride=(1, 1), padding=(0, 0), dilation=(2, 2), transposed=False, output_padding=(0, 0), groups=1,
             bias=None,
         )
         experts = empty_strided_cuda((3, 64, 16), (1024, 1, 64), torch.bfloat16)
@@ -123,9 +123,10 @@ def test_calls_that_no_family_tunes_have_their_flops(rows):
         if name not in (ADD, "own")
     ] == [
         ("attention", 4 * 2 * 8 * 8 * 32),
-        ("convolutions", 2 * 4 * 2 * 8 * 32),
+        ("Inductor", 2 * 4 * 2 * 8 * 32),
         ("grouped", 2 * 8 * 64 * 16),
     ]
+    assert "dilated" in found["extern_kernels.convolution"].skipped
     assert "the program's own" in found["own"].skipped
     assert (found[ADD].count, "never launched" in found[ADD].skipped) == (0, True)
 

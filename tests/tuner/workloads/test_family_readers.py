@@ -99,7 +99,7 @@ def test_an_unknown_file_is_told_every_familys_formats(sums, tmp_path):
 
 def test_calls_that_no_family_reads_are_counted(cli, tmp_path):
     said = cli("shapes", save(tmp_path, SUM_TRACE, "trace"), save(tmp_path, NEW_LOG + SUM_LOG + SUM_COUNTS)).err
-    assert "skipped 3 events other than GEMMs and flex attention calls\n" in said
+    assert "skipped 3 events other than GEMMs and flex attention calls and convolutions\n" in said
     assert "skipped 1 event, from line 1: a fused Triton kernel whose name shows no op that is tuned" in said
     assert "'sum' is not an op that is tuned" in said
     assert "skipped 1 line, from line 21: not a GEMM" in said

@@ -81,7 +81,7 @@ def test_buffers_and_symbols_are_followed_to_the_call(tmp_path, caplog):
     caplog.set_level(logging.INFO, "tuner")
     assert read(tmp_path, module(5)) == {addmm(5): 1}
     assert "symbolic sizes are taken at the values" in caplog.text
-    assert "from line 10: 'convolution' is not an op that is tuned" in caplog.text
+    assert "from line 10: a convolution whose stride and padding are not in the file" in caplog.text
 
 
 def test_an_older_template_gives_its_batch_through_its_output(tmp_path):
