@@ -7,7 +7,7 @@ import pytest
 from autotune_configs.targets import major_minor
 from roofline.config_array import ConfigArray
 from roofline.gpus import find_gpu
-from tests.tuner.families.conv.conv_cases import conv
+from tests.tuner.families.conv.conv_cases import DEPTHWISE, FORWARD, conv
 from tools.flex.allocation import allocation_task
 from tuner.families import OPS, clamped
 from tuner.families.conv import model
@@ -51,3 +51,10 @@ def test_the_forward_kernel_launches_every_groups_columns_in_each_group():
         conv("convolution", IMAGE, (64, 32, 1, 1)),
     )
     assert model.estimate(configs, problem, find_gpu("H100 SXM")).grid_size[0] == (8 * 16 * 16 // 64) * (64 // 16) * 4
+
+
+@pytest.mark.parametrize("arch", ["gfx942", "sm_90"])
+def test_the_depthwise_kernel_has_the_others_terms_so_that_one_calibration_serves_them_all(arch):
+    gpu = find_gpu(arch)
+    first, second = (model.estimate(model.space(problem, gpu), problem, gpu) for problem in (FORWARD, DEPTHWISE))
+    assert first.terms_us.keys() == second.terms_us.keys()

@@ -46,7 +46,8 @@ def _of_depthwise(tiles: DepthwiseTiling, physics: ConvPhysics, binary: Binary |
     arch, count = arch_of(tiles.gpu, physics.constants), len(tiles.configs)
     terms = tiles.terms_us(physics, binary)
     time_us = arch.launch_us + overlapped(tuple(terms.values()), arch.device_overlap)
-    unused = {name: np.zeros(count) for name in physics.inputs.terms}
+    behind_l2 = ["last-level cache"] if tiles.gpu.llc_mib else []  # a calibration needs the same terms of every op
+    unused = {name: np.zeros(count) for name in (*physics.inputs.terms, *behind_l2)}
     terms = unused | terms | {"launch": np.full(count, arch.launch_us)}
     return Estimate(time_us, terms, tiles.shared_bytes.astype(np.int64), tiles.blocks.astype(np.int64), tiles.features)
 
