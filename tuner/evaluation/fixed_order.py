@@ -58,7 +58,7 @@ def _places(configs: list[Config], shape: TimedShape, gpu: Gpu) -> list[int]:
     recorded = {config: place for place, config in enumerate(shape.configs)}
     places = []
     for config in configs:
-        if config not in recorded:
+        if config not in recorded and isinstance(config, shape.configs.kind):  # a family's ops may differ in knobs
             config = clamped(config, shape.problem, gpu.arch)
         places.append(recorded.get(config, _NOT_RECORDED))
     return places

@@ -1,6 +1,9 @@
 """Search an op's shapes, then time the best configs beside Inductor's own."""
 
+import logging
+
 from autotune_configs.problems import Workload
+from tuner.families import OPS
 from tuner.results import Funnel, ShapeResult
 from tuner.run.budget import Budget
 from tuner.run.context import Run
@@ -10,6 +13,8 @@ from tuner.run.finals import time_finalists
 from tuner.run.progress import progress
 from tuner.run.search_driver import search
 from tuner.search import Searcher
+
+log = logging.getLogger(__name__)
 
 
 def time_op(run: Run, op: str, workload: Workload, budget: Budget, trials: int | None = None) -> list[ShapeResult]:
@@ -25,6 +30,8 @@ def time_op(run: Run, op: str, workload: Workload, budget: Budget, trials: int |
         ShapeResult(problem, workload[problem], Funnel(0, 0, 0), stock=configs, is_minor=efforts[problem].is_minor)
         for problem, configs in zip(efforts, timer.stock(list(efforts)), strict=True)
     ]
+    if run.compilers and not settings.replay and OPS[op].has_library and not any(shape.stock for shape in shapes):
+        log.warning("the installed torch offers no Triton template for these %s shapes, and calls the library", op)
     searcher = Searcher(estimator, sampler=settings.sampler, trials=trials, seed=settings.seed)
     trials_of = {problem: effort.trials for problem, effort in efforts.items()}
     with progress(f"{op}: searching", len(shapes)) as advance:
