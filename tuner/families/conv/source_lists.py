@@ -11,6 +11,7 @@ from tuner.families.conv.geometry import CONV_DEPTHWISE, CONV_FORWARD
 from tuner.families.conv.rules import MOST_WARPS_OVER_TAPS
 from tuner.families.conv.types import DepthwiseConfig
 from tuner.families.gemm.tile_config import TileConfig
+from tuner.families.source_lists.base import EntryCode, Fragment
 from tuner.families.source_lists.files import InductorSource
 from tuner.families.source_lists.template_heuristics import ROCM_DEFAULT_STAGES, TemplateList
 
@@ -18,9 +19,11 @@ from tuner.families.source_lists.template_heuristics import ROCM_DEFAULT_STAGES,
 class ConvList(TemplateList):
     """Entries are written as the shared `ConvConfig`, which has no AMD knobs."""
 
-    @property
-    def _vendors_class(self) -> str:
-        return self.class_name
+    def write(self, config: Config, into: Fragment, source: InductorSource) -> EntryCode:
+        """`ConvConfig` is only another name for a class, so the list's own entries show that it exists."""
+        if not any(self.is_config_call(entry) for fragment in self.find(source) for entry in fragment.elements):
+            raise self.unknown_layout(source)
+        return EntryCode(self.class_name, [str(getattr(config, name)) for name in self.required_knobs])
 
     def writable(self, config: Config) -> Config:
         return replace(config, **AMD_DEFAULTS) if isinstance(config, TileConfig) else config

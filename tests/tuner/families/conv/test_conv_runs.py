@@ -10,10 +10,12 @@ from msgspec.structs import replace
 from autotune_configs.load import SHIPPED_TREE, load_tree
 from roofline.estimator import Estimator
 from roofline.gpus import find_gpu
+from tests.fake_pytorch import FakePyTorch, apply, file
 from tests.tuner.families.conv.conv_cases import conv
 from tuner.cli import main
 from tuner.families import SCHEMAS
 from tuner.families.conv import model
+from tuner.families.gemm.tile_config import TileConfig
 from tuner.records import Record, columns_for, format_record
 from tuner.results import Timing
 from tuner.table import stock_configs, tried_configs
@@ -27,8 +29,8 @@ GRADIENT = replace(LOST, op="convolution_bwd_weight")
 def write_recording(path, library_shares, triton="3.8"):
     """Made-up times: the model's for Inductor's configs, and for the library a share of the best of those."""
     tree, estimator = load_tree(SHIPPED_TREE, SCHEMAS), Estimator(model, GPU)
-    with path.open("w", newline="") as file:
-        writer = csv.DictWriter(file, columns_for(["convolution"]))
+    with path.open("w", newline="") as output:
+        writer = csv.DictWriter(output, columns_for(["convolution"]))
         writer.writeheader()
         for problem, share in library_shares.items():
             times_us = {config: estimator.time_us(config, problem) for config in stock_configs(tree, GPU, problem)}
@@ -60,6 +62,15 @@ def test_one_op_tunes_the_gradients_too_and_the_librarys_shapes_get_no_config(tu
         candidates("gfx942", "convolution", dtype="bf16", kernel_size=3, **shape)
 
 
+def test_a_patch_adds_to_the_shared_list_in_the_vendors_own_class(tmp_path):
+    pytorch = FakePyTorch(tmp_path, "classes")
+    source, before = pytorch.paths[0], "        self.extra_mm_configs"
+    listed = f"        self.conv_configs = [ConvConfig(16, 16, 16, 2, 1)]\n{before}"
+    source.write_text(source.read_text(encoding="utf-8").replace(before, listed) + "ConvConfig = GemmConfig\n", "utf-8")
+    patch = apply(pytorch, file("gfx942", "convolution", TileConfig(128, 64, 32, 2, 4, matrix_instr_nonkdim=16)))
+    assert "+        self.conv_configs += [\n+            ConvConfig(128, 64, 32, 2, 4)," in patch.text
+
+
 def test_a_reviewer_is_told_of_the_library_set(tuned, cli):
     assert cli("check", tuned.tree, "--strict").status == 0
     listed = cli("list", "--configs", tuned.tree, "--op", "convolution", "--sets").out
@@ -74,7 +85,7 @@ def test_a_recheck_keeps_the_library_set_only_where_it_still_wins(tuned, cli, tm
     words = ("--op", "convolution", "--replay", recording, "--configs", tuned.tree, "--out", tmp_path / "run")
     assert "the library is no longer sure to win" in cli("recheck", "--gpu", GPU.name, *words).out
     proposed = load_tree(tmp_path / "run/configs", SCHEMAS)
-    for_library = [(file.op, entry.triton) for file in proposed for entry in file.sets if entry.is_library]
+    for_library = [(each.op, entry.triton) for each in proposed for entry in each.sets if entry.is_library]
     assert for_library == [(GRADIENT.op, "3.9")]
 
 
