@@ -59,6 +59,10 @@ class Rules(ABC):
         """What Inductor compiles for an entry of its own list. None if it drops the entry for this shape."""
         return self.clamp(arch, op, knobs, traits)
 
+    def backends_setting(self, op: str) -> str:
+        """For an op with a library: the setting of Inductor's that says whether max-autotune may choose that."""
+        return "max_autotune_gemm_backends"
+
 
 class Table(NamedTuple):
     sets: dict[tuple[str, str, str | None], list[Entry]]  # by arch or vendor, op and variant
@@ -87,6 +91,11 @@ class Offer(NamedTuple):
             return Offer(usable, replaces=False)
         return self._replace(configs=usable)
 
+    @property
+    def is_library(self) -> bool:
+        """Whether the library is left as the only choice."""
+        return self.replaces and not self.configs
+
 
 def offer(
     table: Table,
@@ -106,26 +115,32 @@ def offer_of(table: Table, arch: str, op: str, traits: Traits, entries: list[Ent
     """The sets' offer. A measured set was measured against the templates that it names, and those of its configs."""
     templates: set[str] = set()
     for entry in _measured(entries):
-        templates.update(entry.get("templates", ()), map(table.rules[op].template_of, entry["configs"]))
+        templates.update(entry.get("templates", ()), map(table.rules[op].template_of, entry.get("configs", ())))
     return Offer(runnable(table, arch, op, traits, entries), replaces, frozenset(templates - {USUAL_TEMPLATE}))
 
 
 def offered_sets(
     table: Table, machine: Machine, op: str, traits: Traits, variant: str | None, symbolic: bool, mode: Mode
 ) -> tuple[list[Entry], bool]:
-    """The sets that a shape gets, and whether they replace Inductor's configs. For symbolic sizes none does."""
+    """The sets that a shape gets, and whether they replace Inductor's configs. For symbolic sizes none does.
+
+    A set without configs says that the library wins. It goes before the other measured sets of its origin.
+    """
     base = _covering(table, machine.arch, op, traits, None, mode)
-    overlay = _covering(table, machine.arch, op, traits, variant, mode) if variant else []
+    base = base if machine.has_library else _with_configs(base)
+    overlay = _with_configs(_covering(table, machine.arch, op, traits, variant, mode)) if variant else []
     unmeasured = [entry for entry in base if entry["evidence"] != "measured"]
     rivals = list(trusted_groups(machine, _measured(base)))
     if mode == PLAIN and machine.unmeasured:
         # Measured sets go before the rest. Among equals the variant's go first, since the user asked for it.
         rivals = [*trusted_groups(machine, _measured(overlay)), *rivals, overlay, unmeasured]
     for entries in [] if symbolic else rivals:
+        if for_library := [entry for entry in entries if "configs" not in entry]:
+            return for_library + unmeasured + overlay, True
         if runnable(table, machine.arch, op, traits, entries):
             return (entries if mode == PLAIN else entries + unmeasured + overlay), True
     # Nothing is ever added in plain compile, where a second config would start a benchmark.
-    return ([] if mode == PLAIN else base + overlay), False
+    return ([] if mode == PLAIN else _with_configs(base) + overlay), False
 
 
 def tried(
@@ -153,7 +168,8 @@ def fits(table: Table, arch: str, op: str, knobs: Knobs, traits: Traits) -> bool
 
 def runnable(table: Table, arch: str, op: str, traits: Traits, entries: list[Entry]) -> list[Knobs]:
     """The sets' configs, clamped to the shape, without those that are sure to fail."""
-    clamped = [table.rules[op].clamp(arch, op, knobs, traits) for entry in entries for knobs in entry["configs"]]
+    listed = [knobs for entry in _with_configs(entries) for knobs in entry["configs"]]
+    clamped = [table.rules[op].clamp(arch, op, knobs, traits) for knobs in listed]
     return _distinct(knobs for knobs in clamped if fits(table, arch, op, knobs, traits))
 
 
@@ -164,6 +180,10 @@ def _covering(table: Table, arch: str, op: str, traits: Traits, variant: str | N
 
 def _covers(entry: Entry, traits: Traits) -> bool:
     return covers(entry.get("when", {}), entry.get("within", []), entry.get("unless", []), traits)
+
+
+def _with_configs(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if "configs" in entry]
 
 
 def _measured(entries: list[Entry]) -> list[Entry]:

@@ -12,7 +12,7 @@ from autotune_configs.problems import Problem
 from autotune_configs.targets import vendor_of
 
 FORMAT = 5  # the latest; docs/formats.md says what each added
-TEMPLATES_FORMAT = 5
+TEMPLATES_FORMAT = 5  # other templates than the usual one, or none at all
 TIMES_FORMAT = 4
 EVIDENCE = ("measured", "predicted", "imported")
 Evidence = Literal["measured", "predicted", "imported"]
@@ -82,6 +82,11 @@ class ConfigSet:
     config_lines: tuple[int, ...] = field(default=(), compare=False)
     times: Times | None = None
     templates: tuple[str, ...] = ()  # those besides the usual one whose lists it was measured against
+
+    @property
+    def is_library(self) -> bool:
+        """Whether it says that the vendor's library wins, so that Inductor need compile no Triton config."""
+        return not self.configs
 
     @property
     def can_transfer(self) -> bool:
@@ -168,7 +173,7 @@ class ConfigFile:
     @property
     def format(self) -> int:
         """The earliest format that can hold it, so that an earlier release reads all the files that it can."""
-        if self._names_other_templates():
+        if self._names_other_templates() or any(entry.is_library for entry in self.sets):
             return TEMPLATES_FORMAT
         if any(entry.times for entry in self.sets):
             return TIMES_FORMAT

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tuner.captures.model import Origin
 from tuner.captures.store import KERNELS_CSV, Capture
 from tuner.formats.csv_table import from_cell
+from tuner.formats.numbers import counted
 from tuner.formats.text_table import text_table
 
 _MOST_NAMES = 3  # for each reason
@@ -65,8 +66,8 @@ def _what_was_captured(capture: Capture) -> str:
     where = (
         f"on {origin.gpu} ({origin.arch})" if origin.on_gpu else f"for {origin.gpu} ({origin.arch}), without the GPU"
     )
-    kinds = " and ".join(_counted(count, f"{pass_} graph") for pass_, count in graphs.items() if count)
-    return f"Captured {origin.program} {where}: {kinds}, with {_counted(calls, 'call')} in all."
+    kinds = " and ".join(counted(count, f"{pass_} graph") for pass_, count in graphs.items() if count)
+    return f"Captured {origin.program} {where}: {kinds}, with {counted(calls, 'call')} in all."
 
 
 def _shares(rows: Sequence[_Row]) -> str:
@@ -95,7 +96,7 @@ def _left_out(rows: Sequence[_Row], origin: Origin) -> str:
         moved = _percent(sum(row.bytes for row in skipped), all_bytes)
         lines.append(f"  {_names(skipped)} ({flops} of FLOPs, {moved} of bytes): {reason}")
     for reason, count in Counter(origin.left_out).items():
-        lines.append(f"  {_counted(count, 'graph')}, not counted above: {reason}")
+        lines.append(f"  {counted(count, 'graph')}, not counted above: {reason}")
     return "\n".join(["Left out:", *lines]) if lines else "Nothing is left out."
 
 
@@ -132,7 +133,3 @@ def _with_prefix(number: float) -> str:
             return f"{number:.3g} {prefix}".rstrip()
         number /= 1000
     return f"{number:,.1f} P"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -6,6 +6,7 @@ from autotune_configs.configs import Config
 from autotune_configs.offers import PLAIN, Mode
 from autotune_configs.problems import Problem
 from tuner.checks.lost_fusions import Unfusable
+from tuner.families import OPS
 from tuner.workers.answers import Built
 
 
@@ -24,6 +25,11 @@ class ShapeCheck:
     unfusable: list[Unfusable] = field(default_factory=list)
     kept: list[Config] = field(default_factory=list)  # of stock, by a table that `replaces`: templates it never met
     unused: list[Config] = field(default_factory=list)  # the table's, of templates that Inductor leaves out here
+
+    @property
+    def leaves_the_library(self) -> bool:
+        """Whether a set takes all of Inductor's Triton configs away."""
+        return self.replaces and bool(self.stock) and not self.wanted
 
     @property
     def faults(self) -> list[str]:
@@ -47,5 +53,5 @@ class ShapeCheck:
             return []
         if self.replaces:
             return [*self.kept, *self.wanted]
-        autotunes = len(self.stock) > 1
+        autotunes = len(self.stock) > 1 or OPS[self.problem.op].has_library
         return [*self.stock, *self.wanted] if autotunes else self.stock

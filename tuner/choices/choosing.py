@@ -199,7 +199,8 @@ class _Chooser:
             if work.key in won or not (standing := standing_of(shape)):
                 continue
             choices = family_of(shape.problem.op).choices
-            if work.key in whole.sites and work.key not in self._cut_short and not choices.SETTLED_ALONE:
+            was_contested = work.key in self._settled.program.sites and work.key not in self._cut_short
+            if was_contested and not choices.SETTLED_ALONE:
                 answer: Answer | None = Answer()
             else:
                 is_known = work.key in whole.sites or work in self._graphs.unreplayed().counts

@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise TunerError(
             f"the table costs an epilogue fusion that Inductor has without it: {counted(lost, 'fault')} above"
         )
-    if not any(check.builds for check in checks):
+    if not any(check.builds or check.leaves_the_library for check in checks):
         why = "No set can be used for" if any(check.unused for check in checks) else "No set covers"
         print(f"\n{why} these shapes, so Inductor keeps its own lists.")
         return
@@ -89,7 +89,7 @@ def _show(check: "ShapeCheck") -> None:
         print(text_table(header[:width], [row + ["-"] * (width - len(row)) for row in rows]))
     for note in _template_notes(check):
         print(note)
-    if check.numbers == "":
+    if check.numbers == "" and not check.leaves_the_library:
         print("torch.compile gives the same numbers as eager")
     for found in check.unfusable:
         print(f"FAULT: {found}" if found.is_loss else found)
@@ -117,7 +117,9 @@ def _headline(check: "ShapeCheck") -> str:
         return "In plain compile: not checked, as it generates another kernel or one that always keeps its default"
     if check.mode != PLAIN and not check.stock:
         return f"\n{check.problem.op} {check.problem}: Inductor does not use this kernel for it"
-    if not check.wanted:
+    if check.leaves_the_library:
+        what = "a set says that the library wins, which drops"
+    elif not check.wanted:
         what = "none of the table's is offered, which leaves" if check.unused else "no set covers it, which leaves"
     else:
         what = f"the table's {len(check.wanted)} {'replace' if check.replaces else 'are added to'}"

@@ -49,6 +49,7 @@ class Op:
     lacks_sweeps: bool = False  # no recording times all its configs, so `record` sweeps it unless told otherwise
     # From a problem, a GPU and one of `schema.templates`: that template's configs.
     template_space: Callable[[Any, Gpu, str], ConfigArray] | None = None
+    selected_with: str | None = None  # another op whose name, given as `--op`, selects this one too
 
     @property
     def config_type(self) -> type[Config]:
@@ -184,7 +185,8 @@ class Family:
     # Built-in workloads of a family whose problems exist only once Inductor has generated them from a program.
     programs: Mapping[str, Sequence[str]] = field(default_factory=dict)
     readers: Readers = field(default_factory=Readers)  # finds its problems in traces, logs and other tools' files
-    capture: str | None = None  # `module:function` that finds its problem in an observed call; only workers import it
+    # `module:function` that finds the problem, or a list of them, in an observed call; only workers import it
+    capture: str | None = None
     autotuning: Autotuning = field(default_factory=Autotuning)
     switches: Sequence[Switch] = ()  # the settings that its other templates need
     choices: Choices = field(default_factory=Choices)  # what its pin hooks let a run decide, besides configs

@@ -14,7 +14,6 @@ from tuner.inductor.observing import AtenCall, Launch, LibraryCall
 
 _REASONS_BY_NAME = {
     "attention": "the library's attention has no config",
-    "convolution": "convolutions are not tuned",
     "c10d|symm_mem": "a collective has no config",
 }
 _BOOKKEEPING = re.compile(r"wait_tensor|ops\.streams\.|ops\.profiler\.|\.set_\.|resize_storage|_assert|record_stream")

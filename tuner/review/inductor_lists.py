@@ -18,6 +18,7 @@ from tuner.table.data import table_of
 class Candidates(NamedTuple):
     configs: list[Config]
     of_sets: list[Config]  # those that the tree's sets offer; the others are Inductor's own
+    is_library: bool = False  # a set leaves only the library
 
 
 class Lists:
@@ -42,7 +43,7 @@ class Lists:
         offer = offer.among(templates_of(own) | switched_on, rules)
         ours = [OPS[problem.op].config_type.from_knobs(knobs) for knobs in offer.configs]
         kept = [config for config in own if not offer.replaces_list_of(config.template())]
-        return Candidates(list(dict.fromkeys([*kept, *ours])), ours)
+        return Candidates(list(dict.fromkeys([*kept, *ours])), ours, offer.is_library)
 
     def _own_that_fit(self, problem: Problem) -> list[Config]:
         gpu, family, traits = self._gpu, family_of(problem.op), problem.traits()

@@ -9,7 +9,7 @@ from tuner.families.autotuning import Autotuning
 from tuner.families.gemm.model.fusion import expected_fused_spills, has_room_for_epilogue
 from tuner.families.gemm.model.tiling import tiling_of
 from tuner.families.gemm.switches import PERSISTENT_SWITCH
-from tuner.families.gemm.templates import BLOCK_SCALINGS, BLOCKWISE, ONLY_SPLITS_FROM, why_no_template
+from tuner.families.gemm.templates import BLOCK_SCALINGS, BLOCKWISE, ONLY_SPLITS_FROM, why_template_cannot_serve
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 
 _LEAST_SMS = 68  # Inductor's `is_big_gpu`
@@ -33,7 +33,7 @@ class GemmAutotuning(Autotuning):
     def why_only_library(self, problem: GemmProblem, gpu: Gpu, switches: Mapping[str, str] | None) -> str | None:
         if problem.scaling not in BLOCK_SCALINGS:
             return None
-        if reason := why_no_template(BLOCKWISE, gpu.arch, problem.op, problem.traits()):
+        if reason := why_template_cannot_serve(BLOCKWISE, gpu.arch, problem.op, problem.traits()):
             return reason
         if switches is None or PERSISTENT_SWITCH.is_set_in(switches):
             return None

@@ -20,7 +20,7 @@ from tuner.families.gemm.templates import (
     is_offered_at_its_depth,
     least_blockwise_tile,
     nearest_k_split,
-    why_no_template,
+    why_template_cannot_serve,
 )
 
 GEMM_OPS = ("mm", "addmm", "bmm", "scaled_mm", "int_mm", "baddbmm")
@@ -94,7 +94,7 @@ class GemmRules(Rules):
 
     def takes(self, arch: str, op: str, template: str, traits: Traits) -> bool:
         """The usual template counts at any depth, since a pin can still ask for it."""
-        if why_no_template(template, arch, op, traits):
+        if why_template_cannot_serve(template, arch, op, traits):
             return False
         return template == USUAL_TEMPLATE or is_offered_at_its_depth(template, arch, op, traits)
 

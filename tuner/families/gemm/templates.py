@@ -57,7 +57,7 @@ def template_knobs(template: str, subtile: int = 1) -> Knobs:
     return {PERSISTENT_MM: {"persistent": 1}, BLOCKWISE: {"block_scaled": 1}}.get(template, {})
 
 
-def why_no_template(template: str, arch: str, op: str, traits: Traits) -> str | None:
+def why_template_cannot_serve(template: str, arch: str, op: str, traits: Traits) -> str | None:
     """Why no setting makes Inductor use a template for a shape. None where one does."""
     if template == DECOMPOSE_K:
         return None if op == "mm" else "decompose-K is for mm alone"

@@ -9,7 +9,7 @@ from tuner.families.gemm.templates import (
     BLOCK_SCALINGS,
     gemm_template_of,
     least_blockwise_tile,
-    why_no_template,
+    why_template_cannot_serve,
 )
 from tuner.families.gemm.types import GemmProblem
 
@@ -33,7 +33,7 @@ def _no_such_template(configs: ConfigArray, problem: GemmProblem, gpu: Gpu) -> B
     reasons = {}
     for mix in np.flatnonzero(np.bincount(mixes)).tolist():
         template = gemm_template_of({knob: mix >> place & 1 for place, knob in enumerate(_TEMPLATE_KNOBS)})
-        if reason := why_no_template(template, gpu.arch, problem.op, problem.traits()):
+        if reason := why_template_cannot_serve(template, gpu.arch, problem.op, problem.traits()):
             reasons[mix] = reason
     return Breach(np.isin(mixes, list(reasons)), lambda i: reasons[mixes[i]])
 
