@@ -4547,7 +4547,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "51b8697f89644f94"
+CODE_HASH = "7b3f9adacc10dc8b"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -5039,6 +5039,26 @@ def amd_options(knobs: Knobs) -> Knobs:
 def to_the_compiler(options: Knobs) -> dict[str, Any]:
     """The template's argument whose options reach the compiler on every torch."""
     return {"triton_meta": {"backend_options": options}}
+
+
+def amd_arguments(knobs: Knobs) -> dict[str, Any]:
+    """A template's arguments that print a config's AMD knobs, and hand them to the compiler. None on NVIDIA."""
+    import torch
+
+    amd = amd_options(knobs)
+    return amd | to_the_compiler(amd) if torch.version.hip else {}
+
+
+def backend_options_in(arguments: dict[str, Any]) -> Knobs | None:
+    return (arguments.get("triton_meta") or {}).get("backend_options")
+
+
+def amd_knobs_compiled(arguments: dict[str, Any]) -> Knobs:
+    """The AMD knobs of a template's arguments that reach the compiler, without those at their default."""
+    reaching = backend_options_in(arguments)
+    if reaching is None:
+        reaching = {name: arguments[name] for name in knobs_that_torch_forwards() if name in arguments}
+    return {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
 
 
 def knobs_that_torch_forwards() -> list[str]:
@@ -5541,17 +5561,13 @@ def choice_with(stock: Any, knobs: Knobs) -> Any:
 
 def _template_kwargs(stock: Any, knobs: Knobs) -> dict[str, Any]:
     import sympy
-    import torch
     from torch._inductor.virtualized import V
 
     k = stock.inputs.mnk_symbolic()[2]
     kwargs = {name: value for name, value in stock.params.to_kwargs().items() if name not in AMD_DEFAULTS}
     kwargs |= {key: knobs[name] for name, key in _TEMPLATE_KEYS.items()}
     kwargs["EVEN_K"] = V.graph.sizevars.statically_known_true(sympy.Eq(sympy.Mod(k, knobs["block_k"]), 0))
-    if torch.version.hip:
-        amd = amd_options(knobs)
-        kwargs |= amd | to_the_compiler(amd)
-    return kwargs | _derived_kwargs(knobs, kwargs)
+    return kwargs | amd_arguments(knobs) | _derived_kwargs(knobs, kwargs)
 
 
 def _derived_kwargs(knobs: Knobs, kwargs: dict[str, Any]) -> dict[str, Any]:
@@ -5572,16 +5588,8 @@ def compiled_knobs(choice: Any) -> Knobs:
     kwargs, template = choice.params.to_kwargs(), TEMPLATES_BY_UID[choice.template.uid]
     if template == DECOMPOSE_K:
         return {"k_split": int(kwargs["k_split"])}
-    reaching = _backend_options(kwargs)
-    if reaching is None:
-        reaching = {name: kwargs[name] for name in knobs_that_torch_forwards() if name in kwargs}
-    amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
     of_template = template_knobs(template, kwargs.get("EPILOGUE_SUBTILE", 1))
-    return {name: kwargs[key] for name, key in _TEMPLATE_KEYS.items()} | amd | of_template
-
-
-def _backend_options(kwargs: dict[str, Any]) -> Knobs | None:
-    return kwargs.get("triton_meta", {}).get("backend_options")
+    return {name: kwargs[key] for name, key in _TEMPLATE_KEYS.items()} | amd_knobs_compiled(kwargs) | of_template
 
 
 def _distributed_patches() -> list[Patch]:
@@ -5598,7 +5606,7 @@ def _distributed_patches() -> list[Patch]:
     def init(self: Any, index: int, choice: Any, *args: Any, **kwargs: Any) -> None:
         stock_init(self, index, choice, *args, **kwargs)
         template_choice = choice.annotations.get("ktc")
-        if template_choice and (options := _backend_options(template_choice.params.to_kwargs())):
+        if template_choice and (options := backend_options_in(template_choice.params.to_kwargs())):
             self.kwargs |= to_the_compiler(options)
 
     return [(_SerializedChoice, "__init__", init)]
@@ -7250,20 +7258,13 @@ def grouped_layout(a_strides: Any, b_strides: Any) -> str:
 
 def grouped_options_with(options: dict[str, Any], knobs: Knobs) -> dict[str, Any]:
     """The template's arguments for one of Inductor's choices, with our knobs."""
-    import torch
-
     ours: dict[str, Any] = {option: knobs[name] for name, option in _GROUPED_OPTIONS.items()}
-    if torch.version.hip:
-        amd = amd_options(knobs)
-        ours |= amd | to_the_compiler(amd)
-    return options | ours
+    return options | ours | amd_arguments(knobs)
 
 
 def grouped_knobs_in(options: dict[str, Any]) -> Knobs:
     """The config that the template's arguments compile to."""
-    reaching = options.get("triton_meta", {}).get("backend_options", {})
-    amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
-    return {name: options[option] for name, option in _GROUPED_OPTIONS.items()} | amd
+    return {name: options[option] for name, option in _GROUPED_OPTIONS.items()} | amd_knobs_compiled(options)
 
 
 _ONLY_THE_LIBRARY = {"max_autotune": False, "max_autotune_gemm": False}
@@ -7673,7 +7674,7 @@ def before_first_conv_choice(offerer: ConvOfferer) -> list[Patch]:
             except (AttributeError, KeyError, TypeError) as error:  # what only a real call can show of another torch
                 warn_of_missing_hook("convolution", error)
                 latest[offerer] = choices, Offer([], False)
-        configs, replaces = latest[offerer][1]
+        configs, replaces, _ = latest[offerer][1]
         if replaces or (configs and conv_knobs_in(op, options) in configs):
             return None
         return stock_append(template, choices, **options)
@@ -7690,22 +7691,15 @@ def conv_pins_here() -> dict[str, dict[str, Any]]:
 
 def conv_options_with(op: str, options: ConvOptions, knobs: Knobs) -> ConvOptions:
     """The template's arguments for one of Inductor's choices, with our knobs."""
-    import torch
-
     ours: ConvOptions = {key: knobs[name] for name, key in _conv_option_names(op).items()}
-    if torch.version.hip and op != CONV_DEPTHWISE:
-        amd = amd_options(knobs)
-        ours |= amd | to_the_compiler(amd)
+    if op != CONV_DEPTHWISE:
+        ours |= amd_arguments(knobs)
     return options | ours
 
 
 def conv_knobs_in(op: str, options: ConvOptions) -> Knobs:
     """The config that a choice compiles to, which for a stock one on ROCm is not the config that it prints."""
-    reaching = (options.get("triton_meta") or {}).get("backend_options")
-    if reaching is None:
-        reaching = {name: options[name] for name in knobs_that_torch_forwards() if name in options}
-    amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS[name]}
-    return {name: options[key] for name, key in _conv_option_names(op).items()} | amd
+    return {name: options[key] for name, key in _conv_option_names(op).items()} | amd_knobs_compiled(options)
 
 
 def conv_dtype(torch_dtype: Any, allows_tf32: bool) -> str | None:

@@ -34,6 +34,26 @@ def to_the_compiler(options: Knobs) -> dict[str, Any]:
     return {"triton_meta": {"backend_options": options}}
 
 
+def amd_arguments(knobs: Knobs) -> dict[str, Any]:
+    """A template's arguments that print a config's AMD knobs, and hand them to the compiler. None on NVIDIA."""
+    import torch
+
+    amd = amd_options(knobs)
+    return amd | to_the_compiler(amd) if torch.version.hip else {}
+
+
+def backend_options_in(arguments: dict[str, Any]) -> Knobs | None:
+    return (arguments.get("triton_meta") or {}).get("backend_options")
+
+
+def amd_knobs_compiled(arguments: dict[str, Any]) -> Knobs:
+    """The AMD knobs of a template's arguments that reach the compiler, without those at their default."""
+    reaching = backend_options_in(arguments)
+    if reaching is None:
+        reaching = {name: arguments[name] for name in knobs_that_torch_forwards() if name in arguments}
+    return {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
+
+
 def knobs_that_torch_forwards() -> list[str]:
     """The AMD knobs of a stock template that reach the compiler: two in torch 2.11, three in 2.12, then none.
 

@@ -11,11 +11,9 @@ from autotune_configs.conditions import Knobs
 from autotune_configs.offers import Offer
 from autotune_configs.targets import TORCH_DTYPES
 from tuner.families.amd_knobs import (
-    AMD_DEFAULTS,
+    amd_arguments,
     amd_knob_patches,
-    amd_options,
-    knobs_that_torch_forwards,
-    to_the_compiler,
+    amd_knobs_compiled,
 )
 from tuner.families.conv.geometry import (
     CHANNELS_LAST,
@@ -80,7 +78,7 @@ def before_first_conv_choice(offerer: ConvOfferer) -> list[Patch]:
             except (AttributeError, KeyError, TypeError) as error:  # what only a real call can show of another torch
                 warn_of_missing_hook("convolution", error)
                 latest[offerer] = choices, Offer([], False)
-        configs, replaces = latest[offerer][1]
+        configs, replaces, _ = latest[offerer][1]
         if replaces or (configs and conv_knobs_in(op, options) in configs):
             return None
         return stock_append(template, choices, **options)
@@ -97,22 +95,15 @@ def conv_pins_here() -> dict[str, dict[str, Any]]:
 
 def conv_options_with(op: str, options: ConvOptions, knobs: Knobs) -> ConvOptions:
     """The template's arguments for one of Inductor's choices, with our knobs."""
-    import torch
-
     ours: ConvOptions = {key: knobs[name] for name, key in _conv_option_names(op).items()}
-    if torch.version.hip and op != CONV_DEPTHWISE:
-        amd = amd_options(knobs)
-        ours |= amd | to_the_compiler(amd)
+    if op != CONV_DEPTHWISE:
+        ours |= amd_arguments(knobs)
     return options | ours
 
 
 def conv_knobs_in(op: str, options: ConvOptions) -> Knobs:
     """The config that a choice compiles to, which for a stock one on ROCm is not the config that it prints."""
-    reaching = (options.get("triton_meta") or {}).get("backend_options")
-    if reaching is None:
-        reaching = {name: options[name] for name in knobs_that_torch_forwards() if name in options}
-    amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS[name]}
-    return {name: options[key] for name, key in _conv_option_names(op).items()} | amd
+    return {name: options[key] for name, key in _conv_option_names(op).items()} | amd_knobs_compiled(options)
 
 
 def conv_dtype(torch_dtype: Any, allows_tf32: bool) -> str | None:

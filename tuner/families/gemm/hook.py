@@ -10,9 +10,10 @@ from autotune_configs.conditions import Knobs, Traits
 from autotune_configs.targets import TORCH_DTYPES
 from tuner.families.amd_knobs import (
     AMD_DEFAULTS,
+    amd_arguments,
     amd_knob_patches,
-    amd_options,
-    knobs_that_torch_forwards,
+    amd_knobs_compiled,
+    backend_options_in,
     to_the_compiler,
 )
 from tuner.families.gemm.rules import GEMM_OPS, gemm_traits
@@ -94,17 +95,13 @@ def choice_with(stock: Any, knobs: Knobs) -> Any:
 
 def _template_kwargs(stock: Any, knobs: Knobs) -> dict[str, Any]:
     import sympy
-    import torch
     from torch._inductor.virtualized import V
 
     k = stock.inputs.mnk_symbolic()[2]
     kwargs = {name: value for name, value in stock.params.to_kwargs().items() if name not in AMD_DEFAULTS}
     kwargs |= {key: knobs[name] for name, key in _TEMPLATE_KEYS.items()}
     kwargs["EVEN_K"] = V.graph.sizevars.statically_known_true(sympy.Eq(sympy.Mod(k, knobs["block_k"]), 0))
-    if torch.version.hip:
-        amd = amd_options(knobs)
-        kwargs |= amd | to_the_compiler(amd)
-    return kwargs | _derived_kwargs(knobs, kwargs)
+    return kwargs | amd_arguments(knobs) | _derived_kwargs(knobs, kwargs)
 
 
 def _derived_kwargs(knobs: Knobs, kwargs: dict[str, Any]) -> dict[str, Any]:
@@ -125,16 +122,8 @@ def compiled_knobs(choice: Any) -> Knobs:
     kwargs, template = choice.params.to_kwargs(), TEMPLATES_BY_UID[choice.template.uid]
     if template == DECOMPOSE_K:
         return {"k_split": int(kwargs["k_split"])}
-    reaching = _backend_options(kwargs)
-    if reaching is None:
-        reaching = {name: kwargs[name] for name in knobs_that_torch_forwards() if name in kwargs}
-    amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
     of_template = template_knobs(template, kwargs.get("EPILOGUE_SUBTILE", 1))
-    return {name: kwargs[key] for name, key in _TEMPLATE_KEYS.items()} | amd | of_template
-
-
-def _backend_options(kwargs: dict[str, Any]) -> Knobs | None:
-    return kwargs.get("triton_meta", {}).get("backend_options")
+    return {name: kwargs[key] for name, key in _TEMPLATE_KEYS.items()} | amd_knobs_compiled(kwargs) | of_template
 
 
 def _distributed_patches() -> list[Patch]:
@@ -151,7 +140,7 @@ def _distributed_patches() -> list[Patch]:
     def init(self: Any, index: int, choice: Any, *args: Any, **kwargs: Any) -> None:
         stock_init(self, index, choice, *args, **kwargs)
         template_choice = choice.annotations.get("ktc")
-        if template_choice and (options := _backend_options(template_choice.params.to_kwargs())):
+        if template_choice and (options := backend_options_in(template_choice.params.to_kwargs())):
             self.kwargs |= to_the_compiler(options)
 
     return [(_SerializedChoice, "__init__", init)]

@@ -9,7 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 from autotune_configs.conditions import Knobs, Traits
-from tuner.families.amd_knobs import AMD_DEFAULTS, amd_knob_patches, amd_options, to_the_compiler
+from tuner.families.amd_knobs import (
+    amd_arguments,
+    amd_knob_patches,
+    amd_knobs_compiled,
+)
 from tuner.families.gemm.hook import gemm_dtype
 from tuner.families.grouped.rules import GROUPED_DTYPES, GROUPED_MM, grouped_traits
 from tuner.families.hooks import Ask, Patch, size_hint, warn_of_missing_hook
@@ -121,17 +125,10 @@ def grouped_layout(a_strides: Any, b_strides: Any) -> str:
 
 def grouped_options_with(options: dict[str, Any], knobs: Knobs) -> dict[str, Any]:
     """The template's arguments for one of Inductor's choices, with our knobs."""
-    import torch
-
     ours: dict[str, Any] = {option: knobs[name] for name, option in _GROUPED_OPTIONS.items()}
-    if torch.version.hip:
-        amd = amd_options(knobs)
-        ours |= amd | to_the_compiler(amd)
-    return options | ours
+    return options | ours | amd_arguments(knobs)
 
 
 def grouped_knobs_in(options: dict[str, Any]) -> Knobs:
     """The config that the template's arguments compile to."""
-    reaching = options.get("triton_meta", {}).get("backend_options", {})
-    amd = {name: value for name, value in reaching.items() if value != AMD_DEFAULTS.get(name, value)}
-    return {name: options[option] for name, option in _GROUPED_OPTIONS.items()} | amd
+    return {name: options[option] for name, option in _GROUPED_OPTIONS.items()} | amd_knobs_compiled(options)

@@ -2,9 +2,9 @@
 
 import math
 
-from autotune_configs.errors import InputError
 from roofline.gpus import Gpu
-from roofline.model import Counts, Roof
+from roofline.matrix_work import require_dtype_and_room, roofline_us
+from roofline.model import Counts
 from tuner.families.conv.geometry import CONV_BWD_INPUT
 from tuner.families.conv.types import ConvProblem
 
@@ -18,17 +18,9 @@ def counts(problem: ConvProblem) -> Counts:
     return Counts(2.0 * output * weight / problem.out_channels, float(image + weight + output) * problem.element_bytes)
 
 
-def roof(problem: ConvProblem, gpu: Gpu) -> Roof:
-    return Roof(problem.dtype, gpu.peak_tflops(problem.dtype))
-
-
 def floor_us(problem: ConvProblem, gpu: Gpu) -> float:
-    work = counts(problem)
-    return max(work.flops / gpu.peak_tflops(problem.dtype) / 1e6, work.bytes / gpu.mem_gb_s / 1e3)
+    return roofline_us(counts(problem), problem, gpu)
 
 
 def check_problem(problem: ConvProblem, gpu: Gpu) -> None:
-    gpu.peak_tflops(problem.dtype)
-    needed_gb = counts(problem).bytes / 2**30
-    if needed_gb > gpu.mem_gb:
-        raise InputError(f"{problem} needs {needed_gb:,.0f} GB, and {gpu.name} has {gpu.mem_gb:g}")
+    require_dtype_and_room(counts(problem).bytes, problem, gpu)

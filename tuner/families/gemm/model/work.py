@@ -2,9 +2,9 @@
 
 import math
 
-from autotune_configs.errors import InputError
 from roofline.gpus import Gpu
-from roofline.model import Counts, Roof
+from roofline.matrix_work import require_dtype_and_room, roofline_us
+from roofline.model import Counts
 from tuner.families.gemm.templates import BLOCK_SCALINGS, block_scale_sizes
 from tuner.families.gemm.types import GemmProblem
 
@@ -33,17 +33,9 @@ def counts(problem: GemmProblem) -> Counts:
     return Counts(flops, problem.batch * (m + n) * k * problem.element_bytes + epilogue_bytes(problem))
 
 
-def roof(problem: GemmProblem, gpu: Gpu) -> Roof:
-    return Roof(problem.dtype, gpu.peak_tflops(problem.dtype))
-
-
 def floor_us(problem: GemmProblem, gpu: Gpu) -> float:
-    work = counts(problem)
-    return max(work.flops / gpu.peak_tflops(problem.dtype) / 1e6, work.bytes / gpu.mem_gb_s / 1e3)
+    return roofline_us(counts(problem), problem, gpu)
 
 
 def check_problem(problem: GemmProblem, gpu: Gpu) -> None:
-    gpu.peak_tflops(problem.dtype)
-    needed_gb = counts(problem).bytes / 2**30
-    if needed_gb > gpu.mem_gb:
-        raise InputError(f"{problem} needs {needed_gb:,.0f} GB, and {gpu.name} has {gpu.mem_gb:g}")
+    require_dtype_and_room(counts(problem).bytes, problem, gpu)

@@ -1,8 +1,8 @@
 """What a grouped matmul asks of any kernel, whatever its config."""
 
-from autotune_configs.errors import InputError
 from roofline.gpus import Gpu
-from roofline.model import Counts, Roof
+from roofline.matrix_work import require_dtype_and_room, roofline_us
+from roofline.model import Counts
 from tuner.families.grouped.routing import group_sizes
 from tuner.families.grouped.types import GroupedProblem
 
@@ -16,20 +16,12 @@ def counts(problem: GroupedProblem) -> Counts:
     return Counts(2.0 * products * problem.m * problem.n * problem.k, _bytes(problem, busy_groups / problem.groups))
 
 
-def roof(problem: GroupedProblem, gpu: Gpu) -> Roof:
-    return Roof(problem.dtype, gpu.peak_tflops(problem.dtype))
-
-
 def floor_us(problem: GroupedProblem, gpu: Gpu) -> float:
-    work = counts(problem)
-    return max(work.flops / roof(problem, gpu).peak_tflops / 1e6, work.bytes / gpu.mem_gb_s / 1e3)
+    return roofline_us(counts(problem), problem, gpu)
 
 
 def check_problem(problem: GroupedProblem, gpu: Gpu) -> None:
-    roof(problem, gpu)
-    held_gb = _bytes(problem) / 2**30
-    if held_gb > gpu.mem_gb:
-        raise InputError(f"{problem} needs {held_gb:,.0f} GB, and {gpu.name} has {gpu.mem_gb:g}")
+    require_dtype_and_room(_bytes(problem), problem, gpu)
 
 
 def _bytes(problem: GroupedProblem, read_share: float = 1.0) -> float:
