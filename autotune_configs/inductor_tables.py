@@ -4547,7 +4547,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "7b3f9adacc10dc8b"
+CODE_HASH = "ed7b9b877eee44f9"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -6901,16 +6901,11 @@ def flex_traits_of(op: str, options: dict[str, Any]) -> tuple[Traits | None, boo
 
 def flex_options_with(op: str, options: dict[str, Any], knobs: Knobs) -> dict[str, Any]:
     """The template's arguments for one of Inductor's choices, with our knobs."""
-    import torch
-
     ours: dict[str, Any] = {name.upper(): knobs[name] for name in FLEX_BLOCKS[op]}
     ours |= {name: knobs[name] for name in ("num_stages", "num_warps")}
     if op == FLEX_DECODE and "block_m" in knobs:
         ours |= {"BLOCK_M": knobs["block_m"], "SAFE_M_BOUNDARY": False}
-    if torch.version.hip:
-        amd = amd_options(knobs)
-        ours |= amd | to_the_compiler(amd)
-    return options | ours
+    return options | ours | amd_arguments(knobs)
 
 
 def torch_can_run(op: str, knobs: Knobs) -> bool:

@@ -1,6 +1,7 @@
 """What a worker does first. One process serves one GPU, since Inductor reads the vendor when it is imported."""
 
 import contextlib
+import gc
 import importlib
 import logging
 import platform
@@ -30,7 +31,10 @@ def as_compiler(gpu: Gpu) -> None:
     from tuner.inductor.standin import stand_in
 
     global role
+    gc.disable()  # importing Inductor makes a great many lasting objects, and searching them takes a tenth of the time
     stand_in(gpu)
+    gc.freeze()
+    gc.enable()
     role = _Role(gpu, None)
     logging.getLogger("torch._inductor.runtime.triton_heuristics").disabled = True  # it prints whole kernels
 

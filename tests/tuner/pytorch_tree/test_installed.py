@@ -10,6 +10,7 @@ import pytest
 from autotune_configs.load import SHIPPED_TREE, load_tree
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from roofline.gpus import find_gpu
+from tests.torch_versions import torch_is_before
 from tests.tuner.pytorch_tree.descriptions import compiled, rows_of
 from tuner.families import SCHEMAS
 from tuner.families.flex.default_patch import DEFAULTS_FIX
@@ -75,7 +76,8 @@ def assert_formatted(*patches):
 @pytest.mark.contract
 def test_importing_and_then_patching_changes_nothing():
     imported = import_lists(installed_torch())
-    assert {(file.arch, file.op) for file in imported.files} == {(v, op) for v in ("cuda", "rocm") for op in SETS}
+    ops = [*SETS, "convolution", *([] if torch_is_before("2.12") else ["depthwise_conv1d"])]
+    assert {(file.arch, file.op) for file in imported.files} == {(v, op) for v in ("cuda", "rocm") for op in ops}
     assert not any("GemmConfig" in entry.text for entry in imported.unread)
     assert make_patch(ConfigTree(tuple(imported.files)), installed_torch(), variant="wrt1").text == ""
 

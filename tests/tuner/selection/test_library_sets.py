@@ -77,7 +77,7 @@ def test_it_holds_only_on_its_own_machine_for_fixed_sizes_and_with_the_library_a
 
     assert offer(here).is_library
     others = [offer(here._replace(triton="3.9")), offer(here._replace(has_library=False)), offer(here, symbolic=True)]
-    assert others == [([], False)] * 3
+    assert others == [offers.Offer([], False)] * 3
 
 
 @pytest.mark.parametrize(

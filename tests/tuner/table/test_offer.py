@@ -122,7 +122,7 @@ def test_unmeasured_plain_sets_need_the_users_choice_and_yield_to_measured_ones(
 
 def test_ops_limit_the_hooks_and_the_answers_and_every_choice_is_in_the_cache_key():
     table = Installed(entry(2))
-    assert len(table.install().asks) == 4
+    assert len(table.install().asks) == 5
     assert len(table.install(ops="pointwise").asks) == 1
     assert table.ask() == ([2], True)
     assert table.install(ops=["reduction"]).ask() == ([], False)

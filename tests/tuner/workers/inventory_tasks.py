@@ -34,7 +34,7 @@ def of_wrapper(body, inputs, header="", tf32=False):
 def of_template(problem, config):
     """The GEMM as max-autotune emits it, with an epilogue."""
     kernel = kernel_for(problem)
-    return take_inventory(graph_of(lower_with(kernel.traced(fused=True), kernel.template, problem.dtype, config)))
+    return take_inventory(graph_of(lower_with(kernel.traced(fused=True), problem.dtype, config)))
 
 
 def of_symbolic_rows(counts_by_rows):

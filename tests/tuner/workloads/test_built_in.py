@@ -11,7 +11,7 @@ from tuner.workloads import load_workload, only_op, representative
 GPU = find_gpu("MI300X")
 
 
-@pytest.mark.parametrize("name", sorted(set(WORKLOADS) - {"wrt3"}))
+@pytest.mark.parametrize("name", sorted(set(WORKLOADS) - {"wrt3", "deep-k", "fp8-blockwise"}))  # those are for one op
 def test_a_built_in_workload_has_every_gemm_op(name):
     workload = load_workload([name])
     assert {problem.op for problem in workload} == set(GEMM_OPS) - {"baddbmm"}  # which needs --op

@@ -76,7 +76,7 @@ def sums(declare):
 def test_two_families_share_a_trace(sums, cli, tmp_path):
     trace = save(tmp_path, SUM_TRACE)
     assert load_workload([trace]) == TRACED | {row_sum(8, 64): 2}
-    assert "skipped 2 events other than GEMMs and sums" in cli("shapes", trace).err
+    assert "skipped 2 events other than GEMMs, sums, flex" in cli("shapes", trace).err
 
 
 def test_two_families_share_a_log(sums, tmp_path):

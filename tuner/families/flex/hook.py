@@ -13,10 +13,9 @@ from autotune_configs.offers import MAX_AUTOTUNE, PLAIN
 from autotune_configs.targets import TORCH_DTYPES
 from tuner.families.amd_knobs import (
     AMD_DEFAULTS,
+    amd_arguments,
     amd_knob_patches,
-    amd_options,
     knobs_that_torch_forwards,
-    to_the_compiler,
 )
 from tuner.families.flex.rules import FlexRules, flex_traits
 from tuner.families.flex.tiles import FLEX_BACKWARD, FLEX_BLOCKS, FLEX_DECODE, FLEX_OPS, common_mask_block
@@ -130,16 +129,11 @@ def flex_traits_of(op: str, options: dict[str, Any]) -> tuple[Traits | None, boo
 
 def flex_options_with(op: str, options: dict[str, Any], knobs: Knobs) -> dict[str, Any]:
     """The template's arguments for one of Inductor's choices, with our knobs."""
-    import torch
-
     ours: dict[str, Any] = {name.upper(): knobs[name] for name in FLEX_BLOCKS[op]}
     ours |= {name: knobs[name] for name in ("num_stages", "num_warps")}
     if op == FLEX_DECODE and "block_m" in knobs:
         ours |= {"BLOCK_M": knobs["block_m"], "SAFE_M_BOUNDARY": False}
-    if torch.version.hip:
-        amd = amd_options(knobs)
-        ours |= amd | to_the_compiler(amd)
-    return options | ours
+    return options | ours | amd_arguments(knobs)
 
 
 def torch_can_run(op: str, knobs: Knobs) -> bool:
