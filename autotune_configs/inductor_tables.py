@@ -4547,7 +4547,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "ed7b9b877eee44f9"
+CODE_HASH = "88de66f2475766b5"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -4728,6 +4728,7 @@ class Rules(ABC):
     """What the table must know about one family of kernels. It works on plain dicts, as the table has no types."""
 
     OPS: ClassVar[tuple[str, ...]]
+    TEMPLATES: ClassVar[tuple[str, ...]] = ()  # those that compete with the usual one
 
     @abstractmethod
     def traits(self, op: str, dtype: str, **shape: Any) -> Traits:
@@ -4849,13 +4850,27 @@ def offered_sets(
 
 
 def tried(
-    table: Table, machine: Machine, op: str, traits: Traits, variant: str | None, mode: Mode = MAX_AUTOTUNE
+    table: Table,
+    machine: Machine,
+    op: str,
+    traits: Traits,
+    variant: str | None,
+    mode: Mode = MAX_AUTOTUNE,
+    template: str = USUAL_TEMPLATE,
 ) -> list[Knobs]:
-    """All that Inductor tries: what is left of max-autotune's own list, then the table's configs."""
-    ours = offer(table, machine, op, traits, variant, symbolic=False, mode=mode)
-    stock = [] if ours.replaces or mode == PLAIN else stock_list(table, machine.arch, op, traits)
+    """All that Inductor tries of one template: what is left of max-autotune's own list, then the table's configs.
+
+    That template is taken to be on, beside those that are by default.
+    """
+    rules = table.rules[op]
+    of_others = rules.with_other_templates(machine.arch, op, [], traits)
+    in_use = {USUAL_TEMPLATE, template, *map(rules.template_of, of_others)}
+    ours = offer(table, machine, op, traits, variant, symbolic=False, mode=mode).among(in_use, rules)
+    keeps_stock = mode != PLAIN and not ours.replaces_list_of(template)
+    stock = stock_list(table, machine.arch, op, traits) + of_others if keeps_stock else []
     here = {**traits, "triton": machine.triton}
-    return _distinct([knobs for knobs in stock if fits(table, machine.arch, op, knobs, here)] + ours.configs)
+    listed = [knobs for knobs in stock if fits(table, machine.arch, op, knobs, here)] + ours.configs
+    return _distinct(knobs for knobs in listed if rules.template_of(knobs) == template)
 
 
 def stock_list(table: Table, arch: str, op: str, traits: Traits) -> list[Knobs]:
@@ -5374,6 +5389,7 @@ def bias_kind(sizes: Sequence[Any], strides: Sequence[Any], dimensions: int) -> 
 
 class GemmRules(Rules):
     OPS = GEMM_OPS
+    TEMPLATES = OTHER_TEMPLATES
 
     def traits(self, op: str, dtype: str, **shape: Any) -> Traits:
         if dtype not in DTYPE_BYTES:
@@ -7902,6 +7918,7 @@ def candidates(
     mode: str = MAX_AUTOTUNE,
     replace: bool = False,
     unmeasured: bool = False,
+    template: str | None = None,
     **shape: Any,
 ) -> list[Knobs]:
     """What Inductor will try, clamped to the shape, on a machine that matches the sets unless `gpu` or `triton` differ.
@@ -7913,13 +7930,15 @@ def candidates(
     table = _table()
     _require_known("op", op, table.rules)
     _require_known("mode", mode, _MODE_NAMES)
+    if template:
+        _require_known("template", template, table.rules[op].TEMPLATES)
     dtype = str(shape.pop("dtype", "")).lower()
     dtype = TORCH_DTYPES.get(dtype) or TORCH_DTYPES.get(f"torch.{dtype}", dtype)
     lowered = {key: value.lower() if isinstance(value, str) else value for key, value in shape.items()}
     traits = table.rules[op].traits(op, dtype, **lowered)
     arch = re.sub(r"^sm_?(\d+)[af]?$", r"sm_\1", arch.lower().partition(":")[0])
     machine = Machine(arch, gpu and _gpu_named(gpu), triton and major_minor(str(triton)), replace, unmeasured)
-    return tried(table, machine, op, traits, _known_variant(variant), _MODE_NAMES[mode])
+    return tried(table, machine, op, traits, _known_variant(variant), _MODE_NAMES[mode], template or USUAL_TEMPLATE)
 
 
 def install(

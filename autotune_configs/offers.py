@@ -23,6 +23,7 @@ class Rules(ABC):
     """What the table must know about one family of kernels. It works on plain dicts, as the table has no types."""
 
     OPS: ClassVar[tuple[str, ...]]
+    TEMPLATES: ClassVar[tuple[str, ...]] = ()  # those that compete with the usual one
 
     @abstractmethod
     def traits(self, op: str, dtype: str, **shape: Any) -> Traits:
@@ -144,13 +145,27 @@ def offered_sets(
 
 
 def tried(
-    table: Table, machine: Machine, op: str, traits: Traits, variant: str | None, mode: Mode = MAX_AUTOTUNE
+    table: Table,
+    machine: Machine,
+    op: str,
+    traits: Traits,
+    variant: str | None,
+    mode: Mode = MAX_AUTOTUNE,
+    template: str = USUAL_TEMPLATE,
 ) -> list[Knobs]:
-    """All that Inductor tries: what is left of max-autotune's own list, then the table's configs."""
-    ours = offer(table, machine, op, traits, variant, symbolic=False, mode=mode)
-    stock = [] if ours.replaces or mode == PLAIN else stock_list(table, machine.arch, op, traits)
+    """All that Inductor tries of one template: what is left of max-autotune's own list, then the table's configs.
+
+    That template is taken to be on, beside those that are by default.
+    """
+    rules = table.rules[op]
+    of_others = rules.with_other_templates(machine.arch, op, [], traits)
+    in_use = {USUAL_TEMPLATE, template, *map(rules.template_of, of_others)}
+    ours = offer(table, machine, op, traits, variant, symbolic=False, mode=mode).among(in_use, rules)
+    keeps_stock = mode != PLAIN and not ours.replaces_list_of(template)
+    stock = stock_list(table, machine.arch, op, traits) + of_others if keeps_stock else []
     here = {**traits, "triton": machine.triton}
-    return _distinct([knobs for knobs in stock if fits(table, machine.arch, op, knobs, here)] + ours.configs)
+    listed = [knobs for knobs in stock if fits(table, machine.arch, op, knobs, here)] + ours.configs
+    return _distinct(knobs for knobs in listed if rules.template_of(knobs) == template)
 
 
 def stock_list(table: Table, arch: str, op: str, traits: Traits) -> list[Knobs]:

@@ -72,6 +72,7 @@ def candidates(
     mode: str = MAX_AUTOTUNE,
     replace: bool = False,
     unmeasured: bool = False,
+    template: str | None = None,
     **shape: Any,
 ) -> list[Knobs]:
     """What Inductor will try, clamped to the shape, on a machine that matches the sets unless `gpu` or `triton` differ.
@@ -83,13 +84,15 @@ def candidates(
     table = _table()
     _require_known("op", op, table.rules)
     _require_known("mode", mode, _MODE_NAMES)
+    if template:
+        _require_known("template", template, table.rules[op].TEMPLATES)
     dtype = str(shape.pop("dtype", "")).lower()
     dtype = TORCH_DTYPES.get(dtype) or TORCH_DTYPES.get(f"torch.{dtype}", dtype)
     lowered = {key: value.lower() if isinstance(value, str) else value for key, value in shape.items()}
     traits = table.rules[op].traits(op, dtype, **lowered)
     arch = re.sub(r"^sm_?(\d+)[af]?$", r"sm_\1", arch.lower().partition(":")[0])
     machine = Machine(arch, gpu and _gpu_named(gpu), triton and major_minor(str(triton)), replace, unmeasured)
-    return tried(table, machine, op, traits, _known_variant(variant), _MODE_NAMES[mode])
+    return tried(table, machine, op, traits, _known_variant(variant), _MODE_NAMES[mode], template or USUAL_TEMPLATE)
 
 
 def install(

@@ -15,6 +15,7 @@ from tuner.families.gemm.templates import (
     BLOCK_SCALINGS,
     BLOCKWISE,
     DECOMPOSE_K,
+    OTHER_TEMPLATES,
     gemm_template_of,
     inductors_k_splits,
     is_offered_at_its_depth,
@@ -53,6 +54,7 @@ def bias_kind(sizes: Sequence[Any], strides: Sequence[Any], dimensions: int) -> 
 
 class GemmRules(Rules):
     OPS = GEMM_OPS
+    TEMPLATES = OTHER_TEMPLATES
 
     def traits(self, op: str, dtype: str, **shape: Any) -> Traits:
         if dtype not in DTYPE_BYTES:

@@ -1,6 +1,8 @@
 """The templates that compete with the plain one, as far as that needs no torch."""
 
+import functools
 import json
+import runpy
 
 import pytest
 from hypothesis import given
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 from autotune_configs import offers
 from autotune_configs.configs import make_config
 from autotune_configs.errors import InputError
-from autotune_configs.load import load_tree
+from autotune_configs.load import SHIPPED_TREE, load_tree
 from autotune_configs.sets import ConfigFile, ConfigSet, ConfigTree
 from autotune_configs.write import write_file
 from roofline.config_array import ConfigArray
@@ -25,6 +27,7 @@ from tuner.recording import read_recording
 from tuner.results import RunResult
 from tuner.selection import Selection
 from tuner.selection.merging import merge
+from tuner.table import render_table
 from tuner.table.data import table_of
 from tuner.workers import switches
 
@@ -73,6 +76,22 @@ def offered(problem, templates, *sets):
 )
 def test_a_set_replaces_only_lists_that_it_met_and_only_while_it_is_whole(entry, problem, templates, configs, replaced):
     assert offered(problem, templates, entry) == (configs, replaced)
+
+
+def test_candidates_lists_one_template_at_a_time_so_that_a_plain_config_always_has_a_tile(tmp_path):
+    files = [file for file in load_tree(SHIPPED_TREE, SCHEMAS) if file.role == "stock"]
+    sets = (measured(PLAIN, split(8), when={"m": {"max": 64}}), measured(PERSISTENT, name="b", when={"m": {"min": 65}}))
+    (tmp_path / "table.py").write_text(render_table(ConfigTree((*files, ConfigFile("sm_90", "mm", sets)))))
+    candidates = functools.partial(
+        runpy.run_path(str(tmp_path / "table.py"))["candidates"], "sm_90", "mm", dtype="bf16"
+    )
+    assert candidates(m=64, n=64, k=3072) == [clamped(PLAIN, DEEP, "sm_90").knobs()]
+    assert candidates(m=64, n=64, k=3072, template="decompose_k") == [{"k_split": 8}]
+    assert len(candidates(m=128, n=128, k=8192, template="decompose_k")) == 6  # Inductor's own
+    assert len(candidates(m=4096, n=4096, k=4096)) > 10  # the switch is off
+    assert candidates(m=4096, n=4096, k=4096, template="persistent") == [PERSISTENT.knobs()]
+    with pytest.raises(ValueError, match="unknown template 'tma'"):
+        candidates(m=64, n=64, k=64, template="tma")
 
 
 def test_a_predicted_config_of_a_template_that_is_off_costs_a_measured_set_nothing():
