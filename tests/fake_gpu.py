@@ -24,7 +24,7 @@ from tuner.workers.process import Task, Worker
 GPU = find_gpu("H100 SXM")
 DEVICE = Device("NVIDIA H100 80GB HBM3", "sm_90", 132, 80 << 30)
 STOCK = [GemmConfig(32, 32, 32, 2, 4), GemmConfig(64, 64, 32, 2, 4), GemmConfig(64, 128, 32, 3, 4)]
-PERSISTENT_STOCK = [GemmConfig(128, 128, 64, stages, 8, persistent=1) for stages in (3, 4, 5)]
+PERSISTENT_STOCK = [GemmConfig(128, 128, 64, stages, 8, persistent=1) for stages in (3, 4, 5, 6)]
 LOOP_STOCK = [LoopConfig(1, rblock=1024, num_warps=8), LoopConfig(2, rblock=2048, num_warps=16)]
 LOOP_PLAIN, LOOP_RIVAL, LOOP_DESCENDED = (LoopConfig(4, rblock=rblock, num_warps=2) for rblock in (16, 32, 64))
 LOOP_DESCENT_TIMINGS = 21

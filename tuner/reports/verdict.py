@@ -128,7 +128,7 @@ def _knob_figures(outcome: Outcome) -> list[KeyFigure]:
 
 
 def _switch_figures(outcome: Outcome) -> list[KeyFigure]:
-    """What templates that the user's settings leave out would add, with Inductor's own lists for them."""
+    """What templates that the user's settings leave out would add, with a few of Inductor's configs for each."""
     comparison, figures = outcome.comparison, []
     for switch in family_of(outcome.run.op).switches:
         if gain := comparison.gain(switch):

@@ -1,13 +1,14 @@
 """Time each shape's finalists, Inductor's own configs and the library side by side."""
 
 import functools
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 
 from autotune_configs.configs import Config
 from roofline.config_array import ConfigArray
+from roofline.estimator import Estimator
 from roofline.gpus import Gpu
 from tuner.families import OPS, family_of
 from tuner.results import ShapeResult, Timings
@@ -16,6 +17,7 @@ from tuner.run.ledger import Ledger
 from tuner.timers.timer import Timer
 from tuner.workers.futures import chained
 
+_MOST_SWITCHED_OFF = 3
 _IN_FLIGHT_IN_A_HURRY = 8  # so that the costliest shapes, which come first, are finished in time
 
 
@@ -29,7 +31,9 @@ def time_finalists(
 ) -> list[ShapeResult]:
     """Fill in each shape's baseline and times. Return the shapes on which a config worked within the budget."""
     for shape, baseline in zip(shapes, timer.baseline([shape.problem for shape in shapes]), strict=True):
-        shape.baseline = replace(baseline, switched_off=()) if shape.is_minor else baseline
+        # A replay has every recorded time for nothing, and must know them all from the configs that a set may offer.
+        off = baseline.switched_off if timer.repeatable else _worth_timing(baseline.switched_off, shape, timer.gpu)
+        shape.baseline = replace(baseline, switched_off=off)
     if timer.times_afresh:
         budget = budget.before_fresh()
     waiting = deque(zip(shapes, finalists, strict=True))
@@ -49,6 +53,18 @@ def time_finalists(
         shape, configs, future = pending.popleft()
         take_round(shape, configs, budget.result(future) or {}, timer)
         advance(1)
+
+
+def _worth_timing(switched_off: Sequence[Config], shape: ShapeResult, gpu: Gpu) -> tuple[Config, ...]:
+    """The model's few favourites of each template that is off. They only inform the user, so they must cost little."""
+    if shape.is_minor or not switched_off:
+        return ()
+    op = OPS[shape.problem.op]
+    times_us = Estimator(op.model, gpu).times_us(ConfigArray.of(op.config_type, switched_off), shape.problem)
+    by_template = defaultdict(list)
+    for index in times_us.argsort(kind="stable"):
+        by_template[switched_off[index].template()].append(switched_off[index])
+    return tuple(config for configs in by_template.values() for config in configs[:_MOST_SWITCHED_OFF])
 
 
 def start_round(shape: ShapeResult, finalists: list[Config], timer: Timer, ledger: Ledger) -> Future[Timings]:

@@ -38,6 +38,7 @@ def test_a_template_that_is_off_enters_no_set_and_its_gain_is_told(fake, tree, t
     assert templates_in(tuned_sets(tree)) == {""}
     assert not any(entry.templates for entry in tuned_sets(tree))
     rows = read_rows(tmp_path / "run/measurements.csv")
+    assert sum(row["stock_in"] == "off" for row in rows) == 2 * 3
     assert {row["stock_in"] for row in rows if row["persistent"] == "1" and row["phase"] != "fresh"} == {"off"}
 
 
