@@ -4547,7 +4547,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "a9016de876103253"
+CODE_HASH = "5c1de0c89ffef39f"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -7925,7 +7925,8 @@ def candidates(
 
     The shape's keywords are the CSV's columns for the op, as in `dtype="bf16", m=16, n=4096, k=4096`. In plain mode,
     and where Inductor computes its own list from the kernel, only the table's configs are listed. The list is empty
-    where a set says that the library wins. `variant`, `replace` and `unmeasured` are as for `install`. A GEMM's configs are the plain template's, unless `template` names another.
+    where a set says that the library wins. `variant`, `replace` and `unmeasured` are as for `install`.
+    A GEMM's configs are the plain template's, unless `template` names another.
     """
     table = _table()
     _require_known("op", op, table.rules)

@@ -79,7 +79,8 @@ def candidates(
 
     The shape's keywords are the CSV's columns for the op, as in `dtype="bf16", m=16, n=4096, k=4096`. In plain mode,
     and where Inductor computes its own list from the kernel, only the table's configs are listed. The list is empty
-    where a set says that the library wins. `variant`, `replace` and `unmeasured` are as for `install`. A GEMM's configs are the plain template's, unless `template` names another.
+    where a set says that the library wins. `variant`, `replace` and `unmeasured` are as for `install`.
+    A GEMM's configs are the plain template's, unless `template` names another.
     """
     table = _table()
     _require_known("op", op, table.rules)
