@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
         why = "No set can be used for" if any(check.unused for check in checks) else "No set covers"
         print(f"\n{why} these shapes, so Inductor keeps its own lists.")
         return
-    ran = "" if checks[0].numbers is not None else " No kernel ran: this GPU is not present."
+    ran = "" if any(check.numbers is not None for check in checks) else " No kernel ran: this GPU is not present."
     print(f"\nThe table is live: its configs are offered, and compile with the knobs that they name.{ran}")
 
 

@@ -64,8 +64,8 @@ def built(
     return Built(compiled.knobs(), compiled.binary(), fused_spills=spills_at_launch(compiled) if fused else None)
 
 
-def run_compiled(installation: Installation, problem: Problem, mode: Mode = MAX_AUTOTUNE) -> str:
-    """Run `torch.compile` in a mode. Returns what is wrong with its numbers, or nothing."""
+def run_compiled(installation: Installation, problem: Problem, mode: Mode = MAX_AUTOTUNE) -> str | None:
+    """Run `torch.compile` in a mode. Returns what is wrong with its numbers, if anything; None if nothing ran."""
     program = kernel_for(problem).program(setup.device())
     if program is None:
         stock = offered(None, problem, mode)
@@ -86,8 +86,10 @@ def _is_only_subgraphs(configs: list[Config]) -> bool:
     return bool(configs) and all(config.is_subgraph() for config in configs)
 
 
-def _wrong_among(configs: list[Config], problem: Problem) -> str:
+def _wrong_among(configs: list[Config], problem: Problem) -> str | None:
     """Check the kernel alone, with each config."""
+    if not configs:
+        return None
     try:
         for config in configs:
             checked_launch(problem, config)
