@@ -4547,7 +4547,7 @@ GPU_SPELLINGS: dict[str, list[str]] = {
 PINS: dict[tuple[str, str, str | None, str, str], dict[str, str]] = {
 }
 
-CODE_HASH = "5c1de0c89ffef39f"
+CODE_HASH = "29a5a1e9c7f69348"
 
 Knobs = dict[str, int]  # a config, as the YAML spells it
 Traits = dict[str, Any]  # the facts about a shape that a set can test
@@ -7769,7 +7769,7 @@ def conv_pin_patches(find_pin: FindPin) -> list[Patch]:
         return autotunes and (not pins or None in pins.values())
 
     def select(self: Any, name: str, choices: list[Any], *args: Any, **kwargs: Any) -> Any:
-        """The library's choices are added by another road."""
+        """Leave only a pinned config. The lowering adds the library's choices itself, without asking our hook."""
         pinned = [choice for choice in choices if _CONV_PIN_MARK in getattr(choice, "annotations", {})]
         return stock_select(self, name, pinned or choices, *args, **kwargs)
 

@@ -31,7 +31,7 @@ def time_finalists(
 ) -> list[ShapeResult]:
     """Fill in each shape's baseline and times. Return the shapes on which a config worked within the budget."""
     for shape, baseline in zip(shapes, timer.baseline([shape.problem for shape in shapes]), strict=True):
-        # A replay has every recorded time for nothing, and must know them all from the configs that a set may offer.
+        # A replay keeps the whole list: its times are free, and one left off would pass for a config that sets may use.
         off = baseline.switched_off if timer.repeatable else _worth_timing(baseline.switched_off, shape, timer.gpu)
         shape.baseline = replace(baseline, switched_off=off)
     if timer.times_afresh:

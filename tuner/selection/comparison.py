@@ -145,9 +145,10 @@ def _contests(run: RunResult, selection: Selection, shape: ShapeResult) -> dict[
     if run.evidence == "measured":  # a prediction changes nothing in plain compile
         contests[PLAIN] = plain_contest(shape, run.gpu, for_plain)
     if not family_of(run.op).autotuning.why_not_offered(shape.problem, run.gpu, shape.stock):
-        contests[MAX_AUTOTUNE] = max_autotune_contest(shape, run.gpu, offered, _replaces(run))
         if is_library:
             contests[MAX_AUTOTUNE] = library_contest(shape, run.gpu)
+        else:
+            contests[MAX_AUTOTUNE] = max_autotune_contest(shape, run.gpu, offered, _replaces(run))
         if run.gpu.is_amd and (knobs := knobs_contest(shape, run.gpu)):
             contests["knobs"] = knobs
         for switch in family_of(run.op).switches:

@@ -18,7 +18,7 @@ from tuner.selection.gains import ASSUMED_NOISE
 from tuner.selection.harm import lacks_baseline
 from tuner.selection.naming import set_name
 
-_LEAST_LEAD = 1.05  # the limit of a set's harm, the other way round
+_LEAST_LEAD = 1.05  # Triton's best time over the library's; the same 5% by which a set may slow a shape
 _DOUBT = 2  # in units of the noise; a shape this near the limit stays as the tree has it
 
 

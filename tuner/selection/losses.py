@@ -205,13 +205,13 @@ class _ClampedColumns:
 
     def __init__(self, configs: list[Config], gpu: Gpu) -> None:
         self._configs, self._arch = configs, gpu.arch
-        self._telling = [config for config in configs if config.is_subgraph()]
+        self._key_configs = [config for config in configs if config.is_subgraph()]
         if kernels := [config for config in configs if not config.is_subgraph()]:
-            self._telling.append(type(kernels[0])(*map(max, zip(*map(astuple, kernels), strict=True))))
+            self._key_configs.append(type(kernels[0])(*map(max, zip(*map(astuple, kernels), strict=True))))
         self._known: dict[object, dict[Config, list[int]]] = {}
 
     def for_problem(self, problem: Problem) -> dict[Config, list[int]]:
-        key = problem.dtype, *(clamped(config, problem, self._arch) for config in self._telling)
+        key = problem.dtype, *(clamped(config, problem, self._arch) for config in self._key_configs)
         if key not in self._known:
             self._known[key] = defaultdict(list)
             for column, config in enumerate(self._configs):

@@ -56,7 +56,7 @@ def conv_pin_patches(find_pin: FindPin) -> list[Patch]:
         return autotunes and (not pins or None in pins.values())
 
     def select(self: Any, name: str, choices: list[Any], *args: Any, **kwargs: Any) -> Any:
-        """The library's choices are added by another road."""
+        """Leave only a pinned config. The lowering adds the library's choices itself, without asking our hook."""
         pinned = [choice for choice in choices if _CONV_PIN_MARK in getattr(choice, "annotations", {})]
         return stock_select(self, name, pinned or choices, *args, **kwargs)
 

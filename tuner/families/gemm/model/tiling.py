@@ -57,7 +57,8 @@ class Tiling:
         self.grid_m, self.grid_n = np.ceil(problem.m / self.block_m), np.ceil(problem.n / self.block_n)
         self.blocks = self.grid_m * self.grid_n * problem.batch
         self.steps = np.ceil(problem.k / self.block_k)
-        self.staged = (self.stages > 1) & ((self.steps > 1) | self.persistent)  # or else the loop over tiles is
+        # With one K step, a persistent kernel still pipelines its loop over the tiles.
+        self.staged = (self.stages > 1) & ((self.steps > 1) | self.persistent)
         self.on_matrix_units = problem.dtype in gpu.matrix_tflops or self.arch.instruction == "mfma"
         self.packs_k = self.arch.instruction == "mfma" and not ignores_kpack(gpu.arch)
         # Inductor keeps a small product out of tf32. Only the TMA templates' formulas follow that.
