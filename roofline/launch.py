@@ -1,6 +1,6 @@
 """Limits of Triton and of a launch, the same for every kernel family."""
 
-from roofline.config_array import Floats
+from roofline.config_array import Floats, Ints
 from roofline.gpus import Gpu
 from roofline.model import Breach
 
@@ -24,6 +24,11 @@ def too_many_threads(threads: Floats, gpu: Gpu) -> Breach:
     return Breach(
         threads > gpu.max_threads, lambda i: f"{threads[i]:,.0f} threads, and {gpu.name} allows {gpu.max_threads:,}"
     )
+
+
+def too_much_shared_memory(needed: Floats | Ints, gpu: Gpu) -> Breach:
+    limit = gpu.shared_bytes_per_block
+    return Breach(needed > limit, lambda i: f"{needed[i]:,.0f} bytes of shared memory, and {gpu.name} allows {limit:,}")
 
 
 def grid_too_large(programs: Floats, threads: Floats, gpu: Gpu) -> Breach:

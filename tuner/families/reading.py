@@ -36,6 +36,11 @@ class LoggedTensor(NamedTuple):
     strides: tuple[int | None, ...] = ()  # empty when not recorded; None for a symbolic one
     dtype: str = ""  # as the file spells it; `logged_dtype` gives our name
 
+    @classmethod
+    def of(cls, tensor: Any) -> "LoggedTensor":
+        """A torch tensor, as a log would describe it."""
+        return cls(tuple(tensor.shape), tuple(tensor.stride()), str(tensor.dtype))
+
 
 LoggedTensors = tuple[LoggedTensor, ...]
 

@@ -56,25 +56,29 @@ def _of_library(call: LibraryCall) -> list[Problem]:
     """Inductor's own wrappers of the library are known by name, since they do not run on meta tensors."""
     name = call.name.removeprefix("extern_kernels.")
     if name == "conv1x1_via_mm":
-        return [forward_problem(_described(call.args[0]), _described(call.args[1]), unit_settings())]
+        return [forward_problem(LoggedTensor.of(call.args[0]), LoggedTensor.of(call.args[1]), unit_settings())]
     if name in GRADIENT_CALLS:
         given = dict(zip((GRADIENT_CALLS[name], *SETTING_NAMES), call.args[2:], strict=False))
-        return gradient_call_problems(name, _described(call.args[0]), _described(call.args[1]), _as_sequences(given))
+        return gradient_call_problems(
+            name, LoggedTensor.of(call.args[0]), LoggedTensor.of(call.args[1]), _as_sequences(given)
+        )
     for aten in call.aten_calls:
         if aten.name == "convolution":
             given = dict(zip(FORWARD_ARGUMENTS, aten.args, strict=True))
-            return [forward_problem(_described(given["input"]), _described(given["weight"]), _as_sequences(given))]
+            return [
+                forward_problem(LoggedTensor.of(given["input"]), LoggedTensor.of(given["weight"]), _as_sequences(given))
+            ]
         if aten.name == "convolution_backward":
             given = dict(zip(BACKWARD_ARGUMENTS, aten.args, strict=True))
             shapes = given["input"].shape, given["weight"].shape
-            return backward_problems(_described(given["grad_output"]), *shapes, _as_sequences(given))
+            return backward_problems(LoggedTensor.of(given["grad_output"]), *shapes, _as_sequences(given))
     return []
 
 
 def _of_launch(launch: Launch) -> list[Problem]:
     if heuristic_of(launch.source) != "template" or not template_op(launch.args):
         return []
-    buffers = {name: _described(value) for name, value in launch.args.items() if torch.is_tensor(value)}
+    buffers = {name: LoggedTensor.of(value) for name, value in launch.args.items() if torch.is_tensor(value)}
     problem = template_problem(LoggedTemplate(launch.name, buffers, _constants(launch)))
     return [problem] if problem else []
 
@@ -91,10 +95,6 @@ def _constants(launch: Launch) -> dict[str, int | None]:
             except (NameError, TypeError, ValueError):
                 constants[name] = None
     return constants
-
-
-def _described(tensor: torch.Tensor) -> LoggedTensor:
-    return LoggedTensor(tuple(tensor.shape), tuple(tensor.stride()), str(tensor.dtype))
 
 
 def _as_sequences(arguments: dict[str, Any]) -> dict[str, Any]:

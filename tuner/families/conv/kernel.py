@@ -1,7 +1,6 @@
 """Inductor's own convolution templates, rendered as its lowerings render them. Only workers import this."""
 
 import functools
-import itertools
 from typing import Any
 
 import torch
@@ -12,16 +11,13 @@ from torch.fx.experimental.proxy_tensor import make_fx
 
 from autotune_configs.configs import Config
 from autotune_configs.offers import MAX_AUTOTUNE, Mode
-from roofline.config_array import ConfigArray
-from roofline.estimator import unbroken
 from tuner.families import clamped
 from tuner.families.amd_knobs import AMD_DEFAULTS
-from tuner.families.conv import model
 from tuner.families.conv.geometry import CHANNELS_LAST, CONV_BWD_INPUT, CONV_BWD_WEIGHT, CONV_DEPTHWISE, CONV_GRADIENTS
 from tuner.families.conv.hook import ConvOptions, conv_knobs_in, conv_options_with
-from tuner.families.conv.lowering import amd_knobs_forwarded, candidates, conv_precision, layout_kept, lower
+from tuner.families.conv.lowering import candidates, conv_precision, layout_kept, lower
 from tuner.families.conv.types import ConvProblem, config_type_of
-from tuner.families.gemm.tile_config import TileConfig
+from tuner.families.gemm.forwarding import added_by_forwarding, amd_knobs_forwarded
 from tuner.inductor import setup
 from tuner.inductor.baseline import Baseline
 from tuner.inductor.binaries import Rejected
@@ -49,10 +45,7 @@ class ConvKernel:
         for candidate in self._stock:
             amd = {name: candidate.options.get(name, default) for name, default in AMD_DEFAULTS.items()}
             named.append(clamped(replace(self._config_in(candidate.options), **amd), self.problem, self._gpu.arch))
-        legal = unbroken(model.hard_limits(ConfigArray.of(TileConfig, named), self.problem, self._gpu), len(named))
-        in_stock = set(map(self._as_compiler_reads, self.stock_configs()))
-        runnable = dict.fromkeys(itertools.compress(named, legal))
-        return Baseline(forwarded=tuple(each for each in runnable if self._as_compiler_reads(each) not in in_stock))
+        return Baseline(forwarded=added_by_forwarding(named, self.stock_configs(), self.problem, self._gpu))
 
     def render(self, config: Config) -> Rendered:
         self._require_a_template()
@@ -159,9 +152,6 @@ class ConvKernel:
     def _config_in(self, options: ConvOptions) -> Config:
         config = config_type_of(self.problem.op)(**conv_knobs_in(self.problem.op, options))
         return config.without_ignored_knobs(self._gpu.arch)
-
-    def _as_compiler_reads(self, config: Config) -> Config:
-        return clamped(config.with_compiler_defaults(), self.problem, self._gpu.arch)
 
     def _require_a_template(self) -> None:
         if not self._stock:

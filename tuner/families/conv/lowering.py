@@ -13,10 +13,10 @@ from torch._inductor.select_algorithm import AlgorithmSelectorCache, TritonTempl
 from torch._inductor.virtualized import V
 
 from autotune_configs.offers import MAX_AUTOTUNE, PLAIN, Mode
-from tuner.families.amd_knobs import amd_knob_patches
 from tuner.families.conv.geometry import CHANNELS_LAST, CONV_OPS_BY_TEMPLATE
 from tuner.families.conv.hook import ConvOptions
 from tuner.families.conv.types import ConvProblem
+from tuner.families.gemm.forwarding import amd_knobs_forwarded
 from tuner.inductor.codegen import MODE_SETTINGS, USUAL_BACKENDS, Generated, Stop
 from tuner.inductor.tracing import Traced
 
@@ -106,14 +106,6 @@ def layout_kept(problem: ConvProblem) -> Iterator[None]:
         os.environ.pop(_KEEP_CHANNELS_LAST, None)
         if before is not None:
             os.environ[_KEEP_CHANNELS_LAST] = before
-
-
-@contextlib.contextmanager
-def amd_knobs_forwarded() -> Iterator[None]:
-    with contextlib.ExitStack() as stack:
-        for patch in amd_knob_patches():
-            stack.enter_context(mock.patch.object(*patch))
-        yield
 
 
 def _generate(traced: Traced, problem: ConvProblem, mode: Mode) -> Generated:

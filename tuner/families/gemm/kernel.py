@@ -14,11 +14,12 @@ from autotune_configs.configs import Config
 from autotune_configs.errors import TunerError
 from autotune_configs.offers import MAX_AUTOTUNE, Mode
 from tuner.families.gemm.autotuning import GemmAutotuning
+from tuner.families.gemm.forwarding import amd_knobs_forwarded
 from tuner.families.gemm.hook import choice_with
 from tuner.families.gemm.lowering import lower, lower_with, offered_configs
 from tuner.families.gemm.rules import BATCHED_OPS
 from tuner.families.gemm.split_k import render_split
-from tuner.families.gemm.stock import StockChoices, amd_knobs_forwarded
+from tuner.families.gemm.stock import StockChoices
 from tuner.families.gemm.types import GemmConfig, GemmProblem
 from tuner.inductor import setup
 from tuner.inductor.baseline import Baseline

@@ -1,7 +1,6 @@
 """Inductor's own choices for a GEMM, got without lowering a whole graph. Only workers import this."""
 
 import contextlib
-import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,12 +15,9 @@ from torch._inductor.virtualized import V
 
 from autotune_configs.configs import Config
 from autotune_configs.offers import USUAL_TEMPLATE
-from roofline.config_array import ConfigArray
-from roofline.estimator import unbroken
-from tuner.families import clamped
-from tuner.families.amd_knobs import AMD_DEFAULTS, amd_knob_patches
-from tuner.families.gemm import model
+from tuner.families.amd_knobs import AMD_DEFAULTS
 from tuner.families.gemm.competing import competing_choices, reaching, with_settings
+from tuner.families.gemm.forwarding import added_by_forwarding, amd_knobs_forwarded
 from tuner.families.gemm.lowering import compiled_config
 from tuner.families.gemm.switches import SWITCHES
 from tuner.families.gemm.templates import BLOCK_SCALINGS
@@ -73,18 +69,7 @@ class StockChoices:
             named = list(dict.fromkeys(map(_as_named, self._stock_choices())))
         if not named:
             return ()
-        legal = unbroken(model.hard_limits(ConfigArray.of(GemmConfig, named), self.problem, gpu), len(named))
-        in_stock = {self._as_compiler_reads(config) for config in self.configs()}
-        forwarded = [
-            clamped(config, self.problem, gpu.arch)
-            for config in itertools.compress(named, legal)
-            if self._as_compiler_reads(config) not in in_stock
-        ]
-        return tuple(dict.fromkeys(forwarded))
-
-    def _as_compiler_reads(self, config: Config) -> Config:
-        """Equal for configs that differ only in a knob that the compiler ignores, or would have chosen itself."""
-        return clamped(config.with_compiler_defaults(), self.problem, setup.role.gpu.arch)
+        return added_by_forwarding(named, self.configs(), self.problem, gpu)
 
     def _stock_choices(self) -> list[Any]:
         """Of every template that the user's settings allow. The usual one stands in where Inductor would use none."""
@@ -134,15 +119,6 @@ class StockChoices:
             amd_knobs_forwarded(),
         ):
             yield
-
-
-@contextlib.contextmanager
-def amd_knobs_forwarded() -> Iterator[None]:
-    with contextlib.ExitStack() as stack:
-        for owner, name, value in amd_knob_patches():
-            stack.callback(setattr, owner, name, getattr(owner, name))
-            setattr(owner, name, value)
-        yield
 
 
 def _as_named(choice: Any) -> GemmConfig:

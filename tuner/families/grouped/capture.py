@@ -27,7 +27,7 @@ def _of_library(call: LibraryCall) -> GroupedProblem | None:
             raise Skipped("Inductor has a template for torch._scaled_grouped_mm, but none for F.scaled_grouped_mm")
         if aten.name in ("_grouped_mm", "_scaled_grouped_mm"):
             arguments = _by_name(aten)
-            tensors = tuple(_as_logged(value) for value in arguments.values() if torch.is_tensor(value))
+            tensors = tuple(LoggedTensor.of(value) for value in arguments.values() if torch.is_tensor(value))
             return problem_of_call(aten.name.lstrip("_"), tensors, bool(arguments.get("use_fast_accum")))
     return None
 
@@ -38,14 +38,10 @@ def _of_template(launch: Launch) -> GroupedProblem | None:
         return None
     source = re.sub(r" ?: tl\.constexpr =", " =", launch.source)
     constants = {name: stated_size(source, name, launch.args) for name in (*TEMPLATE_SIZES, *TEMPLATE_FLAGS)}
-    buffers = {name: _as_logged(value) for name, value in launch.args.items() if torch.is_tensor(value)}
+    buffers = {name: LoggedTensor.of(value) for name, value in launch.args.items() if torch.is_tensor(value)}
     return problem_of_template(buffers, constants)
 
 
 def _by_name(call: AtenCall) -> dict[str, Any]:
     names = [argument.name for argument in call.op._schema.arguments]
     return dict(zip(names, call.args, strict=False)) | call.kwargs
-
-
-def _as_logged(tensor: torch.Tensor) -> LoggedTensor:
-    return LoggedTensor(tuple(tensor.shape), tensor.stride(), str(tensor.dtype))

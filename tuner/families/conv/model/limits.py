@@ -29,13 +29,13 @@ def hard_limits(configs: ConfigArray, problem: ConvProblem, gpu: Gpu) -> list[Br
             launch.block_too_large(tiles.elements),
             launch.too_many_threads(tiles.threads, gpu),
             _grid_side_too_long(np.maximum(*tiles.grid[1:])),
-            _too_much_shared_memory(tiles.shared_bytes, gpu),
+            launch.too_much_shared_memory(tiles.shared_bytes, gpu),
         ]
     tiling = conv_tiling(configs, problem, gpu)
     with_any_shared_memory = replace(gpu, shared_bytes_per_block=_AMPLE_BYTES, shared_bytes_per_cu=_AMPLE_BYTES)
     return [
         *gemm.hard_limits(tiling.configs, _one_step(tiling), with_any_shared_memory),
-        _too_much_shared_memory(shared_bytes(tiling), gpu),
+        launch.too_much_shared_memory(shared_bytes(tiling), gpu),
         _grid_side_too_long(tiling.grid_n),
         _miscompiled_warps(configs, problem),
     ]
@@ -53,11 +53,6 @@ def wasteful(configs: ConfigArray, problem: ConvProblem, gpu: Gpu) -> list[Breac
 def _one_step(tiling: ConvTiling) -> GemmProblem:
     """A GEMM with aligned loads and nothing to pipeline. What is wrong with a tile there is wrong here too."""
     return replace(tiling.problem, m=16, n=16, k=16, layout="nt")
-
-
-def _too_much_shared_memory(needed: Floats, gpu: Gpu) -> Breach:
-    limit = gpu.shared_bytes_per_block
-    return Breach(needed > limit, lambda i: f"{needed[i]:,.0f} bytes of shared memory, and {gpu.name} allows {limit:,}")
 
 
 def _grid_side_too_long(side: Floats) -> Breach:

@@ -21,7 +21,7 @@ def hard_limits(configs: ConfigArray, problem: FlexProblem, gpu: Gpu) -> list[Br
         _wrong_tiles(configs, problem),
         launch.too_many_threads(found.threads.astype(float), gpu),
         _no_such_instruction(configs, gpu),
-        _too_much_shared_memory(found, gpu),
+        launch.too_much_shared_memory(found.shared_bytes, gpu),
         _too_much_tensor_memory(configs, problem, gpu),
     ]
 
@@ -40,11 +40,6 @@ def _no_such_instruction(configs: ConfigArray, gpu: Gpu) -> Breach:
     side = configs.matrix_instr_nonkdim
     broken = ~np.isin(side, (0, 16, 32)) & gpu.arch.startswith("gfx9")
     return Breach(broken, lambda i: f"matrix_instr_nonkdim is {side[i]}, and must be 16 or 32")
-
-
-def _too_much_shared_memory(found: Resources, gpu: Gpu) -> Breach:
-    needed, limit = found.shared_bytes, gpu.shared_bytes_per_block
-    return Breach(needed > limit, lambda i: f"{needed[i]:,} bytes of shared memory, and {gpu.name} allows {limit:,}")
 
 
 def _too_much_tensor_memory(configs: ConfigArray, problem: FlexProblem, gpu: Gpu) -> Breach:

@@ -62,11 +62,7 @@ def _too_many_threads(tiling: Tiling) -> Breach:
 
 
 def _too_much_shared_memory(tiling: Tiling) -> Breach:
-    needed, gpu = shared_bytes(tiling), tiling.gpu
-    return Breach(
-        needed > gpu.shared_bytes_per_block,
-        lambda i: f"{needed[i]:,.0f} bytes of shared memory, and {gpu.name} allows {gpu.shared_bytes_per_block:,}",
-    )
+    return launch.too_much_shared_memory(shared_bytes(tiling), tiling.gpu)
 
 
 def _too_much_tensor_memory(tiling: Tiling) -> Breach:

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from autotune_configs.targets import TENSOR_MEMORY_COLUMNS
+from roofline import launch
 from roofline.config_array import ConfigArray
 from roofline.gpus import Gpu
 from roofline.model import Breach
@@ -25,7 +26,7 @@ def hard_limits(configs: ConfigArray, problem: GroupedProblem, gpu: Gpu) -> list
     return [
         _template_fails(tiling, problem),
         *of_a_gemm,
-        _too_much_shared_memory(tiling),
+        launch.too_much_shared_memory(tiling.shared_bytes, gpu),
         _no_tensor_memory_left(tiling, problem),
         _crashes_triton(tiling, problem),
     ]
@@ -39,14 +40,6 @@ def wasteful(configs: ConfigArray, problem: GroupedProblem, gpu: Gpu) -> list[Br
 def _template_fails(tiling: GroupedTiling, problem: GroupedProblem) -> Breach:
     reason = GroupedAutotuning().why_bypassed(problem, tiling.gpu) or ""
     return Breach(np.full(len(tiling.configs), bool(reason)), lambda _: reason)
-
-
-def _too_much_shared_memory(tiling: GroupedTiling) -> Breach:
-    needed, gpu = tiling.shared_bytes, tiling.gpu
-    return Breach(
-        needed > gpu.shared_bytes_per_block,
-        lambda i: f"{needed[i]:,.0f} bytes of shared memory, and {gpu.name} allows {gpu.shared_bytes_per_block:,}",
-    )
 
 
 def _no_tensor_memory_left(tiling: GroupedTiling, problem: GroupedProblem) -> Breach:
